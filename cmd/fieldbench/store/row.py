@@ -1,0 +1,57 @@
+"""One cell of a run. The order of the attributes is the order of the columns."""
+
+from dataclasses import dataclass
+
+FORMAT_VERSION = 1
+KEY = ("machine", "platform", "field", "curve", "op", "mode", "impl")
+FINDINGS = ("wrong", "crashed", "timeout")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    format_version: int = FORMAT_VERSION
+    machine: str
+    platform: str
+    field: str
+    curve: str = ""
+    op: str
+    mode: str  # latency or throughput; empty for a row that is only checked
+    impl: str
+    library: str
+    status: str  # ok, noisy, wrong, crashed, timeout, unsupported, unavailable
+    reason: str = ""  # one line
+    constant_time: str = "unknown"  # yes, no, unknown
+    canonical: str = "unknown"
+
+    # Per operation and, in throughput, per lane.
+    ns: float | None = None
+    ns_low: float | None = None
+    ns_high: float | None = None
+    cycles: float | None = None
+    instructions: float | None = None
+    samples: tuple[float, ...] = ()  # ns of each restart
+    cycles_source: str = ""  # counter, estimate, model
+    floor_ns: float | None = None  # an empty call in the same loop
+
+    # Field operations that one curve operation executed, under `--metric operations`.
+    field_muls: float | None = None
+    field_sqrs: float | None = None
+    field_invs: float | None = None
+    reductions: float | None = None
+
+    note: str = ""  # to be shown beside the figure; several are joined by "; "
+    cases: int | None = None  # checked against the oracle
+    skipped: int | None = None  # outside the implementation's declared limits
+    modulus: str = ""  # 0x..., or a polynomial
+    word_bits: int | None = None
+    lanes: int | None = None
+    library_version: str = ""
+    library_build: str = ""
+    compiler: str = ""
+    flags: str = ""
+    cpu: str = ""
+    core_type: str = ""
+    seed: int | None = None
+    commit: str = ""
+    date: str = ""
+    fieldbench_version: str = ""

@@ -1,0 +1,26 @@
+"""What the generator answers with."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A variant that is listed by name.
+
+    It is left out of runs that have none of the operations in `differs`; empty means all.
+    """
+
+    name: str
+    description: str
+    default: bool = False
+    differs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """One C file that fulfils fieldbench.h, with its labels in `bench_labels`."""
+
+    text: str
+    cflags: tuple[str, ...] = ()
+    link: tuple[str, ...] = ()
+    inline: bool = False

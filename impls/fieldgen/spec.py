@@ -1,0 +1,71 @@
+"""What code is generated for: a field, perhaps a curve over it, and a machine."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+class UnsupportedError(Exception):
+    """The variant is a valid one, but cannot serve this field, curve or machine."""
+
+
+class UnknownVariantError(Exception):
+    """The name is no variant; the message says what would be one."""
+
+
+@dataclass(frozen=True)
+class PrimeField:
+    name: str
+    p: int
+
+
+@dataclass(frozen=True)
+class BinaryField:
+    """GF(2)[z] / polynomial, whose bit i is the coefficient of z^i."""
+
+    name: str
+    polynomial: int
+
+
+@dataclass(frozen=True)
+class ExtensionField:
+    """GF(p)[z] / (z^degree - constant), with p below 2^64."""
+
+    name: str
+    p: int
+    degree: int
+    constant: int
+
+
+Field = PrimeField | BinaryField | ExtensionField
+
+
+@dataclass(frozen=True)
+class Curve:
+    """An elliptic curve and a base point of prime order. Scalars are below 2^scalar_bits."""
+
+    name: str
+    form: Literal["weierstrass", "binary", "montgomery"]
+    a: int
+    b: int
+    gx: int
+    gy: int
+    order: int
+    cofactor: int
+    scalar_bits: int
+
+
+@dataclass(frozen=True)
+class Machine:
+    """`features` are spelt as in /proc/cpuinfo. `portable` forbids assembly and intrinsics."""
+
+    arch: str
+    word_bits: int
+    features: frozenset[str] = frozenset()
+    portable: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    field: Field
+    curve: Curve | None
+    machine: Machine
