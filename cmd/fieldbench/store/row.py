@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 FORMAT_VERSION = 1
 KEY = ("machine", "platform", "field", "curve", "op", "mode", "impl")
+MODES = ("latency", "throughput")
+PASSED = ("ok", "noisy")
 FINDINGS = ("wrong", "crashed", "timeout")
+ABSENT = ("unsupported", "unavailable")
+STATUSES = (*PASSED, *FINDINGS, *ABSENT)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,237 @@
+"""Reading files as people and spreadsheets save them, and writing files safely."""
+
+import codecs
+import csv
+import io
+import os
+import re
+import secrets
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fieldbench.errors import InputError
+
+MAX_BYTES = 256 * 2**20
+DELIMITERS = ",;\t"
+HEADER_WITHIN = 200  # lines from the top
+
+# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
+_MARKED_ENCODINGS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
+_STREAM = re.compile(r"/dev/std(out|err)|/(?:dev|proc/self)/fd/(\d+)")
+
+PathLike = str | os.PathLike[str]
+Record = tuple[int, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]  # the set of columns that was matched, as the caller gave it
+    columns: tuple[str, ...]  # every named column of the file, in lower case
+    delimiter: str
+    records: list[Record]  # line number, and stripped text by column
+
+
+def read_text(path: PathLike) -> str:
+    """The file's text, with LF line ends and no byte order mark."""
+    data = _read_bytes(path)
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
+    text = _decode(path, data)
+    if _NOT_TEXT.search(text):
+        raise InputError(f"{path} holds binary data, not text. Save it as UTF-8 text.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _read_bytes(path: PathLike) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a file in it.") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB. Split it.")
+    return data
+
+
+def _decode(path: PathLike, data: bytes) -> str:
+    marked = next((name for name, mark in _MARKED_ENCODINGS.items() if data.startswith(mark)), None)
+    for encoding in [marked] if marked else ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"{path} is binary, cut short or in an unknown encoding. Save it as UTF-8.")
+
+
+def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
+    """The CSV table whose header has all the columns, in lower case, of one of `headers`.
+
+    Whatever stands above the header is skipped, as are blank lines, `#` comments, repeats of the
+    header and columns without a name. There may be no records.
+    """
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path} is empty. Expected a CSV file with {_describe(headers)}.")
+    lines = io.StringIO(text).readlines()
+    start, delimiter, names, header = _find_header(path, lines, headers)
+    columns = tuple(filter(None, names))
+    for name in columns:
+        if columns.count(name) > 1:
+            raise InputError(f"{path}, line {start}: two columns are named {name!r}. Rename one.")
+    records = [
+        (line, _record(f"{path}, line {line}", names, cells))
+        for line, cells in _split(path, lines, start, delimiter)
+        if any(cells) and not _is_comment(cells, names) and _names(cells) != names
+    ]
+    return Table(tuple(header), columns, delimiter, records)
+
+
+def _find_header(
+    path: PathLike, lines: list[str], headers: Sequence[Sequence[str]]
+) -> tuple[int, str, list[str], Sequence[str]]:
+    """The header's line number, delimiter and names, and the set that it matches."""
+    hint, best = "", 0.5
+    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
+        for delimiter in DELIMITERS:
+            reader = csv.reader(
+                [line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True
+            )
+            names = _names(next(reader))
+            for header in headers:
+                missing = [name for name in header if name not in names]
+                if not missing:
+                    return number, delimiter, names, header
+                if (share := 1 - len(missing) / len(header)) > best:
+                    hint, best = f" Line {number} lacks {', '.join(missing)}.", share
+    raise InputError(
+        f"{path} has no header line with {_describe(headers)}, "
+        f"separated by commas, semicolons or tabs.{hint}"
+    )
+
+
+def _describe(headers: Sequence[Sequence[str]]) -> str:
+    return "the columns " + " or ".join(",".join(header) for header in headers)
+
+
+def _names(cells: list[str]) -> list[str]:
+    names = ["_".join(cell.lstrip("\ufeff").lower().split()) for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _split(
+    path: PathLike, lines: list[str], start: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows below line `start`, each with the number of its first line."""
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start + 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: {error}. Is the file cut short, or a quotation mark astray?"
+        ) from None
+
+
+def _is_comment(cells: list[str], names: list[str]) -> bool:
+    return cells[0].startswith("#") and (len(cells) < len(names) or not any(cells[1:]))
+
+
+def _record(where: str, names: list[str], cells: list[str]) -> dict[str, str]:
+    counts = f"{where}: {len(cells)} of the header's {len(names)} cells"
+    if len(cells) < len(names):
+        raise InputError(f"{counts}. Is the file cut short? Complete or remove the line.")
+    if any(cells[len(names) :]):
+        raise InputError(
+            f"{where}: {len(cells)} cells, but the header has {len(names)}. "
+            "Put quotation marks round a cell that holds the separator."
+        )
+    return {name: cell for name, cell in zip(names, cells, strict=False) if name}
+
+
+def ensure_writable(path: PathLike) -> None:
+    """Raises the InputError that `write_atomically` would, and leaves nothing behind."""
+    try:
+        if (descriptor := _descriptor(path)) is not None:
+            os.write(descriptor, b"")
+        elif (target := _regular_target(path)) is not None:
+            _create_beside(target).unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def write_atomically(path: PathLike, text: str) -> None:
+    """Readers see the old file or the new one. Devices, pipes and streams are written directly."""
+    data = text.encode(errors="backslashreplace")
+    try:
+        if (descriptor := _descriptor(path)) is not None:
+            with os.fdopen(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
+        elif (target := _regular_target(path)) is not None:
+            _replace(target, data)
+        else:
+            Path(path).write_bytes(data)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _descriptor(path: PathLike) -> int | None:
+    """The open stream that `path` names. Opening it again would truncate a redirected file."""
+    match = _STREAM.fullmatch(str(Path(path)))
+    if match is None:
+        return None
+    return int(match[2]) if match[2] else {"out": 1, "err": 2}[match[1]]
+
+
+def _regular_target(path: PathLike) -> Path | None:
+    """The file to replace, behind any symbolic links; None for a device or a pipe."""
+    if os.fspath(path).endswith(os.sep) or Path(path).is_dir():
+        raise InputError(f"cannot write {path}: it is a folder. Name a file in it.")
+    try:
+        mode = Path(path).stat().st_mode
+    except FileNotFoundError:
+        return Path(path).resolve()
+    if not os.access(path, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only. Choose another path.")
+    return Path(path).resolve() if stat.S_ISREG(mode) else None
+
+
+def _create_beside(target: Path) -> Path:
+    draft = target.with_name(f".fieldbench-{secrets.token_hex(6)}.tmp")
+    draft.touch(exist_ok=False)
+    return draft
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = _create_beside(target)
+    try:
+        with draft.open("wb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _unwritable(path: PathLike, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError) and not Path(path).parent.is_dir():
+        return InputError(f"cannot write {path}: there is no folder {Path(path).parent}. Make it.")
+    return InputError(f"cannot write {path}: {error.strerror}. Choose another path.")

@@ -1,0 +1,41 @@
+"""Rows as text. Nothing slow is imported until a format is printed."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldbench.errors import InputError
+from fieldbench.files import PathLike
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMATS = ("table", "csv", "md", "json", "latex")  # each is a module of formats/
+_ROW_FORMATS = ("csv", "json")
+_ENDINGS = {".txt": "table", ".csv": "csv", ".md": "md", ".json": "json", ".tex": "latex"}
+
+
+def render(
+    frame: "DataFrame", format: str, *, baseline: str | None = None, colour: bool = False
+) -> str:
+    """The rows in one of `FORMATS`, ending in a newline.
+
+    Ratios refer to `baseline`, an implementation or a library, and by default to the fastest row.
+    `colour` adds terminal escape codes to the `table` format.
+    """
+    if format not in FORMATS:
+        raise InputError(f"unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
+    if format not in _ROW_FORMATS:
+        return frame[["impl", "field", "op", "mode", "status", "ns"]].to_string() + "\n"
+    write = import_module(f"{__name__}.formats.{format}").write
+    return str(write(frame))
+
+
+def format_of(path: PathLike) -> str:
+    """The format that a file's ending names."""
+    try:
+        return _ENDINGS[Path(path).suffix.lower()]
+    except KeyError:
+        raise InputError(
+            f"cannot tell a format from the name {path}. End it in one of {', '.join(_ENDINGS)}."
+        ) from None

@@ -1,0 +1,61 @@
+"""Rows to a DataFrame and back. The columns and their types follow from `Row`."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from fieldbench.store.row import Row
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+TEXT, INTEGER, REAL, SAMPLES = "string", "Int64", "float64", "object"
+_DTYPE_OF: dict[object, str] = {
+    str: TEXT,
+    int: INTEGER,
+    int | None: INTEGER,
+    float | None: REAL,
+    tuple[float, ...]: SAMPLES,
+}
+DTYPES = {field.name: _DTYPE_OF[field.type] for field in fields(Row)}
+DEFAULTS = vars(
+    Row(machine="", platform="", field="", op="", mode="", impl="", library="", status="")
+)
+DECIMALS = 4
+
+
+def to_frame(rows: Sequence[Row]) -> "DataFrame":
+    """One line per row. Missing text is "", a missing number NA, and `samples` a tuple."""
+    return frame_of([{name: _tidy(value) for name, value in vars(row).items()} for row in rows])
+
+
+def frame_of(records: Sequence[Mapping[str, Any]], extra: Iterable[str] = ()) -> "DataFrame":
+    """Every column of `Row`, at its default where a record lacks it, then `extra` text columns."""
+    import pandas as pd
+
+    def column(name: str, dtype: str) -> "pd.Series[Any]":
+        default = DEFAULTS.get(name, "")
+        return pd.Series([record.get(name, default) for record in records], dtype=dtype)
+
+    dtypes = DTYPES | dict.fromkeys(extra, TEXT)
+    return pd.DataFrame({name: column(name, dtype) for name, dtype in dtypes.items()})
+
+
+def to_rows(frame: "DataFrame") -> list[Row]:
+    """The inverse of `to_frame`. Columns that `Row` does not have are left out."""
+    known = frame[[name for name in DTYPES if name in frame.columns]]
+    rows = []
+    for record in known.astype(object).where(known.notna(), None).to_dict("records"):
+        given = {str(name): value for name, value in record.items() if value is not None}
+        rows.append(Row(**DEFAULTS | given))
+    return rows
+
+
+def _tidy(value: object) -> object:
+    """The value as a file will hold it, so that a saved run and a fresh one are equal."""
+    if isinstance(value, tuple):
+        return tuple(_tidy(float(sample)) for sample in value)
+    if isinstance(value, float):
+        return round(float(value), DECIMALS) if math.isfinite(value) else None
+    return value.strip() if isinstance(value, str) else value
