@@ -1,0 +1,32 @@
+"""Generates C for the arithmetic of one finite field or elliptic curve."""
+
+from fieldgen import families
+from fieldgen.code import Code
+from fieldgen.offer import Preset, Source
+from fieldgen.spec import Request, UnknownVariantError, UnsupportedError
+
+__all__ = ["generate", "presets", "source"]
+
+
+def presets(request: Request) -> list[Preset]:
+    if request.curve:
+        return families.curves().presets(request)
+    return families.family(request.field).presets(request.field, request.machine)
+
+
+def generate(request: Request, variant: str, prefix: str) -> Code:
+    """Raises UnsupportedError if the variant cannot serve, UnknownVariantError if there is none."""
+    try:
+        if request.curve:
+            return families.curves().curve_code(request, variant, prefix)
+        return families.field_code(request.field, request.machine, variant, prefix)
+    except UnknownVariantError:
+        owner = families.owner(variant)
+        if owner is None:
+            raise
+        subjects = "curves" if owner == "curves" else f"{owner} fields"
+        raise UnsupportedError(f"{variant} is a variant for {subjects}") from None
+
+
+def source(request: Request, variant: str) -> Source:
+    return generate(request, variant, "fg").source()

@@ -1,0 +1,31 @@
+"""The targets that print a Program. A new one is a module here and an entry in `assembly`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fieldgen.program import Program
+from fieldgen.spec import Machine, UnsupportedError
+from fieldgen.targets import portable
+
+
+@dataclass(frozen=True)
+class Target:
+    description: str
+    word_bits: int
+    carry_flags: bool
+    statements: Callable[[Program, str], list[str]]
+
+    def program(self) -> Program:
+        return Program(self.word_bits, self.carry_flags)
+
+    def body(self, code: Program, prefix: str) -> str:
+        """The inside of a C function, indented, without a final newline."""
+        return "\n".join(f"    {line}" for line in self.statements(code, prefix))
+
+
+def c(machine: Machine, word_bits: int | None = None) -> Target:
+    """Portable C, by default in the machine's own words."""
+    word_bits = word_bits or machine.word_bits
+    if word_bits > machine.word_bits:
+        raise UnsupportedError(f"{word_bits}-bit words need a {word_bits}-bit machine")
+    return Target(f"portable C, {word_bits}-bit words", word_bits, False, portable.statements)

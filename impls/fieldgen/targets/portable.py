@@ -1,0 +1,101 @@
+"""Prints a Program as C statements without branches. templates/words.h.j2 has their helpers."""
+
+from fieldgen.program import Op, Program, Value, Word
+
+_OPERATORS = {"and": "&", "or": "|", "xor": "^", "mul_low": "*"}
+
+
+class _Printer:
+    def __init__(self, code: Program, prefix: str) -> None:
+        self.code = code
+        self.prefix = prefix
+        self.ops = code.live_ops()
+        self.used = {arg for op in self.ops for arg in op.args}
+        self.names: dict[Value, str] = {}
+        self.masks: dict[Value, str] = {}
+        self.lines: list[str] = []
+        self.type = f"uint{code.word_bits}_t"
+
+    def name(self, value: Value) -> str:
+        if isinstance(value, Word):
+            return self.names[value]
+        return str(value) if value < 10 else f"{value:#x}u"
+
+    def declare(self, name: str, expression: str) -> str:
+        self.lines.append(f"const {self.type} {name} = {expression};")
+        return name
+
+    def define(self, word: Word, expression: str) -> None:
+        if word in self.used:
+            letter = "c" if word.bound == 1 else "t"
+            self.names[word] = self.declare(f"{letter}{len(self.names)}_", expression)
+
+    def define_pair(self, op: Op, expression: str) -> None:
+        pair = f"d{len(self.names)}_"
+        self.lines.append(f"const {self.prefix}_dword {pair} = {expression};")
+        self.define(op.results[0], f"({self.type}){pair}")
+        self.define(op.results[1], f"({self.type})({pair} >> {self.code.word_bits})")
+
+    def add_or_sub(self, op: Op) -> None:
+        low, carry = op.results
+        sign = " + " if op.kind == "add" else " - "
+        terms = [self.name(x) for i, x in enumerate(op.args) if x != 0 or (i, sign) == (0, " - ")]
+        if carry not in self.used:
+            self.define(low, sign.join(terms))
+            return
+        helper = "adc" if op.kind == "add" else "sbb"
+        arguments = ", ".join([*terms, "0"][:3])
+        pair = f"s{len(self.names)}_"
+        self.lines.append(f"const {self.prefix}_sum {pair} = {self.prefix}_{helper}({arguments});")
+        self.names[low], self.names[carry] = f"{pair}.low", f"{pair}.carry"
+
+    def mask(self, bit: Value) -> str:
+        if bit not in self.masks:
+            call = f"{self.prefix}_mask({self.name(bit)})"
+            self.masks[bit] = self.declare(f"m{len(self.masks)}_", call)
+        return self.masks[bit]
+
+    def expression(self, op: Op, args: list[str]) -> str:
+        match op.kind:
+            case "load":
+                return f"{op.text}[{op.count}]"
+            case "argument":
+                return f"({self.type})({op.text})"
+            case "shl" | "shr":
+                return f"{args[0]} {'<<' if op.kind == 'shl' else '>>'} {op.count}"
+            case "funnel":
+                return f"{args[0]} >> {op.count} | {args[1]} << {self.code.word_bits - op.count}"
+            case "mask":
+                return self.mask(op.args[0])
+            case "select" if op.args[1] == 0:
+                return f"{args[2]} & {self.mask(op.args[0])}"
+            case "select":
+                return f"{self.prefix}_pick({self.mask(op.args[0])}, {args[1]}, {args[2]})"
+        return f" {_OPERATORS[op.kind]} ".join(args)
+
+    def statement(self, op: Op) -> None:
+        args = [self.name(arg) for arg in op.args]
+        match op.kind:
+            case "note":
+                self.lines.append(f"/* {op.text} */")
+            case "store":
+                self.lines.append(f"{op.text}[{op.count}] = {args[0]};")
+            case "return":
+                self.lines.append(f"return (int){args[0]};")
+            case "add" | "sub":
+                self.add_or_sub(op)
+            case "mul" | "mul_add":
+                terms = "".join(f" + {term}" for term in args[2:] if term != "0")
+                self.define_pair(op, f"({self.prefix}_dword){args[0]} * {args[1]}{terms}")
+            case "clmul":
+                self.define_pair(op, f"{self.prefix}_clmul({args[0]}, {args[1]})")
+            case _:
+                self.define(op.results[0], self.expression(op, args))
+
+
+def statements(code: Program, prefix: str) -> list[str]:
+    """Local names end in an underscore, so that they hide none of the caller's."""
+    printer = _Printer(code, prefix)
+    for op in printer.ops:
+        printer.statement(op)
+    return printer.lines
