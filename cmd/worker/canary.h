@@ -1,0 +1,18 @@
+/* Two loops that take the same time on a core that nobody else is using. */
+#ifndef WORKER_CANARY_H
+#define WORKER_CANARY_H
+
+#include <stdint.h>
+
+/* Femtoseconds per step of one dependent chain of additions, which is one core cycle, and of three
+ * independent chains side by side. Both are 0 on an architecture that has no canary. */
+typedef struct {
+    uint64_t narrow, wide;
+} canary;
+
+canary canary_sing(void);
+
+/* What two readings of the clock in a row differ by, in nanoseconds. */
+uint64_t clock_overhead(void);
+
+#endif

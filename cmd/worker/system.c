@@ -1,0 +1,112 @@
+/* system.h for POSIX, with a cycle counter on Linux. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#include "system.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
+
+#include "text.h"
+
+volatile size_t worker_case;
+static int cycle_counter = -1;
+
+static void write_all(int file, const char *bytes, size_t size) {
+    while (size > 0) {
+        ssize_t written = write(file, bytes, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            _exit(1);
+        bytes += written;
+        size -= (size_t)written;
+    }
+}
+
+static void report_case(void) {
+    static const char opening[] = "\nfieldbench-case ";
+    char digits[DECIMAL_SIZE];
+    if (worker_case == 0)
+        return;
+    write_all(STDERR_FILENO, opening, sizeof opening - 1);
+    write_all(STDERR_FILENO, digits, text_decimal(digits, worker_case));
+    write_all(STDERR_FILENO, "\n", 1);
+}
+
+static void die_by_signal(int number) {
+    report_case();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Leaves alone any signal that a sanitizer or a library already handles. */
+static void watch_fatal_signals(void) {
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGTERM};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction old;
+        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            signal(fatal[i], die_by_signal);
+    }
+}
+
+void system_start(void) {
+    /* A stray printf then breaks the protocol at once, not whenever a buffer fills. */
+    setvbuf(stdout, NULL, _IONBF, 0);
+    watch_fatal_signals();
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct perf_event_attr event = {.type = PERF_TYPE_HARDWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_HW_CPU_CYCLES,
+                                    .pinned = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    cycle_counter = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+#endif
+}
+
+void system_exit(int status) {
+    report_case();
+    _exit(status);
+}
+
+size_t system_read(void *buffer, size_t size) {
+    ssize_t got;
+    do
+        got = read(STDIN_FILENO, buffer, size);
+    while (got < 0 && errno == EINTR);
+    return got < 0 ? 0 : (size_t)got;
+}
+
+void system_write(const void *buffer, size_t size) {
+    write_all(STDOUT_FILENO, buffer, size);
+}
+
+void *system_allocate(size_t size) {
+    void *memory;
+    if (posix_memalign(&memory, 64, size ? size : 1) != 0)
+        return NULL;
+    return __builtin_memset(memory, 0, size);
+}
+
+uint64_t system_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+uint64_t system_cycles(void) {
+    uint64_t cycles;
+    if (cycle_counter < 0 || read(cycle_counter, &cycles, sizeof cycles) != sizeof cycles)
+        return 0;
+    return cycles;
+}
