@@ -1,11 +1,14 @@
 """Rows as text. Nothing slow is imported until a format is printed."""
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldbench.errors import InputError
 from fieldbench.files import PathLike
+from fieldbench.report.layouts import lay_out
+from fieldbench.store import to_rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,10 +28,11 @@ def render(
     """
     if format not in FORMATS:
         raise InputError(f"unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
-    if format not in _ROW_FORMATS:
-        return frame[["impl", "field", "op", "mode", "status", "ns"]].to_string() + "\n"
-    write = import_module(f"{__name__}.formats.{format}").write
-    return str(write(frame))
+    write: Callable[..., str] = import_module(f"{__name__}.formats.{format}").write
+    if format in _ROW_FORMATS:
+        return write(frame)
+    report = lay_out(to_rows(frame), baseline)
+    return write(report, colour) if format == "table" else write(report)
 
 
 def format_of(path: PathLike) -> str:

@@ -1,0 +1,154 @@
+"""A report as LaTeX tables, to be `\\input` into a document that loads booktabs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from textwrap import wrap
+
+from pandas import DataFrame
+
+from fieldbench.report.sheet import Block, Cell, Column, Note, Report, Sheet, Tone
+
+# What fits a page in \footnotesize, in characters and lines. A float cannot break across pages.
+_WIDTH = 100
+_GAP = 2
+_HEIGHT = 40
+_LONGEST_NAME = 32
+_LONGEST_HEADING = 16
+
+_ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\symbol{34}}",  # the default font encoding has it in this face only
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "µ": r"\textmu{}",
+    "–": r"\textendash{}",
+    "…": r"\ldots{}",
+    "†": r"\dag{}",
+    "‘": "`",
+    "’": "'",
+}
+_LETTERS = frozenset("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ")
+
+
+def write(report: Report) -> str:
+    """The notes and the caption's small print follow the last table, inside its float."""
+    parts = [page for sheet in report.sheets for panel in _panels(sheet) for page in _pages(panel)]
+    remarks = [*map(_note, report.notes), *map(escape, report.small_print())]
+    small_print = "".join(f"{remark}\\par\n" for remark in remarks)
+    tables = [_float(part, small_print if part is parts[-1] else "") for part in parts]
+    return "% Needs \\usepackage{booktabs}\n" + ("\n".join(tables) or small_print)
+
+
+def escape(text: str) -> str:
+    """Text that pdfLaTeX prints as it is. A character that it lacks is given by its number."""
+    return "".join(map(_escape_character, text)).replace("--", "-{}-").replace("--", "-{}-")
+
+
+def _escape_character(char: str) -> str:
+    if char in _ESCAPES:
+        return _ESCAPES[char]
+    return char if char.isascii() or char in _LETTERS else f"(U+{ord(char):04X})"
+
+
+def _panels(sheet: Sheet) -> list[Sheet]:
+    widths = []
+    for index, column in enumerate(sheet.columns):
+        texts = [*_heading_lines(column), *(c.text + c.detail for c in sheet.cells(index))]
+        widths.append(min(max(map(len, texts), default=0), _LONGEST_NAME) + _GAP)
+    return sheet.panels(widths, _WIDTH)
+
+
+def _pages(sheet: Sheet) -> Iterator[Sheet]:
+    pieces = [
+        replace(block, lines=block.lines[start : start + _HEIGHT])
+        for block in sheet.blocks
+        for start in range(0, len(block.lines), _HEIGHT)
+    ]
+    page: list[Block] = []
+    title = sheet.title
+    for piece in pieces:
+        if page and sum(len(block.lines) + 1 for block in [*page, piece]) > _HEIGHT:
+            yield Sheet(title, sheet.columns, page)
+            page, title = [], sheet.title.removesuffix(" (continued)") + " (continued)"
+        page.append(piece)
+    yield Sheet(title, sheet.columns, page)
+
+
+def _float(sheet: Sheet, small_print: str) -> str:
+    return (
+        "\\begin{table}[htbp]\n"
+        f"\\caption{{{escape(sheet.title)}}}\n"
+        "\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n"
+        + _tabular(sheet)
+        + (small_print and f"\\par\\smallskip\\raggedright\\scriptsize\n{small_print}")
+        + "\\end{table}\n"
+    )
+
+
+def _tabular(sheet: Sheet) -> str:
+    """pandas prints the cells. Lines that span columns go in front of a row's first cell."""
+    lines = []
+    for number, block in enumerate(sheet.blocks):
+        cells = [list(map(_cell, line)) for line in block.lines]
+        if block.heading:
+            span = _multicolumn(len(sheet.columns), "l", rf"\textit{{{escape(block.heading)}}}")
+            cells[0][0] = "\\addlinespace\n" * bool(number) + f"{span} \\\\\n{cells[0][0]}"
+        lines += cells
+    headings = [_stacked(_heading_lines(c), "r" if c.numeric else "l", "b") for c in sheet.columns]
+    headings[0] = _group_line(sheet) + headings[0]
+    styler = DataFrame(lines).style.hide(axis="index")
+    by_number: dict[object, str] = dict(enumerate(headings))  # a Styler's labels may not repeat
+    styler.format_index(by_number.__getitem__, axis="columns")
+    alignment = "".join("r" if column.numeric else "l" for column in sheet.columns)
+    return styler.to_latex(column_format=alignment, hrules=True)
+
+
+def _group_line(sheet: Sheet) -> str:
+    groups = sheet.groups()
+    rules = "".join(rf"\cmidrule(lr){{{run[0] + 1}-{run[-1] + 1}}}" for name, run in groups if name)
+    spans = " & ".join(_multicolumn(len(run), "c", escape(name)) for name, run in groups)
+    return rules and f"{spans} \\\\\n{rules}\n"
+
+
+def _multicolumn(count: int, alignment: str, text: str) -> str:
+    return rf"\multicolumn{{{count}}}{{{alignment}}}{{{text}}}"
+
+
+def _heading_lines(column: Column) -> list[str]:
+    lines = wrap(column.heading, _LONGEST_HEADING, break_on_hyphens=False)
+    return lines + [f"({column.unit})"] * bool(column.unit)
+
+
+def _stacked(lines: Sequence[str], alignment: str, anchor: str) -> str:
+    text = r"\\".join(map(escape, lines))
+    if len(lines) < 2:
+        return text
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{text}\end{{tabular}}"
+
+
+def _cell(cell: Cell) -> str:
+    text = _stacked(wrap(cell.text, _LONGEST_NAME), "l", "t")
+    if cell.tone in (Tone.BEST, Tone.BAD):
+        text = rf"\textbf{{{text}}}"
+    if cell.detail:
+        text += r"\," + escape(cell.detail)
+    return text + _marks(*cell.marks)
+
+
+def _note(note: Note) -> str:
+    lead = note.lead and rf"\textbf{{{escape(note.lead)}}}"
+    return " ".join(filter(None, [_marks(note.mark), lead, escape(note.text)]))
+
+
+def _marks(*marks: str) -> str:
+    text = ",".join(r"$\sim$" if mark == "~" else escape(mark) for mark in marks)
+    return text and rf"\textsuperscript{{{text}}}"

@@ -1,0 +1,78 @@
+"""One operation on one field or curve: who is fastest, and by how much."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fieldbench.report import names
+from fieldbench.report.grid import Grid, timings
+from fieldbench.report.layouts.cells import LABELS, Cells, Scale, leaders, ratio_text, speed
+from fieldbench.report.quantities import Quantity, fastest, quantities, tied
+from fieldbench.report.sheet import NAME, NOTHING, Block, Cell, Column, Sheet, Tone
+from fieldbench.store.row import Row
+
+_BLANK = Cell("")
+
+
+def ranking(grid: Grid, cells: Cells) -> Sheet:
+    subject, op = names.subject(grid.rows[0]), grid.rows[0].op
+    modes = [mode for mode, _ in timings(grid.rows)]
+    scales = [Scale.fitting(quantity, grid.rows) for quantity in quantities(grid.rows)]
+    main = scales[0].quantity
+    own = names.grouped(grid.rows, lambda row: row.impl)
+    impls = sorted(
+        own, key=lambda impl: [speed(grid.find(subject, op, mode, impl), main) for mode in modes]
+    )
+    found = {mode: [grid.find(subject, op, mode, impl) for impl in impls] for mode in modes}
+
+    columns = [Column("#", numeric=False, pinned=True), NAME]
+    stacks = [_ranks(found[modes[0]], main), [cells.name(own[impl]) for impl in impls]]
+    for mode, rows in found.items():
+        columns += [Column(scale.unit.name, group=mode) for scale in scales]
+        columns.append(Column("ratio", group=mode))
+        stacks += [*_figures(rows, scales, cells), _ratios(rows, main, cells)]
+    lines = [
+        [*line, *cells.labels(own[impl])]
+        for impl, line in zip(impls, zip(*stacks, strict=True), strict=True)
+    ]
+    if any(cell.text == "tie" or cell.text.endswith("=") for line in lines for cell in line):
+        cells.footnotes.explain("Tie, =: too close to tell apart.")
+    return Sheet(f"{subject} {names.operation_label(op)}", [*columns, *LABELS], [Block("", lines)])
+
+
+def _figures(rows: Sequence[Row | None], scales: Sequence[Scale], cells: Cells) -> list[list[Cell]]:
+    """A stack of cells for each quantity. A status is shown once, in the first."""
+    first, *others = scales
+    stacks = [
+        [
+            replace(cell, tone=Tone.BEST) if leads else cell
+            for row, leads in zip(rows, leaders(rows, first.quantity), strict=True)
+            for cell in [cells.figure(row, first, spread=True)]
+        ]
+    ]
+    for scale in others:
+        stacks.append(
+            [
+                NOTHING if scale.quantity.of(row) is None else cells.figure(row, scale)
+                for row in rows
+            ]
+        )
+    return stacks
+
+
+def _ratios(rows: Sequence[Row | None], quantity: Quantity, cells: Cells) -> list[Cell]:
+    reference = cells.base(rows, quantity) if cells.baseline else fastest(rows, quantity)
+    if reference is not None:
+        cells.footnotes.explain(f"Ratio: to {reference.impl if cells.baseline else 'the fastest'}.")
+    texts = (ratio_text(row, reference, quantity) for row in rows)
+    return [Cell(text) if text else NOTHING for text in texts]
+
+
+def _ranks(rows: Sequence[Row | None], quantity: Quantity) -> list[Cell]:
+    """Rows share a rank for as long as they tie with the first of that rank."""
+    ranked = [row for row in rows if row is not None and quantity.of(row) is not None]
+    ranks: list[int] = []
+    for index, row in enumerate(ranked):
+        shares = bool(ranks) and tied(row, ranked[ranks[-1] - 1], quantity)
+        ranks.append(ranks[-1] if shares else index + 1)
+    texts = [f"{rank}=" if ranks.count(rank) > 1 else str(rank) for rank in ranks]
+    return [Cell(text, tone=Tone.FAINT) for text in texts] + [_BLANK] * (len(rows) - len(ranked))

@@ -1,0 +1,124 @@
+"""What fields, curves, operations and machines are called in a table, and in what order."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from fieldbench.store.row import MODES, Row
+
+LONGEST_SUBJECT = 48
+_OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sqrt")
+_CURVE_OPS = ("padd", "pdbl", "pmul", "pmul-base")
+_BASES = {"pmul": "variable-base", "pmul-base": "fixed-base"}
+_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+def distinct(items: Iterable[K]) -> list[K]:
+    return list(dict.fromkeys(items))
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    found = distinct(filter(None, names))
+    if len(found) > most:
+        return f"{', '.join(found[: most - 1])} and {len(found) - most + 1} more"
+    return ", ".join(found)
+
+
+def printable(row: Row) -> Row:
+    """The row with its text on one line, and nothing in it that a terminal would obey."""
+    changes = {
+        name: _printable(value)
+        for name, value in vars(row).items()
+        if isinstance(value, str) and not value.isprintable()
+    }
+    return replace(row, **changes) if changes else row  # type: ignore[arg-type]
+
+
+def _printable(text: str) -> str:
+    line = " ".join(_ESCAPE_CODE.sub("", text).split())
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def subject(row: Row) -> str:
+    """The row's curve or field. A very long name loses its middle, and gains a checksum."""
+    name = row.curve or row.field
+    if len(name) <= LONGEST_SUBJECT:
+        return name
+    return f"{name[:10]}…{name[-10:]} (#{zlib.crc32(name.encode()):08x})"
+
+
+def subjects(rows: Iterable[Row]) -> list[str]:
+    """Fields and then curves, each in the order of the run."""
+    return distinct(subject(row) for row in sorted(rows, key=lambda row: bool(row.curve)))
+
+
+def operations(rows: Iterable[Row]) -> list[str]:
+    return _in_order((row.op for row in rows), _OPS + _CURVE_OPS)
+
+
+def modes(rows: Iterable[Row]) -> list[str]:
+    return _in_order((row.mode for row in rows), MODES)
+
+
+def _in_order(names: Iterable[str], known: Sequence[str]) -> list[str]:
+    found = distinct(names)
+    return [name for name in known if name in found] + [name for name in found if name not in known]
+
+
+def operation_label(op: str) -> str:
+    return f"{op} ({_BASES[op]})" if op in _BASES else op
+
+
+def by_place(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """The rows whose figures may be compared, each set under a heading that tells it apart.
+
+    That is one machine and platform, unless one machine's name covers two CPUs or two runs of
+    the same cell.
+    """
+    several_machines = len({row.machine for row in rows}) > 1
+    several_platforms = len({row.platform for row in rows}) > 1
+    places = {}
+    for (machine, platform), own in grouped(rows, lambda row: (row.machine, row.platform)).items():
+        name = [machine] * several_machines + [platform] * (
+            several_platforms or not several_machines
+        )
+        for cpu, same_cpu in _by_cpu(own).items():
+            for run, same_run in _by_run(same_cpu).items():
+                places[", ".join(filter(None, [*name, cpu, run]))] = same_run
+    return places
+
+
+def _by_cpu(rows: list[Row]) -> dict[str, list[Row]]:
+    several = len({row.cpu for row in rows if row.cpu}) > 1
+    return grouped(rows, lambda row: row.cpu) if several else {"": rows}
+
+
+def _by_run(rows: list[Row]) -> dict[str, list[Row]]:
+    repeats = _by_repeat(rows)
+    if len(repeats) == 1:
+        return {"": rows}
+    dates = grouped(rows, lambda row: row.date)
+    return dates if all(len(_by_repeat(own)) == 1 for own in dates.values()) else repeats
+
+
+def _by_repeat(rows: list[Row]) -> dict[str, list[Row]]:
+    seen: Counter[tuple[str, ...]] = Counter()
+    runs: dict[str, list[Row]] = {}
+    for row in rows:
+        cell = (row.field, row.curve, row.op, row.mode, row.impl)
+        seen[cell] += 1
+        runs.setdefault(f"run {seen[cell]}", []).append(row)
+    return runs
