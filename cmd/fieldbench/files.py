@@ -78,13 +78,13 @@ def _decode(path: PathLike, data: bytes) -> str:
 def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
     """The CSV table whose header has all the columns, in lower case, of one of `headers`.
 
-    Whatever stands above the header is skipped, as are blank lines, `#` comments, repeats of the
-    header and columns without a name. There may be no records.
+    Whatever stands above the header is skipped, as are blank lines, `#` comments, Markdown's
+    code fences, repeats of the header and columns without a name. There may be no records.
     """
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. Expected a CSV file with {_describe(headers)}.")
-    lines = io.StringIO(text).readlines()
+    lines = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " ")).readlines()
     start, delimiter, names, header = _find_header(path, lines, headers)
     columns = tuple(filter(None, names))
     for name in columns:
@@ -149,7 +149,7 @@ def _split(
 
 
 def _is_comment(cells: list[str], names: list[str]) -> bool:
-    return cells[0].startswith("#") and (len(cells) < len(names) or not any(cells[1:]))
+    return cells[0].startswith(("#", "```")) and (len(cells) < len(names) or not any(cells[1:]))
 
 
 def _record(where: str, names: list[str], cells: list[str]) -> dict[str, str]:

@@ -87,8 +87,8 @@ def _float(sheet: Sheet, small_print: str) -> str:
     return (
         "\\begin{table}[htbp]\n"
         f"\\caption{{{escape(sheet.title)}}}\n"
-        "\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n"
-        + _tabular(sheet)
+        "\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n"
+        f"\\makebox[\\linewidth]{{%\n{_tabular(sheet).rstrip()}}}\n"  # centred even if too wide
         + (small_print and f"\\par\\smallskip\\raggedright\\scriptsize\n{small_print}")
         + "\\end{table}\n"
     )
