@@ -1,0 +1,35 @@
+"""Elliptic curves over any generated field: docs/curves.md describes the variants and the API."""
+
+from fieldgen import families, spec
+from fieldgen.code import Code
+from fieldgen.curves import tuning
+from fieldgen.curves.assemble import assemble
+from fieldgen.curves.elliptic import Group
+from fieldgen.curves.model import model_of, ring_of
+from fieldgen.curves.presets import presets
+from fieldgen.curves.recipe import GRAMMAR, parse
+from fieldgen.curves.scalars.lattice import cube_root_map
+
+__all__ = ["curve_code", "knows", "presets"]
+
+
+def knows(variant: str) -> bool:
+    try:
+        recipe = parse(variant)
+    except spec.UnknownVariantError:
+        return False
+    return recipe.is_for_curves and (not recipe.field or families.owner(recipe.field) is not None)
+
+
+def curve_code(request: spec.Request, variant: str, prefix: str) -> Code:
+    curve, ring = request.curve, ring_of(request.field)
+    assert curve
+    model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve)
+    recipe = tuning.complete(parse(variant), curve, model, request.machine, cube_root is not None)
+    try:
+        field = families.field_code(request.field, request.machine, recipe.field, prefix)
+    except spec.UnknownVariantError as error:
+        if owner := families.owner(recipe.field):
+            raise spec.UnsupportedError(f"{recipe.field} is for {owner} fields") from None
+        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {GRAMMAR}.") from None
+    return assemble(Group(curve, recipe, model, cube_root), field, request.machine)

@@ -1,0 +1,1 @@
+"""Point formulas, one class for each coordinate system."""

@@ -1,0 +1,1 @@
+"""The integer side of scalar multiplication: constants and bounds for the C templates."""
