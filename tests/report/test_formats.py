@@ -116,7 +116,8 @@ def test_names_stay_text_in_latex():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles_and_fits_its_pages(tmp_path):
-    tables = awkward_latex() + render(to_frame(run({"a/x": 10, "b/x": 10})), "latex")
+    noted = [timed(f"a/{n}", 10 + n, note=f"note {n}") for n in range(38)]
+    tables = awkward_latex() + render(to_frame(noted), "latex")
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     document = preamble + tables + r"\end{document}"
     (tmp_path / "paper.tex").write_text(document, encoding="utf-8")

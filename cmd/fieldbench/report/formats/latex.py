@@ -14,6 +14,7 @@ _GAP = 2
 _HEIGHT = 40
 _LONGEST_NAME = 32
 _LONGEST_HEADING = 16
+_SMALL = r"\par\smallskip\raggedright\scriptsize"
 
 _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -40,12 +41,16 @@ _LETTERS = frozenset("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝß
 
 
 def write(report: Report) -> str:
-    """The notes and the caption's small print follow the last table, inside its float."""
+    """The notes and the caption follow the last table: inside its float if the page has room."""
     parts = [page for sheet in report.sheets for panel in _panels(sheet) for page in _pages(panel)]
     remarks = [*map(_note, report.notes), *map(escape, report.small_print())]
     small_print = "".join(f"{remark}\\par\n" for remark in remarks)
-    tables = [_float(part, small_print if part is parts[-1] else "") for part in parts]
-    return "% Needs \\usepackage{booktabs}\n" + ("\n".join(tables) or small_print)
+    height = sum(len(remark) // _WIDTH + 1 for remark in remarks)
+    if parts and _height(parts[-1].blocks) + height <= _HEIGHT:
+        pieces = [*(_float(part, "") for part in parts[:-1]), _float(parts[-1], small_print)]
+    else:
+        pieces = [*(_float(part, "") for part in parts), f"{{{_SMALL}\n{small_print}}}\n"]
+    return "% Needs \\usepackage{booktabs}\n" + "\n".join(pieces)
 
 
 def escape(text: str) -> str:
@@ -76,11 +81,15 @@ def _pages(sheet: Sheet) -> Iterator[Sheet]:
     page: list[Block] = []
     title = sheet.title
     for piece in pieces:
-        if page and sum(len(block.lines) + 1 for block in [*page, piece]) > _HEIGHT:
+        if page and _height([*page, piece]) > _HEIGHT:
             yield Sheet(title, sheet.columns, page)
             page, title = [], sheet.title.removesuffix(" (continued)") + " (continued)"
         page.append(piece)
     yield Sheet(title, sheet.columns, page)
+
+
+def _height(blocks: Sequence[Block]) -> int:
+    return sum(len(block.lines) + 1 for block in blocks)
 
 
 def _float(sheet: Sheet, small_print: str) -> str:
@@ -89,7 +98,7 @@ def _float(sheet: Sheet, small_print: str) -> str:
         f"\\caption{{{escape(sheet.title)}}}\n"
         "\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n"
         f"\\makebox[\\linewidth]{{%\n{_tabular(sheet).rstrip()}}}\n"  # centred even if too wide
-        + (small_print and f"\\par\\smallskip\\raggedright\\scriptsize\n{small_print}")
+        + (small_print and f"{_SMALL}\n{small_print}")
         + "\\end{table}\n"
     )
 
