@@ -14,6 +14,10 @@ enum { MAX_BITS = 4096, MAX_BYTES = MAX_BITS / 8 };
 /* Gives up, naming the call, unless it yields a true value. No error path is ever timed. */
 #define REQUIRE(call) ((call) ? (void)0 : bench_fail("failed: " #call))
 
+/* A macro's value as a string. */
+#define EXPAND(macro) QUOTE(macro)
+#define QUOTE(token) #token
+
 /* bench_label with a printf format. */
 // NOLINTNEXTLINE(cert-dcl50-cpp): this header is also C
 __attribute__((format(printf, 2, 3))) static inline void label_format(const char *key,

@@ -62,8 +62,7 @@ const char *start_curve(const bench_setup *setup) {
         group = EC_GROUP_new_by_curve_name(name);
         REQUIRE(group);
     }
-    label_format("options", "%s, %s, %s code", OpenSSL_version(OPENSSL_PLATFORM),
-                 name > 0 ? OBJ_nid2sn(name) : "explicit parameters",
+    label_format("options", "%s, %s code", name > 0 ? OBJ_nid2sn(name) : "explicit parameters",
                  has_special_code() ? "special" : "generic");
     return NULL;
 }

@@ -8,7 +8,6 @@ BN_CTX *context;
 
 void start_openssl(const bench_setup *setup) {
     bench_label("version", OpenSSL_version(OPENSSL_FULL_VERSION_STRING));
-    bench_label("options", OpenSSL_version(OPENSSL_PLATFORM));
     field = setup->field;
     modulus = number_from(&field->modulus);
     context = BN_CTX_new();
