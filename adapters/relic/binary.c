@@ -3,7 +3,7 @@
 
 #if !defined(HAS_BINARY_FIELDS) || (defined(REGULAR) && !HAS_METHOD(FB_INV, ITOHT))
 
-const char *bench_init(bench_setup *setup) {
+const char *start_route(const bench_setup *setup) {
     (void)setup;
     return refuse_build("the FB module or this inversion");
 }
@@ -25,8 +25,7 @@ typedef rlc_align dig_t wide_t[2 * RLC_FB_DIGS + 2];
 const size_t bench_element_size = sizeof(fb_t);
 const size_t bench_wide_size = sizeof(wide_t);
 
-const char *bench_init(bench_setup *setup) {
-    start_relic();
+const char *start_route(const bench_setup *setup) {
     return set_polynomial(setup->field);
 }
 

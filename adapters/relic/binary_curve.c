@@ -15,7 +15,7 @@
 
 #if !defined(HAS_BINARY_FIELDS) || !defined(WITH_EB) || !HAS_METHOD(EB_MUL, METHOD)
 
-const char *bench_init(bench_setup *setup) {
+const char *start_route(const bench_setup *setup) {
     (void)setup;
     return refuse_build("the EB module or this point multiplication");
 }
@@ -67,8 +67,7 @@ static const char *set_curve(void) {
     return err_get_code() == RLC_OK ? NULL : "RELIC refuses this curve's parameters";
 }
 
-const char *bench_init(bench_setup *setup) {
-    start_relic();
+const char *start_route(const bench_setup *setup) {
     curve = setup->curve;
     const char *reason = set_polynomial(setup->field);
 #ifndef REGULAR

@@ -14,7 +14,7 @@ const char *back_end(void) {
 #endif
 }
 
-void start_relic(void) {
+static void label_build(void) {
     bench_label("version", RLC_VERSION);
     label_format("options", "ARITH=%s%s", back_end(),
                  ""
@@ -31,13 +31,27 @@ void start_relic(void) {
                                                " FB_POLYN=" EXPAND(FB_POLYN) " FB_METHD=" FB_METHD
 #endif
     );
+}
+
+/* A RELIC built with its benchmarks (the default) has functions named bench_init and bench_clean,
+ * and core_init calls the first. Defining both keeps RELIC's out of the link, and so the call from
+ * core_init arrives here, with no argument. RELIC's own only sets up its timer. */
+const char *bench_init(bench_setup *setup) {
+    static volatile bool entered;
+    if (entered)
+        return NULL;
+    entered = true;
+    label_build();
     REQUIRE(core_init() == RLC_OK);
     relic = core_get();
+    return start_route(setup);
+}
+
+void bench_clean(void) {
 }
 
 const char *refuse_build(const char *missing) {
     static char reason[128];
-    start_relic();
     (void)snprintf(reason, sizeof reason, "this build of RELIC lacks %s",
                    ALLOC == AUTO ? missing : "ALLOC=AUTO");
     return reason;

@@ -3,10 +3,18 @@
 #define RELIC_LIBRARY_H
 
 #include <adapter.h>
+
+/* RELIC has a bench_init of its own: see library.c. */
+#define bench_init relic_bench_init
 #include <relic/relic.h>
+#undef bench_init
 
 /* Back ends in plain C or on GMP take any modulus. The others have theirs built in. */
-#define GENERIC_BACK_END (ARITH == EASY || ARITH == GMP || ARITH == GMP_SEC)
+#if ARITH == EASY || ARITH == GMP || ARITH == GMP_SEC
+#define GENERIC_BACK_END 1
+#else
+#define GENERIC_BACK_END 0
+#endif
 
 /* A build with STRIP keeps only the method that it was configured with. */
 #ifdef STRIP
@@ -28,10 +36,10 @@ extern ctx_t *relic;
 /* The value of ARITH: "gmp", "X64_ASM_4L" and so on. */
 const char *back_end(void);
 
-/* Starts the library and sets the version and options labels. */
-void start_relic(void);
+/* Each route defines this. It is its bench_init, called once the library has started. */
+const char *start_route(const bench_setup *setup);
 
-/* The whole of bench_init for a build that lacks what a route needs. */
+/* The whole of start_route for a build that lacks what a route needs. */
 const char *refuse_build(const char *missing);
 
 /* Each sets the field and its labels. They return NULL, or why this build cannot serve it. */

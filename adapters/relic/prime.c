@@ -3,7 +3,7 @@
 
 #if !defined(HAS_PRIME_FIELDS) || (defined(REGULAR) && !HAS_METHOD(FP_INV, JMPDS))
 
-const char *bench_init(bench_setup *setup) {
+const char *start_route(const bench_setup *setup) {
     (void)setup;
     return refuse_build("the FP module or this inversion");
 }
@@ -26,8 +26,7 @@ typedef rlc_align dig_t wide_t[2 * RLC_FP_DIGS + 2];
 const size_t bench_element_size = sizeof(fp_t);
 const size_t bench_wide_size = sizeof(wide_t);
 
-const char *bench_init(bench_setup *setup) {
-    start_relic();
+const char *start_route(const bench_setup *setup) {
     const char *reason = set_prime(setup->field);
 #ifdef REGULAR
     label_regular(prime_is_constant_time());

@@ -11,7 +11,7 @@
 
 #if !defined(HAS_PRIME_FIELDS) || !defined(WITH_EP) || !HAS_METHOD(EP_MUL, METHOD)
 
-const char *bench_init(bench_setup *setup) {
+const char *start_route(const bench_setup *setup) {
     (void)setup;
     return refuse_build("the EP module or this point multiplication");
 }
@@ -68,8 +68,7 @@ static const char *use_parameters(const bench_field *field) {
 #endif
 }
 
-const char *bench_init(bench_setup *setup) {
-    start_relic();
+const char *start_route(const bench_setup *setup) {
     curve = setup->curve;
     const char *reason = set_prime(setup->field);
     if (!reason && !use_named_curve(setup->field))

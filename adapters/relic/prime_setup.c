@@ -4,9 +4,13 @@
 #ifdef HAS_PRIME_FIELDS
 
 bool prime_is_constant_time(void) {
-    /* The easy and gmp back ends branch on the last subtraction, as do the BASIC methods. */
-    return ARITH != EASY && ARITH != GMP && FP_ADD == INTEG && FP_RDC != BASIC &&
-           (FP_RDC == MONTY || !GENERIC_BACK_END);
+    /* The easy and gmp back ends branch on the last subtraction, as do the BASIC methods, and the
+     * portable QUICK reduction loops until it is done. */
+#if ARITH == EASY || ARITH == GMP || FP_ADD == BASIC || FP_RDC == BASIC
+    return false;
+#else
+    return FP_RDC == MONTY || !GENERIC_BACK_END;
+#endif
 }
 
 const char *set_prime(const bench_field *field) {
