@@ -26,6 +26,8 @@ def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
             return (a - b - borrow) % (2 << word_bits)
         case "mul" | "mul_low" | "mul_add", [a, b, *terms]:
             return a * b + sum(terms)
+        case "accumulate", [low, high, term]:
+            return (high << word_bits | low) + term
         case "clmul", [a, b]:
             return _carryless(a, b)
         case "and", [a, b]:
@@ -86,5 +88,6 @@ def count(code: Program) -> dict[str, int]:
     """Word operations by class. Each term of a `mul_add` is a double-word addition, so two."""
     ops = code.live_ops()
     kinds: Counter[str] = Counter(op.kind for op in ops)
+    kinds["add"] += 2 * kinds["accumulate"]
     kinds["add"] += sum(2 for op in ops if op.kind == "mul_add" for x in op.args[2:] if x != 0)
     return {name: sum(kinds[kind] for kind in members) for name, members in _CLASSES.items()}

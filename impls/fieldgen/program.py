@@ -10,7 +10,7 @@ from typing import Literal
 
 Kind = Literal[
     "load", "argument", "store", "return", "note",
-    "add", "sub", "mul", "mul_low", "mul_add", "clmul",
+    "add", "sub", "mul", "mul_low", "mul_add", "accumulate", "clmul",
     "and", "or", "xor", "shl", "shr", "funnel", "mask", "select",
 ]  # fmt: skip
 
@@ -95,7 +95,7 @@ class Program:
         return self._emit("argument", (), [self.ones if limit is None else limit], expression)[0]
 
     def store(self, array: str, words: Words, start: int = 0, separate: bool = False) -> None:
-        """`separate` promises that the array overlaps no other that the program touches."""
+        """Any two arrays are the same or disjoint; `separate` promises the latter of this one."""
         if separate:
             self.separate.add(array)
         for i, word in enumerate(words, start):
@@ -176,6 +176,15 @@ class Program:
             low, carry = self.add(low, term)
             high, _ = self.add(high, 0, carry)
         return low, self.narrow(high, total >> self.word_bits)
+
+    def accumulate(self, low: Value, high: Value, term: Value) -> tuple[Value, Value]:
+        """(low, high) plus one word, in a double word that is known not to overflow."""
+        total = (bound(high) << self.word_bits) + bound(low) + bound(term)
+        if self.carry_flags or total <= self.ones or not bound(low) or not bound(term):
+            low, carry = self.add(low, term)
+            return low, self.add(high, 0, carry)[0]
+        low, high = self._emit("accumulate", (low, high, term), [total, total >> self.word_bits])
+        return low, high
 
     # ---- Bits ----
 

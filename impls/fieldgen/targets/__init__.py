@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fieldgen.program import Program
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import portable
+from fieldgen.targets import portable, x86_64
 
 
 @dataclass(frozen=True)
@@ -29,3 +29,12 @@ def c(machine: Machine, word_bits: int | None = None) -> Target:
     if word_bits > machine.word_bits:
         raise UnsupportedError(f"{word_bits}-bit words need a {word_bits}-bit machine")
     return Target(f"portable C, {word_bits}-bit words", word_bits, False, portable.statements)
+
+
+def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
+    """The machine's assembly target, if it has one. It takes no carry-less products."""
+    word_bits = word_bits or machine.word_bits
+    if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
+        description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
+        return Target(description, word_bits, True, x86_64.statements)
+    return None

@@ -1,6 +1,7 @@
 """Prints a Program as C statements without branches. templates/words.h.j2 has their helpers."""
 
 from fieldgen.program import Op, Program, Value, Word
+from fieldgen.targets.order import streamed
 
 _OPERATORS = {"and": "&", "or": "|", "xor": "^", "mul_low": "*"}
 
@@ -9,10 +10,11 @@ class _Printer:
     def __init__(self, code: Program, prefix: str) -> None:
         self.code = code
         self.prefix = prefix
-        self.ops = code.live_ops()
+        self.ops = streamed(code).ops
         self.used = {arg for op in self.ops for arg in op.args}
         self.names: dict[Value, str] = {}
         self.masks: dict[Value, str] = {}
+        self.pairs: dict[tuple[Value, ...], str] = {}
         self.lines: list[str] = []
         self.type = f"uint{code.word_bits}_t"
 
@@ -25,16 +27,24 @@ class _Printer:
         self.lines.append(f"const {self.type} {name} = {expression};")
         return name
 
-    def define(self, word: Word, expression: str) -> None:
-        if word in self.used:
+    def define(self, word: Word, expression: str, always: bool = False) -> None:
+        if always or word in self.used:
             letter = "c" if word.bound == 1 else "t"
             self.names[word] = self.declare(f"{letter}{len(self.names)}_", expression)
 
     def define_pair(self, op: Op, expression: str) -> None:
-        pair = f"d{len(self.names)}_"
+        pair = self.pairs[op.results] = f"d{len(self.pairs)}_"
         self.lines.append(f"const {self.prefix}_dword {pair} = {expression};")
-        self.define(op.results[0], f"({self.type}){pair}")
-        self.define(op.results[1], f"({self.type})({pair} >> {self.code.word_bits})")
+        self.names[op.results[0]] = f"({self.type}){pair}"
+        self.names[op.results[1]] = f"({self.type})({pair} >> {self.code.word_bits})"
+
+    def double_word(self, low: Value, high: Value) -> str:
+        widen = f"({self.prefix}_dword)"
+        if high == 0:
+            return widen + self.name(low)
+        if (low, high) in self.pairs:
+            return self.pairs[low, high]
+        return f"({widen}{self.name(high)} << {self.code.word_bits} | {self.name(low)})"
 
     def add_or_sub(self, op: Op) -> None:
         low, carry = op.results
@@ -42,6 +52,11 @@ class _Printer:
         terms = [self.name(x) for i, x in enumerate(op.args) if x != 0 or (i, sign) == (0, " - ")]
         if carry not in self.used:
             self.define(low, sign.join(terms))
+            return
+        if len(terms) == 2 and all(isinstance(x, Word) for x in op.args[:2]):
+            self.define(low, sign.join(terms), always=op.kind == "add")
+            lesser, greater = (self.names[low], terms[0]) if op.kind == "add" else terms
+            self.define(carry, f"{lesser} < {greater}")
             return
         helper = "adc" if op.kind == "add" else "sbb"
         arguments = ", ".join([*terms, "0"][:3])
@@ -87,6 +102,8 @@ class _Printer:
             case "mul" | "mul_add":
                 terms = "".join(f" + {term}" for term in args[2:] if term != "0")
                 self.define_pair(op, f"({self.prefix}_dword){args[0]} * {args[1]}{terms}")
+            case "accumulate":
+                self.define_pair(op, f"{self.double_word(*op.args[:2])} + {args[2]}")
             case "clmul":
                 self.define_pair(op, f"{self.prefix}_clmul({args[0]}, {args[1]})")
             case _:

@@ -1,0 +1,119 @@
+"""What each inversion's template needs: constants, step counts and kernels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from fieldgen import number
+from fieldgen.number import Number
+from fieldgen.prime.chain import chain
+from fieldgen.prime.kernels import Kernels
+from fieldgen.prime.modulus import Modulus
+from fieldgen.program import Program
+from fieldgen.spec import UnsupportedError
+
+_KALISKI_MOST_BITS = 1024
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """Its template is templates/inverse_NAME.h.j2."""
+
+    name: str
+    description: str
+    constant_time: bool
+    data: dict[str, object] = field(default_factory=dict)
+
+
+def _run_length(modulus: Modulus) -> int:
+    """A batch is three runs of steps, each short enough for a row of its matrix to fit one word."""
+    return (modulus.word_bits - 4) // 3
+
+
+def _signed_limbs(modulus: Modulus) -> dict[str, object]:
+    """The modulus gets digits of either sign, so that most of a special prime's are zero."""
+    bits = 3 * _run_length(modulus)
+    count = 1 + -(-max(0, modulus.bits - (modulus.word_bits - 2)) // bits)
+    digits, rest, half = [], modulus.p, 1 << (bits - 1)
+    for _ in range(count - 1):
+        digits.append((rest + half) % (2 * half) - half)
+        rest = (rest - digits[-1]) >> bits
+    return {"bits": bits, "count": count, "modulus": [*digits, rest]}
+
+
+def _safegcd(kernels: Kernels, factor: int) -> Inversion:
+    modulus, run = kernels.modulus, _run_length(kernels.modulus)
+    # This many half-delta steps always reach g = 0: the bound proved for s2n-bignum.
+    steps = -(-(9437 * modulus.bits + 1) // 4096)
+    runs = -(-steps // run)
+    values = _signed_limbs(modulus) | {"run": run, "runs": runs}
+    return Inversion("safegcd", f"Bernstein-Yang, {runs * run} division steps", True, values)
+
+
+def _bingcd(kernels: Kernels, factor: int) -> Inversion:
+    return Inversion("bingcd", "Pornin's binary GCD", False, _signed_limbs(kernels.modulus))
+
+
+def _define_integers(kernels: Kernels) -> None:
+    """Arithmetic on plain integers that stay within [0, p]."""
+    modulus = kernels.modulus
+
+    def integer(code: Program, name: str) -> Number:
+        return number.load(code, f"{name}->w", modulus.limit)
+
+    def combine(operation: Callable[[Program, Number, Number], Number], code: Program) -> Number:
+        return operation(code, integer(code, "a"), integer(code, "b"))
+
+    kernels.define("integer_add", kernels.program(partial(combine, number.add)))
+    kernels.define("integer_sub", kernels.program(partial(combine, number.sub)))
+
+
+def _binary(kernels: Kernels, factor: int) -> Inversion:
+    modulus = kernels.modulus
+
+    def halve(code: Program) -> Number:
+        return number.shift_right(code, number.load(code, "a->w", modulus.limit), 1)
+
+    def halve_residue(code: Program) -> Number:
+        a = modulus.element(code, "a")
+        addend = number.masked(code, modulus.value(code).words, code.and_(a.word(0), 1))
+        return number.shift_right(code, number.add(code, a, number.bounded(code, addend)), 1)
+
+    _define_integers(kernels)
+    kernels.define("integer_halve", kernels.program(halve))
+    kernels.define("halve", kernels.program(halve_residue))
+    return Inversion("binary", "binary (Guide to ECC, Algorithm 2.22)", False)
+
+
+def _kaliski(kernels: Kernels, factor: int) -> Inversion:
+    modulus, p = kernels.modulus, kernels.modulus.p
+    if modulus.bits > _KALISKI_MOST_BITS:
+        raise UnsupportedError(f"kaliski's table is too large above {_KALISKI_MOST_BITS} bits")
+    _define_integers(kernels)
+    least = 0 if modulus.array else modulus.bits - 2
+    table = [pow(factor, 3, p) * pow(2, -least, p) % p]
+    for _ in range(least, 2 * modulus.bits):
+        table.append(table[-1] * (p + 1) // 2 % p)
+    return Inversion("kaliski", "Kaliski's almost-inverse", False, {"least": least, "table": table})
+
+
+def _euclid(kernels: Kernels, factor: int) -> Inversion:
+    if kernels.modulus.words > 1:
+        raise UnsupportedError("euclid needs a prime of one word")
+    return Inversion("euclid", "extended Euclid", False)
+
+
+def _fermat(kernels: Kernels, factor: int) -> Inversion:
+    if kernels.modulus.array:
+        raise UnsupportedError("fermat's addition chain needs a modulus known at compile time")
+    return Inversion("fermat", "Fermat", True, {"chain": chain(kernels.modulus.p - 2)})
+
+
+INVERSIONS = {
+    "safegcd": _safegcd,
+    "bingcd": _bingcd,
+    "binary": _binary,
+    "kaliski": _kaliski,
+    "euclid": _euclid,
+    "fermat": _fermat,
+}

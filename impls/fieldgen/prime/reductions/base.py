@@ -1,0 +1,31 @@
+"""What every reduction offers."""
+
+from dataclasses import dataclass, field
+
+from fieldgen.number import Number
+from fieldgen.prime.modulus import Modulus
+from fieldgen.prime.products import Product
+from fieldgen.program import Program
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """An element x is held as x * factor mod p, and `reduce` divides by the factor."""
+
+    modulus: Modulus
+    interleaved: bool = field(default=False, kw_only=True)
+
+    @property
+    def description(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def factor(self) -> int:
+        return 1
+
+    def reduce(self, code: Program, x: Number) -> Number:
+        """The canonical residue of x / factor, for x up to the modulus's `wide_limit`."""
+        raise NotImplementedError
+
+    def multiply(self, code: Program, a: Number, b: Number, product: Product) -> Number:
+        return self.reduce(code, product.multiply(code, a, b))

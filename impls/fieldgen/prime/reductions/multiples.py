@@ -1,0 +1,47 @@
+"""Multiplication by a constant: by rows of products, or by shifts if the constant is sparse."""
+
+from fieldgen import number
+from fieldgen.number import Number
+from fieldgen.program import Program
+
+SPARSE_WEIGHT = 6
+
+
+def signed_bits(value: int) -> list[tuple[int, int]]:
+    """The non-adjacent form, as (position, sign), lowest first."""
+    digits = []
+    while value:
+        position = (value & -value).bit_length() - 1
+        sign = 2 - (value >> position & 3)
+        digits.append((position, sign))
+        value -= sign << position
+    return digits
+
+
+def is_sparse(value: int) -> bool:
+    return len(signed_bits(value)) <= SPARSE_WEIGHT
+
+
+def by_shifts(code: Program, x: Number, factor: int) -> Number:
+    shifted: dict[int, Number] = {}
+    sums = {1: number.ZERO, -1: number.ZERO}
+    for position, sign in signed_bits(factor):
+        part = position % code.word_bits
+        if part not in shifted:
+            shifted[part] = number.shift_left(code, x, part)
+        term = number.shift_left(code, shifted[part], position - part)
+        sums[sign] = number.add(code, sums[sign], term)
+    return number.sub(code, sums[1], sums[-1], x.bound * factor)
+
+
+def add_multiple(code: Program, total: Number, x: Number, factor: int, shifts: bool) -> Number:
+    """total + x * factor."""
+    if shifts and is_sparse(factor):
+        return number.add(code, total, by_shifts(code, x, factor))
+    limit = total.bound + x.bound * factor
+    long, short = number.constant(code, factor), x
+    if len(long) <= len(short):
+        long, short = short, long
+    for i, word in enumerate(short.words):
+        total = number.add_row(code, total, long, word, i)
+    return number.bounded(code, total.words, limit)
