@@ -3,6 +3,7 @@
 from itertools import product
 
 import pytest
+from tiny_curves import TinyCurve
 
 from fieldgen.curves.elliptic import BINARY_SYSTEMS, PRIME_SYSTEMS
 from fieldgen.curves.programs.interpret import run
@@ -80,41 +81,26 @@ def test_folding_z_gives_the_published_mixed_additions(coordinates, name, mul, s
     assert program(LARGE, coordinates, name, ANY).counts == Counts(mul, sqr, 0, mul + sqr)
 
 
-def chord_and_tangent(ring, a, p, q):
-    """The general Weierstrass law, for y^2 + a1 xy = x^3 + a2 x^2 + a4 x + b."""
-    mul, neg = ring.mul, ring.neg
-
-    def total(*terms):
-        return ring.add(terms[0], total(*terms[1:])) if terms else 0
-
-    a1, a2, a4 = (1, a, 0) if ring.characteristic == 2 else (0, 0, a)
-    (x1, y1), (x2, y2) = p, q
-    if x1 != x2:
-        rise, across = total(y2, neg(y1)), total(x2, neg(x1))
-    else:
-        rise, across = total(*[mul(x1, x1)] * 3, a4, mul(a1, y1)), total(y1, y2, mul(a1, x1))
-    if across == 0:
-        return None
-    slope = mul(rise, ring.inv(across))
-    x3 = total(mul(slope, slope), mul(a1, slope), neg(total(a2, x1, x2)))
-    return x3, total(mul(slope, total(x1, neg(x3))), neg(y1), mul(a1, x3))
-
-
 TINY = [
-    (PrimeRing(23), name, a, b) for name in PRIME_SYSTEMS for a, b in ((11, 0), (0, 7), (20, 5))
+    (TinyCurve("weierstrass", 23, a, b), name)
+    for name in PRIME_SYSTEMS
+    for a, b in ((11, 0), (0, 7), (20, 5))
+] + [
+    (TinyCurve("binary", GF32.polynomial, a, b), name)
+    for name in BINARY_SYSTEMS
+    for a, b in ((0, 1), (1, 1), (9, 22))
 ]
-TINY += [(GF32, name, a, b) for name in BINARY_SYSTEMS for a, b in ((0, 1), (1, 1), (9, 22))]
 
 
 @pytest.mark.parametrize("lazy", [False, True])
-@pytest.mark.parametrize(("ring", "coordinates", "a", "b"), TINY)
-def test_every_pair_of_points_of_a_tiny_curve(ring, coordinates, a, b, lazy):
+@pytest.mark.parametrize(("tiny", "coordinates"), TINY, ids=str)
+def test_every_pair_of_points_of_a_tiny_curve(tiny, coordinates, lazy):
+    ring, points = tiny.ring, tiny.points
     names = ("affine_equation", "point_lift", "point_normalise", ADD, MIXED, DOUBLE)
     equation, lift, normalise, add, mixed, double = (
-        program(ring, coordinates, name, a, b, lazy) for name in names
+        program(ring, coordinates, name, tiny.a, tiny.b, lazy) for name in names
     )
-    points = [p for p in product(range(ring.size), repeat=2) if run(equation, p) == (0,)]
-    assert abs(len(points) - ring.size) <= 2 * ring.size**0.5
+    assert points == [p for p in product(range(ring.size), repeat=2) if run(equation, p) == (0,)]
 
     def affine(point):
         if len(point) == 2:
@@ -124,7 +110,7 @@ def test_every_pair_of_points_of_a_tiny_curve(ring, coordinates, a, b, lazy):
     # Each point as it is lifted, and with the z that a doubling leaves where there is one.
     forms = {p: run(lift, p) for p in points}
     for p in points:
-        twice = chord_and_tangent(ring, a, p, p)
+        twice = tiny.add(p, p)
         if twice or len(forms[p]) > 2:
             assert affine(run(double, forms[p])) == twice
         if twice:
@@ -136,7 +122,7 @@ def test_every_pair_of_points_of_a_tiny_curve(ring, coordinates, a, b, lazy):
             if p == q:
                 assert result[:3] == (0, 0, 0)
             else:
-                assert affine(result) == chord_and_tangent(ring, a, p, q)
+                assert affine(result) == tiny.add(p, q)
                 assert len(result) == 2 or any(result[:3])
 
 
