@@ -55,7 +55,7 @@ def cost(mul, sqr, a=0, inv=0, saved=0):
             cost(9, 2, saved=1),
             cost(6, 5, a=1, saved=2),
         ),
-        (KOBLITZ, "lopez-dahab", cost(13, 5), cost(8, 5), cost(3, 5)),
+        (KOBLITZ, "lopez-dahab", cost(13, 4), cost(8, 5), cost(3, 5)),
     ],
     ids=str,
 )
