@@ -1,0 +1,1 @@
+"""Configs, manifests and what users type, as frozen, validated objects."""

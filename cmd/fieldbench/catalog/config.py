@@ -1,0 +1,234 @@
+"""The bundled configs and the user's own, as one catalog of names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from fieldbench import paths
+from fieldbench.catalog import curves, expression, names
+from fieldbench.catalog.fields import FAMILIES, Field, parse_field
+from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.toml import S, Schema, convert, read_toml
+from fieldbench.errors import InputError
+
+USER_CONFIG = Path("fieldbench.toml")
+
+T = TypeVar("T")
+
+
+class FieldEntry(Schema, frozen=True, kw_only=True):
+    modulus: str | int
+    aliases: tuple[str, ...] = ()
+    curve: str = ""  # its usual one
+    description: str = ""
+
+
+class CurveEntry(Schema, frozen=True, kw_only=True):
+    form: curves.Form = "weierstrass"
+    field: str | int
+    a: str | int
+    b: str | int
+    gx: str | int
+    gy: str | int
+    order: str | int
+    cofactor: str | int = 1
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+
+class Suite(Schema, frozen=True, kw_only=True):
+    fields: tuple[str, ...] = ()
+    curves: tuple[str, ...] = ()
+    ops: tuple[str, ...] = ()
+    impls: tuple[str, ...] = ()
+    description: str = ""
+
+
+class _File(Schema, frozen=True, kw_only=True):
+    fields: dict[str, Any] = {}
+    curves: dict[str, Any] = {}
+    platforms: dict[str, Any] = {}
+    suites: dict[str, Any] = {}
+    prefixes: dict[str, str | tuple[str, ...]] = {}
+
+
+@dataclass(frozen=True)
+class Entry(Generic[T]):
+    name: str
+    value: T
+    path: Path
+    key: str
+
+    @property
+    def bundled(self) -> bool:
+        return self.path.parent == paths.CONFIGS
+
+    @contextmanager
+    def blamed(self, key: str = "") -> Iterator[None]:
+        """Puts the file and the key before any error from within."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.path}: {self.key}{key}: {error}") from None
+
+
+class Section(Generic[S]):
+    """The entries of one kind, by name and by alias."""
+
+    def __init__(self, kind: str, schema: type[S]) -> None:
+        self.kind, self._schema = kind, schema
+        self.entries: list[Entry[S]] = []
+        self.spellings: dict[str, Entry[S]] = {}
+
+    def add(self, tables: dict[str, Any], path: Path) -> None:
+        for name, table in tables.items():
+            key = f"{self.kind}s.{name}"
+            entry = Entry(name, convert(table, self._schema, path, key), path, key)
+            self.entries.append(entry)
+            for spelling in (name, *getattr(entry.value, "aliases", ())):
+                names.require_name(spelling, f"{path}: {key}")
+                if (other := self.find(spelling)) not in (None, entry):
+                    owner = "a bundled" if other and other.bundled else "another"
+                    raise InputError(
+                        f"{path}: {key}: {spelling} already names {owner} {self.kind}. "
+                        "Choose another name."
+                    )
+                self.spellings[spelling] = entry
+
+    def find(self, name: str) -> Entry[S] | None:
+        folded = names.fold(name)
+        return next((e for known, e in self.spellings.items() if names.fold(known) == folded), None)
+
+    def get(self, name: str) -> Entry[S]:
+        advice = f"`bench list {self.kind}s` shows all."
+        return names.look_up(self.kind, name, self.spellings, advice)
+
+
+class Catalog:
+    def __init__(self, config: Path | None = None) -> None:
+        self.fields = Section("field", FieldEntry)
+        self.curves = Section("curve", CurveEntry)
+        self.platforms = Section("platform", Platform)
+        self.suites = Section("suite", Suite)
+        self.prefixes: dict[str, tuple[Path, ...]] = {}  # by library
+        self._made: dict[str, Field] = {}
+
+        own = config or (USER_CONFIG if USER_CONFIG.exists() else None)
+        for path in sorted(paths.CONFIGS.glob("*.toml")):
+            self._add(_bundled(path), path)
+        if own:
+            self._add(convert(read_toml(own), _File, own), own)
+            self._validate_own()
+
+    def _add(self, file: _File, path: Path) -> None:
+        self.fields.add(file.fields, path)
+        self.curves.add(file.curves, path)
+        self.platforms.add(file.platforms, path)
+        self.suites.add(file.suites, path)
+        for library, given in file.prefixes.items():
+            listed = given.split(":") if isinstance(given, str) else given
+            self.prefixes[library] = tuple(path.parent / Path(p).expanduser() for p in listed if p)
+
+    def _validate_own(self) -> None:
+        for spelling, field in self.fields.spellings.items():
+            if not field.bundled and _is_reserved(spelling):
+                raise InputError(
+                    f"{field.path}: {field.key}: {spelling} already has a meaning as a field. "
+                    "Choose another name."
+                )
+        for field in self.fields.entries:
+            if not field.bundled:
+                self._field(field)
+                with field.blamed(".curve"):
+                    if field.value.curve:
+                        self.usual_curve(self._field(field))
+        for curve in self.curves.entries:
+            if not curve.bundled:
+                made = self._curve(curve)
+                with curve.blamed():
+                    curves.validate(made)
+
+    def field(self, text: str) -> Field:
+        """By name, or by modulus. The modulus of a bundled field gets that field's name."""
+        if entry := self.fields.find(text):
+            return self._field(entry)
+        if text not in self._made:
+            typed = parse_field(text)
+            if typed is None:
+                raise self._unknown_field(text)
+            twins = (self._field(e) for e in self.fields.entries if e.bundled)
+            same = (twin for twin in twins if replace(twin, name=typed.name) == typed)
+            self._made[text] = next(same, typed)
+        return self._made[text]
+
+    def _unknown_field(self, text: str) -> InputError:
+        opening = names.fold(text)
+        longer = {
+            entry.name
+            for spelling, entry in self.fields.spellings.items()
+            if names.fold(spelling) in (f"{opening}fp", f"{opening}fr")
+        }
+        if longer:
+            return InputError(
+                f"{text} is ambiguous: write {' or '.join(sorted(longer))}. "
+                "-fp is the field of the coordinates, and -fr that of the scalars."
+            )
+        if curve := self.curves.find(text):
+            field = self._curve(curve).field.name
+            return InputError(f"{text} is a curve. Write --curve {curve.name} or --field {field}.")
+        advice = "`bench list fields` shows all, and any prime or polynomial can be typed."
+        return names.unknown("field", text, self.fields.spellings, advice)
+
+    def _field(self, entry: Entry[FieldEntry]) -> Field:
+        with entry.blamed(".modulus"):
+            return _named_field(entry.name, str(entry.value.modulus))
+
+    def curve(self, name: str) -> curves.Curve:
+        return self._curve(self.curves.get(name))
+
+    def _curve(self, entry: Entry[CurveEntry]) -> curves.Curve:
+        with entry.blamed(".field"):
+            field = self.field(str(entry.value.field))
+        numbers = {}
+        for key in ("a", "b", "gx", "gy", "order", "cofactor"):
+            with entry.blamed(f".{key}"):
+                numbers[key] = expression.parse_integer(str(getattr(entry.value, key)))
+            if numbers[key] < 0 and field.family == "prime" and key not in ("order", "cofactor"):
+                numbers[key] += field.modulus
+        return curves.Curve(entry.name, entry.value.form, field, **numbers)
+
+    def usual_curve(self, field: Field) -> curves.Curve | None:
+        entry = self.fields.find(field.name)
+        curve = self.curve(entry.value.curve) if entry and entry.value.curve else None
+        if curve and curve.field.definition != field.definition:
+            raise InputError(f"{curve.name} is not a curve over {field.name}.")
+        return curve
+
+    def platform(self, name: str) -> Platform:
+        entry = self.platforms.get(name)
+        return msgspec.structs.replace(entry.value, name=entry.name)
+
+
+def _is_reserved(name: str) -> bool:
+    """Whether the name would hide a modulus, a systematic name or a family."""
+    pattern = r"[0-9].*|(b|random)[0-9]+|[0-9a-f]{8,}|[xzt](\+.*)?"
+    return bool(re.fullmatch(pattern, names.fold(name))) or names.fold(name) in FAMILIES
+
+
+@cache
+def _bundled(path: Path) -> _File:
+    return convert(read_toml(path), _File, path)
+
+
+@cache
+def _named_field(name: str, modulus: str) -> Field:
+    field = parse_field(modulus)
+    if field is None:
+        raise InputError(f"{names.shorten(modulus)!r} is no prime or polynomial.")
+    return replace(field, name=name)

@@ -1,0 +1,74 @@
+"""Elliptic curves, validated."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from fieldbench.catalog.fields import Field
+from fieldbench.errors import InputError
+from fieldbench.oracle.binary_field import BinaryField
+from fieldbench.oracle.curves import BinaryCurve, Group, PrimeCurve
+from fieldbench.oracle.prime_field import PrimeField
+from fieldbench.oracle.primes import is_prime
+from fieldbench.oracle.subgroup import Subgroup
+
+Form = Literal["weierstrass", "binary", "montgomery"]
+FORMS = ("weierstrass", "binary", "montgomery")
+MAX_CURVE_BITS = 1024
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    form: Form
+    field: Field
+    a: int
+    b: int
+    gx: int
+    gy: int
+    order: int  # of the base point
+    cofactor: int
+
+    @property
+    def scalar_bits(self) -> int:
+        """A Montgomery curve's scalars are as long as its field, as in X25519."""
+        return max(self.order.bit_length(), self.field.bits if self.form == "montgomery" else 0)
+
+    @cached_property
+    def oracle(self) -> Subgroup:
+        base, clamps = (self.gx, self.gy), self.form == "montgomery"
+        return Subgroup(self._group(), base, self.order, self.cofactor, self.scalar_bits, clamps)
+
+    def _group(self) -> Group:
+        if self.form == "binary":
+            return BinaryCurve(BinaryField(self.field.modulus), self.a, self.b)
+        field = PrimeField(self.field.modulus)
+        if self.form == "montgomery":
+            return PrimeCurve(field, self.b, self.a, 1, 0)
+        return PrimeCurve(field, 1, 0, self.a, self.b)
+
+
+def validate(curve: Curve) -> None:
+    """Raises an InputError that starts with the key at fault."""
+    field = curve.field
+    wanted = "binary" if curve.form == "binary" else "prime"
+    if field.family != wanted or field.bits > MAX_CURVE_BITS or field.oracle.characteristic == 3:
+        raise InputError(
+            f"field: a {curve.form} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "
+            "and not GF(3)."
+        )
+    for key in ("a", "b", "gx", "gy"):
+        if not field.oracle.contains(getattr(curve, key)):
+            raise InputError(f"{key}: it is no element of {field.name}. Reduce it.")
+    group, base = curve.oracle.group, curve.oracle.base
+    if group.is_singular():
+        raise InputError("a and b: the curve is singular, and so no elliptic curve.")
+    if not group.contains(base):
+        raise InputError("gx and gy: the base point is not on the curve.")
+    q = field.oracle.order
+    if not 1 < curve.order <= 3 * q or not is_prime(curve.order):
+        raise InputError("order: it must be the base point's order, and prime.")
+    if group.multiple(curve.order, base):
+        raise InputError("order: that multiple of the base point is not infinity.")
+    if (curve.order * curve.cofactor - q - 1) ** 2 > 4 * q:
+        raise InputError("cofactor: order times cofactor is outside Hasse's bound.")

@@ -1,0 +1,152 @@
+"""Fields, from a modulus as typed."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from fieldbench.catalog import expression
+from fieldbench.catalog.names import fold, shorten
+from fieldbench.errors import InputError
+from fieldbench.oracle import binary_field, extension_field, primes
+from fieldbench.oracle.field import FiniteField
+from fieldbench.oracle.prime_field import PrimeField
+
+FAMILIES = ("prime", "binary", "extension")
+MAX_PRIME_BITS = 4096
+MAX_RANDOM_BITS = 2048
+MAX_BINARY_DEGREE = 1024
+MAX_EXTENSION_DEGREE = 64
+
+_EXTENSION = re.compile(
+    r"g?f\((?P<p>.+)\)\[(?P<z>[xzt])\]/\((?P=z)\^\(?(?P<m>[0-9]{1,30})\)?(?P<tail>[+-].+)\)"
+)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    family: Literal["prime", "binary", "extension"]
+    modulus: int  # p, or a binary field's polynomial
+    degree: int = 1  # over the prime field
+    constant: int = 0  # of an extension field: z^degree is this
+
+    @property
+    def bits(self) -> int:
+        return self.degree if self.family == "binary" else self.modulus.bit_length()
+
+    @property
+    def definition(self) -> str:
+        """The field in a form that `parse_field` reads back."""
+        if self.family == "binary":
+            return expression.spell_polynomial(binary_field.exponents(self.modulus))
+        p = expression.spell_integer(self.modulus)
+        return p if self.family == "prime" else f"GF({p})[z]/(z^{self.degree}-{self.constant})"
+
+    @cached_property
+    def oracle(self) -> FiniteField:
+        if self.family == "prime":
+            return PrimeField(self.modulus)
+        if self.family == "binary":
+            return binary_field.BinaryField(self.modulus)
+        return extension_field.ExtensionField(self.modulus, self.degree, self.constant)
+
+
+def parse_field(text: str) -> Field | None:
+    """A field from a modulus or a systematic name; None if the text looks like neither.
+
+    The name is the same however the modulus was spelt.
+    """
+    tidy = expression.tidy(text)
+    if match := re.fullmatch("b([0-9]{1,30})", fold(text)):
+        return _conventional(int(match[1]))
+    if match := re.fullmatch("random([0-9]{1,30})", fold(text)):
+        return _random(int(match[1]))
+    if re.match(r"g?f\(.*\[", tidy):
+        return _extension(text)
+    if match := re.fullmatch(r"g?f\(2\^\(?([0-9]{1,30})\)?\)", tidy):
+        return _conventional(int(match[1]))
+    if expression.looks_like_polynomial(text):
+        return _binary(text)
+    if re.fullmatch("[0-9a-f]{8,}", tidy) and not tidy.isdigit():
+        tidy = text = f"0x{tidy}"
+    if not re.match(r"[0-9(-]|g?f\(", tidy):
+        return None
+    p = _odd_prime(re.sub(r"(?i)^\s*g?f(?=\s*\()", "", text), MAX_PRIME_BITS)
+    return Field(expression.spell_integer(p), "prime", p)
+
+
+def _odd_prime(text: str, most_bits: int) -> int:
+    shown = shorten(text.strip())
+    try:
+        p = expression.parse_integer(text)
+    except expression.TooLargeError:
+        p = 1 << most_bits
+    if p.bit_length() > most_bits:
+        raise InputError(f"{shown} is over the limit of {most_bits} bits. Choose a smaller prime.")
+    if p < 2:
+        raise InputError(f"{shown} is below 3. The modulus must be an odd prime.")
+    if p % 2 == 0:
+        advice = "For GF(2^m), write bM, as in b163." if p & (p - 1) == 0 else _prime_below(p)
+        raise InputError(f"{shown} is even, and the modulus must be an odd prime. {advice}")
+    if not primes.is_prime(p):
+        factor = primes.small_factor(p)
+        because = f" ({factor} divides it)" if factor else ""
+        raise InputError(f"{shown} is not prime{because}. {_prime_below(p)}")
+    return p
+
+
+def _prime_below(n: int) -> str:
+    below = primes.odd_prime_below(n) if n.bit_length() <= 640 else None  # a slow search beyond
+    if below is None:
+        return "Check its digits."
+    return f"The nearest prime below is {expression.spell_integer(below)}."
+
+
+def _random(bits: int) -> Field:
+    if not 2 <= bits <= MAX_RANDOM_BITS:
+        raise InputError(f"random-N needs N from 2 to {MAX_RANDOM_BITS}. Type a larger prime out.")
+    return Field(f"random-{bits}", "prime", primes.random_prime(bits))
+
+
+def _require_degree(degree: int, most: int, what: str) -> None:
+    if not 2 <= degree <= most:
+        raise InputError(f"{what} of degree {degree} is outside the limits of 2 to {most}.")
+
+
+def _conventional(degree: int) -> Field:
+    _require_degree(degree, MAX_BINARY_DEGREE, "a binary field")
+    return Field(f"b{degree}", "binary", binary_field.conventional_polynomial(degree), degree)
+
+
+def _binary(text: str) -> Field:
+    exponents = expression.parse_exponents(text)
+    degree = exponents[0]
+    _require_degree(degree, MAX_BINARY_DEGREE, "a binary field")
+    polynomial = sum(1 << exponent for exponent in exponents)
+    if factor := binary_field.least_factor_degree(polynomial):
+        raise InputError(
+            f"{shorten(text)} is reducible: it has a factor of degree {factor}. "
+            f"b{degree} is that field with its conventional polynomial."
+        )
+    return Field(expression.spell_polynomial(exponents), "binary", polynomial, degree)
+
+
+def _extension(text: str) -> Field:
+    match = _EXTENSION.fullmatch(expression.tidy(text))
+    if not match or re.search("(?<!0)[xzt]", match["tail"]):
+        raise InputError(
+            f"cannot read {shorten(text)!r}. "
+            "Write an extension field with a binomial, like GF(2^31-1)[z]/(z^6-7)."
+        )
+    degree = int(match["m"])
+    _require_degree(degree, MAX_EXTENSION_DEGREE, "an extension field")
+    p = _odd_prime(match["p"], 64)
+    constant = -expression.parse_integer("0" + match["tail"]) % p
+    if factor := extension_field.binomial_factor_degree(p, degree, constant):
+        raise InputError(
+            f"the binomial of {shorten(text)} is reducible: it has a factor of degree {factor}. "
+            "Every prime factor r of the degree must divide p-1, with the constant no r-th power."
+        )
+    name = Field("", "extension", p, degree, constant).definition
+    return Field(name, "extension", p, degree, constant)

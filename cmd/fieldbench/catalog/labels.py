@@ -1,0 +1,74 @@
+"""What an implementation says of itself: the same keys in a manifest, in C and in the protocol."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from fieldbench.catalog.names import unknown
+from fieldbench.catalog.ops import op_named
+from fieldbench.catalog.toml import Schema
+from fieldbench.errors import InputError
+
+_TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_TEXTS = ("version", "options", "note")
+
+
+class Labels(Schema, frozen=True, kw_only=True):
+    """docs/adapters.md gives the meanings."""
+
+    constant_time: bool | None = None
+    variable_time: tuple[str, ...] = ()
+    canonical: bool | None = None
+    version: str = ""
+    options: str = ""
+    note: str = ""
+    word_bits: int | None = None
+    threads: bool = False
+    counts: bool = False
+    unsupported: dict[str, str] = {}
+    aliasing: bool = False
+    inverts_zero: bool = False
+
+    max_additions: int | None = None
+    incomplete_addition: bool = False
+    finite_points: bool = False
+    x_only: bool = False
+    clamped_scalars: bool = False
+    scalar_below_order: bool = False
+    subgroup_only: bool = False
+
+    def is_constant_time(self, op: str) -> bool | None:
+        return False if op in self.variable_time else self.constant_time
+
+
+L = TypeVar("L", bound=Labels)
+
+
+def updated(labels: L, pairs: Mapping[str, str]) -> L:
+    """With the labels that a worker sent as text."""
+    changes: dict[str, Any] = {"unsupported": dict(labels.unsupported)}
+    for key, text in pairs.items():
+        if key.startswith("unsupported."):
+            changes["unsupported"][op_named(key.removeprefix("unsupported.")).name] = text
+        else:
+            changes[key] = _parse(key, text)
+    return msgspec.structs.replace(labels, **changes)
+
+
+def _parse(key: str, text: str) -> object:
+    if key not in Labels.__struct_fields__ or key == "unsupported":
+        raise unknown("label", key, Labels.__struct_fields__)
+    if key in _TEXTS:
+        return text
+    if key == "variable_time":
+        return tuple(op_named(op).name for op in text.split(",") if op.strip())
+    if key in ("word_bits", "max_additions"):
+        if not (text.isascii() and text.isdigit() and len(text) < 10):
+            raise InputError(f"the label {key} must be a whole number, not {text!r}.")
+        return int(text)
+    if text.lower() == "unknown" and key in ("constant_time", "canonical"):
+        return None
+    if text.lower() not in _TRUTHS:
+        raise InputError(f"the label {key} must be yes or no, not {text!r}.")
+    return _TRUTHS[text.lower()]

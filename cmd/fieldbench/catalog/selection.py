@@ -1,0 +1,100 @@
+"""From the names that were asked for to the subjects and operations of a run."""
+
+from dataclasses import dataclass, field, replace
+
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.curves import Curve
+from fieldbench.catalog.fields import Field
+from fieldbench.catalog.names import shorten
+from fieldbench.catalog.ops import OPS, Op, op_named
+from fieldbench.catalog.subjects import Subject
+from fieldbench.catalog.vectors import Vectors, read_vectors
+from fieldbench.errors import InputError
+from fieldbench.options import Options
+from fieldbench.oracle.batch import Batch
+
+_USUAL_OPS = ("mul", "sqr", "inv", "pmul")
+
+
+@dataclass(frozen=True)
+class Task:
+    subject: Subject
+    ops: tuple[Op, ...]
+    only_offered: bool  # whether an operation that is not offered goes without a row
+    vectors: dict[str, list[Batch]] = field(default_factory=dict)
+
+
+def with_suites(options: Options, catalog: Catalog) -> Options:
+    """Suites add their fields and curves; their operations and implementations are defaults."""
+    suites = [catalog.suites.get(name) for name in options.suite]
+    for entry in suites:
+        with entry.blamed():
+            _ = [*map(catalog.field, entry.value.fields), *map(catalog.curve, entry.value.curves)]
+            _ = [*map(op_named, entry.value.ops)]
+
+    def gathered(key: str) -> tuple[str, ...]:
+        return tuple(name for entry in suites for name in getattr(entry.value, key))
+
+    return replace(
+        options,
+        field=options.field + gathered("fields"),
+        curve=options.curve + gathered("curves"),
+        op=options.op or gathered("ops"),
+        impl=options.impl or gathered("impls"),
+    )
+
+
+def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
+    fields = [catalog.field(name) for name in options.field]
+    curves = [catalog.curve(name) for name in options.curve]
+    named = tuple(dict.fromkeys(map(op_named, options.op)))
+    vectors = read_vectors(options.vectors, catalog)
+    ops = named or tuple(op for op in OPS.values() if checking or op.name in _USUAL_OPS)
+
+    if fields or curves:
+        subjects = _subjects(fields, curves, named, catalog)
+    elif vectors:
+        subjects = list(vectors)
+    else:
+        raise InputError("name a field or a curve, as in `bench --field p192 --op mul`.")
+
+    tasks = [
+        Task(subject, own, checking and not named, vectors.get(subject, {}))
+        for subject in subjects
+        if (own := tuple(op for op in ops if op.on_curve == bool(subject.curve)))
+    ]
+    _require_use(vectors, tasks)
+    return tasks
+
+
+def _subjects(
+    fields: list[Field], curves: list[Curve], named: tuple[Op, ...], catalog: Catalog
+) -> list[Subject]:
+    """An operation on curves takes a field's usual curve, and one on fields a curve's field."""
+    if not curves and any(op.on_curve for op in named):
+        curves = [_usual_curve(own, catalog) for own in fields]
+    if not fields and any(not op.on_curve for op in named):
+        fields = [curve.field for curve in curves]
+    if named and all(op.on_curve for op in named):
+        curves += [_usual_curve(f, catalog) for f in fields if all(c.field != f for c in curves)]
+    if named and not any(op.on_curve for op in named):
+        fields += [curve.field for curve in curves]
+    return list(dict.fromkeys([*map(Subject, fields), *(Subject(c.field, c) for c in curves)]))
+
+
+def _usual_curve(own: Field, catalog: Catalog) -> Curve:
+    curve = catalog.usual_curve(own)
+    if curve is None:
+        raise InputError(
+            f"{shorten(own.name)} has no usual curve. "
+            "Name one with --curve; `bench list curves` shows all."
+        )
+    return curve
+
+
+def _require_use(vectors: Vectors, tasks: list[Task]) -> None:
+    if vectors and not any(op.name in task.vectors for task in tasks for op in task.ops):
+        held = ", ".join(shorten(subject.name) for subject in vectors)
+        raise InputError(
+            f"none of the vectors is for the chosen fields, curves and operations. They are for {held}."
+        )

@@ -1,0 +1,54 @@
+"""What a worker is for: a field, or a curve."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fieldbench.catalog.curves import Curve
+from fieldbench.catalog.fields import Field
+
+
+def _hex(number: int, size: int = 0) -> str:
+    return number.to_bytes(size or max(1, -(-number.bit_length() // 8))).hex()
+
+
+@dataclass(frozen=True)
+class Subject:
+    field: Field
+    curve: Curve | None = None
+
+    @property
+    def name(self) -> str:
+        return (self.curve or self.field).name
+
+    @property
+    def option(self) -> str:
+        return "--curve" if self.curve else "--field"
+
+    @property
+    def value_size(self) -> int:
+        """Bytes in an encoded element or point."""
+        return self.curve.oracle.group.size if self.curve else self.field.oracle.size
+
+    def description(self) -> dict[str, str]:
+        """The keys of the protocol's handshake."""
+        field, curve, size = self.field, self.curve, self.field.oracle.size
+        keys: dict[str, Any] = {
+            "field": field.name,
+            "family": field.family,
+            "bits": field.bits,
+            "bytes": size,
+            "degree": field.degree,
+            "constant": field.constant,
+            "modulus": _hex(field.modulus),
+        }
+        if curve:
+            keys |= {"curve": curve.name, "form": curve.form}
+            keys |= {key: _hex(getattr(curve, key), size) for key in ("a", "b", "gx", "gy")}
+            keys |= {
+                "order": _hex(curve.order),
+                "cofactor": _hex(curve.cofactor),
+                "point_bytes": self.value_size,
+                "scalar_bits": curve.scalar_bits,
+                "scalar_bytes": curve.oracle.scalar_size,
+            }
+        return {key: str(value) for key, value in keys.items()}

@@ -1,0 +1,51 @@
+"""TOML files, checked against a schema, with errors that name the file and the key."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from fieldbench.catalog.names import unknown
+from fieldbench.errors import InputError
+from fieldbench.files import read_text
+
+FORMAT = 1
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+
+class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of a file that users write."""
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        curly = " Use straight quotation marks." if re.search("[“”‘’]", text) else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{curly}") from None
+    version = table.pop("format", FORMAT)
+    if version != FORMAT:
+        raise InputError(
+            f"{path}: format is {version!r}, and this fieldbench reads format {FORMAT}. "
+            "Correct it, or upgrade fieldbench."
+        )
+    return table
+
+
+def convert(table: object, schema: type[S], path: Path, key: str = "") -> S:
+    """`key` is where the table stands in the file."""
+    where = f"{path}: {key}" if key else str(path)
+    for name in table if isinstance(table, dict) else ():
+        if name not in schema.__struct_fields__:
+            raise InputError(f"{where}: {unknown('key', name, schema.__struct_fields__)}")
+    try:
+        return msgspec.convert(table, schema)
+    except msgspec.ValidationError as error:
+        cause, _, inner = str(error).partition(" - at `$")
+        place = (key + inner.removesuffix("`")).lstrip(".")
+        cause = cause.replace("`object", "`table").replace("Object missing required field", "lacks")
+        raise InputError(f"{path}: {place + ': ' if place else ''}{cause}.") from None

@@ -1,0 +1,83 @@
+"""The command. Each subcommand is a module with a click command named `command`."""
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fieldbench.errors import InputError
+
+SUBCOMMANDS = ("run", "check", "list", "doctor", "new", "gen")
+EXIT_FINDING, EXIT_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+
+
+class _Bench(click.Group):
+    """Loads a subcommand only when it is used, and takes bare options as those of `run`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in SUBCOMMANDS:
+            from fieldbench.catalog.names import unknown
+
+            raise unknown("command", cmd_name, SUBCOMMANDS, "See `bench --help`.")
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"):
+            args = ["run", *args]
+        return super().parse_args(ctx, args or ["--help"])
+
+
+@click.group(
+    cls=_Bench,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 all is well; 1 a wrong result, crash or hang; 2 bad usage or input.",
+)
+@click.version_option(package_name="fieldbench", prog_name="fieldbench")
+def bench() -> None:
+    """Checks and times finite-field and curve arithmetic: ours, other libraries' and yours.
+
+    \b
+      bench --field p192 --op mul
+      bench --field p192,b163 --op mul,sqr,inv
+      bench --curve P-256 --op pmul
+      bench --field p256 --with mine.c
+
+    `run` is the default command; `bench run --help` lists its options.
+    """
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"warning: {message}", err=True)
+
+
+def main() -> None:
+    warnings.showwarning = _show_warning
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # these too clean up and keep the finished rows
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    sys.exit(_status())
+
+
+def _status() -> int:
+    try:
+        return int(bench.main(prog_name="bench", standalone_mode=False) or 0)
+    except InputError as error:
+        message = str(error)
+    except click.ClickException as error:
+        message = error.format_message()
+    except (click.Abort, KeyboardInterrupt):
+        return EXIT_INTERRUPTED
+    except OSError as error:  # a full disk, too many open files
+        place = f"{Path(os.fsdecode(error.filename))}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}."
+    click.echo(f"error: {message}", err=True)
+    return EXIT_INPUT

@@ -1,0 +1,23 @@
+"""bench check"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fieldbench.cli import shared
+from fieldbench.cli.results import carry_out
+from fieldbench.options import Options
+
+
+@click.command("check")
+@shared.selection
+@shared.checking
+@shared.output
+def command(format_: str, out: Path | None, **given: Any) -> int:
+    """Check that implementations agree with the oracle.
+
+    Without --op: every operation that is offered. --vectors alone takes its fields and curves from
+    the file.
+    """
+    return carry_out(Options.of(**given), True, format_, out)

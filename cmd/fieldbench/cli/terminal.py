@@ -1,0 +1,72 @@
+"""Progress and findings on standard error, and tables on standard output."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+from fieldbench.measure.run import Observer
+
+WIDTH = 100
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+class _Plain(Observer):
+    def finding(self, text: str) -> None:
+        click.echo(f"{text}\n", err=True)
+
+
+class _Bar(Observer):
+    """Redrawn only when told, since a thread of its own would disturb the samples."""
+
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        self.bar = Progress(
+            BarColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+        )
+        self._task = self.bar.add_task("", total=1)
+
+    def progress(self, activity: str, done: float) -> None:
+        self.bar.update(self._task, description=activity, completed=done, refresh=True)
+
+    def finding(self, text: str) -> None:
+        self.bar.console.print(f"{text}\n", markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextmanager
+def observing() -> Iterator[Observer]:
+    """With a progress bar on a terminal only."""
+    if not sys.stderr.isatty():
+        yield _Plain()
+        return
+    observer = _Bar()
+    with observer.bar:
+        yield observer
+
+
+def print_table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
+    """Text only; long cells wrap within 100 columns."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(title, overflow="fold") for title in header]
+    table = Table(*columns, box=None, pad_edge=False, show_header=any(header))
+    for line in lines:
+        table.add_row(*map(Text, line))
+    console = Console(width=WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -1,0 +1,1 @@
+"""The worker client, the check, and the schedule of timed samples."""

@@ -1,0 +1,64 @@
+"""A failing case, as lines that can be pasted into a bug report."""
+
+from fieldbench.catalog.subjects import Subject
+from fieldbench.oracle.batch import Batch, Step
+
+Lines = list[tuple[str, str]]
+
+_ONE_OPERAND = ("sqr", "inv", "sqrt", "pdbl")
+
+
+def show(subject: Subject, encoded: bytes) -> str:
+    if subject.curve is None:
+        return f"0x{encoded.hex()}"
+    size = subject.field.oracle.size
+    coordinates = (f"0x{encoded[at : at + size].hex()}" for at in range(1, len(encoded), size))
+    shown = f"({', '.join(coordinates)})"
+    if not any(encoded):
+        return "infinity"
+    return shown if encoded[0] == 1 else f"{shown} with first byte {encoded[0]}"
+
+
+def operand_lines(subject: Subject, batch: Batch, case: int) -> Lines:
+    operands, size = batch.operands[case], subject.value_size
+    names = _operand_names(subject, batch)
+    lines = [(name, show(subject, operands[i * size :][:size])) for i, name in enumerate(names)]
+    if batch.scalar:
+        lines.append(("k", f"0x{operands[batch.values * size :].hex()}"))
+    if len(batch.program) > 1 or batch.needs & {"aliasing"}:
+        lines.append(("steps", _spell(batch.program, names)))
+    if batch.origins:
+        lines.append(("from", batch.origins[case]))
+    return lines
+
+
+def result_lines(subject: Subject, expected: bytes, got: bytes) -> Lines:
+    remark = "" if subject.curve else f"   {_difference(subject, expected, got)}"
+    return [("expected", show(subject, expected)), ("got", show(subject, got) + remark)]
+
+
+def _difference(subject: Subject, expected: bytes, got: bytes) -> str:
+    wanted, found = int.from_bytes(expected), int.from_bytes(got)
+    if subject.field.family == "prime" and (found - wanted) % subject.field.modulus == 0:
+        return "right modulo p, but not reduced"
+    words = [i for i in range(-(-len(got) // 8)) if (wanted ^ found) >> 64 * i & 2**64 - 1]
+    if len(words) == 1:
+        return f"differs in word {words[0]}"
+    return f"differs in {len(words)} words, from word {words[0]} up" if words else ""
+
+
+def _operand_names(subject: Subject, batch: Batch) -> list[str]:
+    if batch.program[0].op == "dot":
+        return [f"{side}[{i}]" for side in "ab" for i in range(batch.values // 2)]
+    return list("PQ" if subject.curve else "abcd")[: batch.values]
+
+
+def _spell(program: tuple[Step, ...], operands: list[str]) -> str:
+    def name(register: int) -> str:
+        return operands[register] if register < len(operands) else f"t{register - len(operands)}"
+
+    def call(step: Step) -> str:
+        arguments = (step.a,) if step.op in _ONE_OPERAND else (step.a, step.b)
+        return f"{name(step.result)} = {step.op}({', '.join(map(name, arguments))})"
+
+    return "; ".join(map(call, program))

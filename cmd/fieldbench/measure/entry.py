@@ -1,0 +1,102 @@
+"""One implementation on one subject and platform: built, greeted and checked."""
+
+from dataclasses import dataclass, field
+
+from fieldbench.catalog.ops import Op
+from fieldbench.catalog.selection import Task
+from fieldbench.errors import InputError
+from fieldbench.measure.check import Checker, Verdict
+from fieldbench.measure.entrant import Entrant, Problem
+from fieldbench.measure.expectations import Expectations
+from fieldbench.measure.worker import WorkerError
+from fieldbench.toolchain.build import Builder, UnsupportedError
+from fieldbench.toolchain.compiler import BuildError, MissingToolError
+from fieldbench.toolchain.discovery import how_to_get
+from fieldbench.toolchain.generator import GeneratorError
+from fieldbench.toolchain.implementations import Implementation
+
+_MAX_OUTPUT_LINES = 40
+_TINY_ORDER = 1 << 48  # below it, random operands may meet an exceptional case
+
+
+@dataclass(eq=False)
+class Entry:
+    impl: Implementation
+    task: Task
+    builder: Builder
+    entrant: Entrant | None = None
+    problem: Problem | None = None  # of all its operations; there is either this or an entrant
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+
+    def prepare(self, timeout: float) -> None:
+        """Raises InputError if the user's own code does not build."""
+        impl, subject = self.impl, self.task.subject
+        if impl.install is None:
+            self.problem = Problem("unavailable", how_to_get(impl.adapter))
+            return
+        try:
+            program = self.builder.build(impl, subject)
+            self.entrant = Entrant(program, subject, impl.recipe, timeout)
+        except UnsupportedError as error:
+            self.problem = Problem("unsupported", str(error))
+        except GeneratorError as error:
+            self.problem = Problem("crashed", str(error))
+        except WorkerError as error:
+            self.problem = Problem(error.status, error.reason, log=error.log)
+        except BuildError as error:
+            self.problem = self._unbuilt(error)
+
+    def _unbuilt(self, error: BuildError) -> Problem:
+        lines = error.output.splitlines()
+        output = "\n".join(lines[:_MAX_OUTPUT_LINES] + ["..."] * (len(lines) > _MAX_OUTPUT_LINES))
+        if given := self.impl.adapter.given_as:
+            raise InputError(f"--with {given}: {error}.\n{output}".strip())
+        if isinstance(error, MissingToolError):
+            return Problem("unavailable", str(error))
+        status = "crashed" if self.impl.generator else "unavailable"
+        return Problem(status, f"{error}; `bench doctor` shows why", log=output)
+
+    def ops(self) -> list[Op]:
+        """Those that get a row."""
+        ops = self.task.ops
+        if not self.task.only_offered:
+            return list(ops)
+        offered = [op for op in ops if self.entrant and op.name in self.entrant.ops]
+        return offered or [op for op in ops if op.name in ("mul", "pmul")]
+
+    def refusal(self, op: Op) -> Problem | None:
+        """Why the operation is not even checked."""
+        if self.entrant is None:
+            return self.problem
+        unsupported = self.entrant.labels.unsupported
+        if op.name not in self.entrant.ops:
+            return Problem("unsupported", f"does not offer {op.name}")
+        if reason := unsupported.get(op.name) or unsupported.get(op.checked_as):
+            return Problem("unsupported", reason)
+        return None
+
+    def check(self, expectations: Expectations) -> None:
+        if self.entrant:
+            names = (op.checked_as or op.name for op in self.ops() if self.refusal(op) is None)
+            checker = Checker(self.entrant, expectations)
+            self.verdicts = checker.check(list(dict.fromkeys(names)), self.task.vectors)
+
+    def verdict(self, op: Op) -> Verdict | None:
+        return None if self.refusal(op) else self.verdicts[op.checked_as or op.name]
+
+    def obstacle(self, op: Op, mode: str) -> Problem | None:
+        """Why the operation gets no figure in this mode; an empty mode is the check alone."""
+        verdict = self.verdict(op)
+        if verdict is None or self.entrant is None:
+            return self.refusal(op)
+        if verdict.problem:
+            return verdict.problem
+        if verdict.cases == 0:
+            return Problem("unsupported", "every case lies outside its declared limits")
+        labels, curve = self.entrant.labels, self.task.subject.curve
+        if mode == "latency" and op.name in ("add", "sub") and labels.max_additions is not None:
+            return Problem("unsupported", "a chain of additions would pass its declared limit")
+        limited = labels.incomplete_addition or labels.finite_points or labels.clamped_scalars
+        if mode and limited and curve and curve.order < _TINY_ORDER:
+            return Problem("unsupported", "the group is too small to keep within its declared limits")
+        return None

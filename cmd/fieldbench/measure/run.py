@@ -1,0 +1,200 @@
+"""A run from end to end: select, then for each subject build, check and measure."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from random import Random
+from statistics import median
+
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.manifest import split_flags
+from fieldbench.catalog.names import look_up, shorten
+from fieldbench.catalog.ops import METRICS, MODES, Op
+from fieldbench.catalog.selection import select, with_suites
+from fieldbench.errors import InputError
+from fieldbench.measure.complaint import complaint
+from fieldbench.measure.entrant import Problem
+from fieldbench.measure.entry import Entry
+from fieldbench.measure.expectations import Expectations
+from fieldbench.measure.rows import RowMaker, noted, with_counts, with_figure
+from fieldbench.measure.sample import FLOOR, Cell, Sampler
+from fieldbench.measure.schedule import Schedule
+from fieldbench.measure.workload import workload_for
+from fieldbench.options import Options
+from fieldbench.store.row import FINDINGS, Row
+from fieldbench.toolchain import host, process
+from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.implementations import Registry, load_adapters
+
+Slot = tuple[Entry, Op, str]  # a row to be: the entry, the operation and the mode
+
+
+class Observer:
+    """Is told how a run is going. This one keeps it to itself."""
+
+    def progress(self, activity: str, done: float) -> None:
+        """`done` is the share of the whole run."""
+
+    def finding(self, text: str) -> None:
+        """A wrong result, a crash or a hang."""
+
+
+def in_parallel(entries: Sequence[Entry], work: Callable[[Entry], None]) -> Iterator[float]:
+    """Yields the share that is done. An error or an interruption leaves no process behind."""
+    pool = ThreadPoolExecutor(min(16, len(host.usable_cpus())))
+    try:
+        futures = [pool.submit(work, entry) for entry in entries]
+        for done, future in enumerate(as_completed(futures), 1):
+            future.result()
+            yield done / len(futures)
+    except BaseException:
+        with process.everything_stopped():
+            pool.shutdown(cancel_futures=True)
+        raise
+    pool.shutdown()
+
+
+class Run:
+    """Bad input is refused on construction, as far as it can be known without building."""
+
+    def __init__(self, options: Options, checking: bool, observer: Observer | None = None) -> None:
+        catalog = Catalog(options.config)
+        self.options = options = with_suites(options, catalog)
+        self.absent: list[str] = []  # what was asked for by name and is not available
+        self._observer = observer or Observer()
+        self._cpu = host.choose_cpu(options.cpu)
+        self._maker = RowMaker(options, self._cpu)
+        self._counting = look_up("metric", options.metric, {m: m for m in METRICS}) == "operations"
+        self._modes = _modes(options, checking, self._counting)
+        tasks = select(options, catalog, checking)
+        if not any(self._modes_of(op) for task in tasks for op in task.ops):
+            ops = ", ".join(dict.fromkeys(op.name for task in tasks for op in task.ops))
+            raise InputError(f"{ops}: only throughput is measured. Leave out --mode latency.")
+
+        adapters, cflags = load_adapters(options.with_), split_flags(options.cflags, "--cflags")
+        self.groups: list[list[Entry]] = [[] for _ in tasks]  # by subject
+        for platform in dict.fromkeys(map(catalog.platform, options.platform or ["native"])):
+            toolchain = Toolchain(platform)
+            builder = Builder(toolchain, cflags, self._counting)
+            chosen = Registry(adapters, catalog, toolchain).choose(tasks, options.impl)
+            for group, task, impls in zip(self.groups, tasks, chosen, strict=True):
+                group += [Entry(impl, task, builder) for impl in impls]
+
+    def _modes_of(self, op: Op) -> list[str]:
+        return [mode for mode in self._modes if not mode or mode in op.modes]
+
+    def rows(self) -> Iterator[list[Row]]:
+        """A subject at a time. Nothing is built while anything is timed."""
+        given = [entry for group in self.groups for entry in group if entry.impl.adapter.given_as]
+        for _ in in_parallel(given, self._prepare):  # so that a compiler error comes first
+            self._observer.progress("building", 0)
+        for number, group in enumerate(self.groups):
+            if group:
+                yield self._subject(group, number)
+
+    def _prepare(self, entry: Entry) -> None:
+        if not (entry.entrant or entry.problem):
+            entry.prepare(self.options.timeout)
+
+    def _subject(self, entries: list[Entry], number: int) -> list[Row]:
+        subject, options = entries[0].task.subject, self.options
+
+        def advance(stage: int, done: float) -> None:
+            stages = ("building", "checking", "timing")[: 3 if self._modes != [""] else 2]
+            share = (number + (stage + done) / len(stages)) / len(self.groups)
+            self._observer.progress(f"{shorten(subject.name, 24)}: {stages[stage]}", share)
+
+        advance(0, 0)
+        for done in in_parallel(entries, self._prepare):
+            advance(0, done)
+        entries = _without_other_builds(entries)
+        expectations = Expectations(subject, options.seed, options.effort)
+        for done in in_parallel(entries, lambda entry: entry.check(expectations)):
+            advance(1, done)
+
+        slots = [(e, op, mode) for e in entries for op in e.ops() for mode in self._modes_of(op)]
+        problems = {slot: self._obstacle(slot) for slot in slots}
+        cells = {
+            (entry, op, mode): Cell(entry.entrant, op.name, mode)
+            for (entry, op, mode), problem in problems.items()
+            if entry.entrant and mode and not problem
+        }
+        measured = self._measure(cells, expectations, lambda done: advance(2, done)) if cells else {}
+        problems |= {slot: cell.problem for slot, cell in cells.items()}
+        self._report(problems)
+        return [measured.get(slot) or self._maker.row(*slot, problems[slot]) for slot in slots]
+
+    def _obstacle(self, slot: Slot) -> Problem | None:
+        entry, op, mode = slot
+        problem = entry.obstacle(op, mode)
+        if not problem and self._counting and entry.entrant and not entry.entrant.labels.counts:
+            return Problem("unsupported", "does not count its field operations")
+        return problem
+
+    def _measure(
+        self, cells: dict[Slot, Cell], expectations: Expectations, advance: Callable[[float], None]
+    ) -> dict[Slot, Row]:
+        """The rows that get a figure."""
+        workload, options = workload_for(expectations), self.options
+        sampler = Sampler(workload, Random(options.seed))
+        if self._counting:
+            counts = Schedule(list(cells.values()), sampler, self._cpu).count()
+            counted = ((slot, counts[cell]) for slot, cell in cells.items() if counts.get(cell))
+            return {slot: with_counts(self._maker.row(*slot, None), c) for slot, c in counted}
+
+        floors = _floor_cells(cells)
+        schedule = Schedule([*cells.values(), *floors.values()], sampler, self._cpu)
+        canary = schedule.time(options.budget and options.budget / len(self.groups), advance)
+        rows = {}
+        for (entry, op, mode), cell in cells.items():
+            if cell.problem is None:
+                floor, floor_ns = floors.get(entry.builder), None
+                if floor and not floor.problem and not cell.entrant.program.inline:
+                    call_ns = median(canary.figure(floor.restarts).samples) * floor.values_per_call
+                    floor_ns = call_ns / cell.values_per_call
+                row = noted(self._maker.row(entry, op, mode, None), workload.note(op.name, mode))
+                rows[entry, op, mode] = with_figure(row, canary.figure(cell.restarts), floor_ns)
+        return rows
+
+    def _report(self, problems: dict[Slot, Problem | None]) -> None:
+        texts = []
+        for (entry, op, _), problem in problems.items():
+            if problem and problem.status in FINDINGS:
+                name = op.checked_as or op.name if not problem.timed else op.name
+                texts.append(complaint(entry, None if entry.problem else name, problem, self.options))
+            if problem and problem.status == "unavailable" and entry.impl.named:
+                self.absent.append(f"{entry.impl.library} is unavailable: {problem.reason}")
+        for text in dict.fromkeys(texts):
+            self._observer.finding(text)
+
+
+def _modes(options: Options, checking: bool, counting: bool) -> list[str]:
+    known = {**{mode: (mode,) for mode in MODES}, "both": MODES}
+    advice = f"The modes are {' and '.join(MODES)}."
+    named = {mode for name in options.mode for mode in look_up("mode", name, known, advice)}
+    if checking or counting:
+        return ["" if checking else "throughput"]
+    return [mode for mode in MODES if mode in named or not named]
+
+
+def _without_other_builds(entries: list[Entry]) -> list[Entry]:
+    """Of a library's several builds, those that serve the subject; or one, to say that none does."""
+
+    def refuses(entry: Entry) -> bool:
+        return entry.problem is not None and entry.problem.status == "unsupported"
+
+    def is_shown(entry: Entry) -> bool:
+        key = (entry.builder, entry.impl.untagged)
+        builds = [other for other in entries if (other.builder, other.impl.untagged) == key]
+        return not refuses(entry) or (entry is builds[0] and all(map(refuses, builds)))
+
+    return list(filter(is_shown, entries))
+
+
+def _floor_cells(cells: dict[Slot, Cell]) -> dict[Builder, Cell]:
+    """An empty call for each platform, in the first worker that can time one."""
+    floors: dict[Builder, Cell] = {}
+    for (entry, _, _), cell in cells.items():
+        if FLOOR in cell.entrant.ops and not cell.entrant.subject.curve:
+            floors.setdefault(entry.builder, Cell(cell.entrant, FLOOR, "throughput"))
+    return floors

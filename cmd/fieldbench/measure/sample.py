@@ -1,0 +1,114 @@
+"""One timed sample of one cell, held against the oracle."""
+
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, NamedTuple
+
+from fieldbench.measure.counterexample import result_lines
+from fieldbench.measure.entrant import Entrant, Problem
+from fieldbench.measure.worker import Worker, WorkerError
+from fieldbench.measure.workload import Workload, lane_shifts
+
+FLOOR = "floor"  # the empty call
+SAMPLE_NS = 150_000  # short enough that most samples see no interruption
+MAX_CHAIN = 16_384  # the oracle walks every step of a chain
+MAX_COUNT = 1 << 18
+WARM_UP_BELOW_NS = 1_000_000  # a longer operation warms itself
+SHOWN_ELEMENTS, SHOWN_POINTS = 16, 4  # outputs checked per sample; encoding a point is slow
+
+
+class Sample(NamedTuple):
+    """Per operation. The canary's steps are in femtoseconds, and 0 stands for none."""
+
+    ns: float
+    cycles: float
+    narrow_before: int
+    wide_before: int
+    narrow_after: int
+    wide_after: int
+    counts: tuple[float, ...]
+
+
+@dataclass(eq=False)
+class Cell:
+    entrant: Entrant
+    op: str
+    mode: str
+    count: int = 0  # operations in a sample; 0 until calibrated
+    call_ns: float = 0.0  # as calibrated
+    restarts: list[list[Sample]] = field(default_factory=list)
+    problem: Problem | None = None
+
+    @property
+    def chained(self) -> bool:
+        return self.mode == "latency"
+
+    @property
+    def values_per_call(self) -> int:
+        return 1 if self.chained else self.entrant.lanes
+
+
+class WrongOutputError(Exception):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.reason)
+        self.problem = problem
+
+
+class Sampler:
+    def __init__(self, workload: Workload[Any], rng: Random) -> None:
+        self.workload, self.rng = workload, rng
+
+    def calibrate(self, cell: Cell, worker: Worker) -> None:
+        """Sets the count so that a sample lasts about SAMPLE_NS."""
+        least, most = (2, MAX_CHAIN) if cell.chained else (1, MAX_COUNT)
+        cell.count, cell.call_ns = least, float("inf")
+        for _ in range(4):
+            taken = self.take(cell, worker).ns * cell.values_per_call
+            cell.call_ns = min(cell.call_ns, taken)
+            wanted = round(SAMPLE_NS / cell.call_ns / least) * least
+            cell.count = max(least, min(wanted, most, 64 * cell.count))
+            if cell.call_ns > 4 * WARM_UP_BELOW_NS:
+                break
+
+    def take(self, cell: Cell, worker: Worker) -> Sample:
+        """From a random start and, in a chain, of a varying length: no cycle can hide a no-op."""
+        count = cell.count + 2 * self.rng.randrange(2 + cell.count // 256) * cell.chained
+        size = self.workload.pools(cell.op)[2]
+        return self.run(cell, worker, self.rng.randrange(0, size, 1 + cell.chained), count)
+
+    def run(self, cell: Cell, worker: Worker, start: int, count: int) -> Sample:
+        op, workload, lanes = cell.op, self.workload, worker.lanes
+        a, b, size = workload.pools(op)
+        starts = [(start + shift) % size for shift in lane_shifts(lanes)]
+        payload = workload.rubbish(self.rng) * lanes
+        if cell.chained:
+            payload += b"".join(workload.chain_value(op, at) for at in starts)
+            accepted = [(workload.chain_value(op, at + count),) for at in starts]
+        else:
+            most = SHOWN_POINTS if cell.entrant.subject.curve else SHOWN_ELEMENTS
+            last = range(max(0, count - most), count) if op != FLOOR else ()
+            accepted = [workload.results(op, (at + t) % size) for t in last for at in starts]
+
+        warm = min(count, size) if cell.call_ns < WARM_UP_BELOW_NS else 0
+        words = f"time {op} {cell.mode} {a} {b} {size} {start} {count} {warm} {len(accepted) // lanes}"
+        numbers, outputs = worker.ask(words, payload, len(accepted) * cell.entrant.subject.value_size)
+        _require_right(cell, accepted, outputs)
+        ns, cycles, *canary = (*numbers, 0, 0, 0, 0, 0, 0)[:6]
+        if ns == 0:
+            raise WorkerError("crashed", "reported a time of zero for a sample")
+        values = count * cell.values_per_call
+        counts = tuple(number / values for number in numbers[6:10])
+        return Sample(ns / values, cycles / values, canary[0], canary[1], canary[2], canary[3], counts)
+
+
+def _require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes) -> None:
+    if outputs == b"".join(right[0] for right in accepted):
+        return
+    entrant, size = cell.entrant, cell.entrant.subject.value_size
+    for number, right in enumerate(accepted):
+        got = outputs[number * size : (number + 1) * size]
+        if entrant.comparable(got) not in map(entrant.comparable, right):
+            lines = [("lane", str(number % entrant.lanes))] if entrant.lanes > 1 else []
+            lines += result_lines(entrant.subject, right[0], got)
+            reason = f"in the timed {cell.mode} loop, after passing the check"
+            raise WrongOutputError(Problem("wrong", reason, tuple(lines), timed=True))

@@ -1,0 +1,195 @@
+"""The operands of the timed loops, and what each loop must leave behind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, reduce
+from itertools import islice
+from random import Random
+from typing import Any, Generic, TypeVar
+
+from fieldbench.measure.expectations import Expectations
+from fieldbench.measure.worker import Worker
+from fieldbench.oracle.curves import Point
+from fieldbench.oracle.subgroup import Subgroup
+
+V = TypeVar("V")
+
+DOT_TERMS = 4  # BENCH_DOT_TIMED
+FIELD_POOL = 2048  # too long for a branch predictor to learn, and still in the second-level cache
+POINT_POOL = 256
+PRODUCT_POOL = 64
+SHORT_CYCLE = 64
+
+
+def lane_shifts(lanes: int) -> range:
+    """Each lane reads the pool from a place of its own. Even shifts keep the operand order."""
+    return range(0, 6 * lanes, 6)
+
+
+def _load(worker: Worker, pool: int, kind: str, entries: Sequence[bytes], spare: int = 0) -> None:
+    size, shifts = len(entries), lane_shifts(worker.lanes)
+    if worker.lanes == 1:
+        payload = b"".join([*entries, *entries[:spare]])
+    else:
+        payload = b"".join(entries[(i + s) % size] for i in range(size + spare) for s in shifts)
+    worker.ask(f"load {pool} {kind} {size + spare}", payload, 0)
+
+
+class Workload(ABC, Generic[V]):
+    """Pools are cyclic. Everyone gets the same operands."""
+
+    a: list[V]
+    b: list[V]
+
+    def __init__(self, algebra: Any) -> None:
+        self._step: Callable[[str], Callable[[V, V], V]] = algebra.step
+        self._encode: Callable[[V], bytes] = algebra.encode
+        self._paths: dict[str, list[V]] = {}
+        self.results = cache(self._results)
+
+    @abstractmethod
+    def load(self, worker: Worker, ops: set[str]) -> None: ...
+
+    @abstractmethod
+    def pools(self, op: str) -> tuple[int, int, int]:
+        """The numbers of the two operands' pools, and their size."""
+
+    @abstractmethod
+    def _results(self, op: str, index: int) -> tuple[bytes, ...]:
+        """What passes as the result for this entry of the pools."""
+
+    def rubbish(self, rng: Random) -> bytes:
+        return self._encode(rng.choice(self.b))
+
+    def chain_value(self, op: str, steps: int) -> bytes:
+        """Where one endless dependent chain stands. Each sample is a stretch of it."""
+        path = self._paths.get(op) or self._paths.setdefault(op, [self._chain_start(op)])
+        step, b = self._step(op), self.b
+        swaps = op not in ("sqr", "pdbl")
+        for t in range(len(path) - 1, steps):
+            x, y = path[-1], b[t % len(b)]
+            path.append(step(y, x) if swaps and t % 2 else step(x, y))
+        return self._encode(path[steps])
+
+    def _chain_start(self, op: str) -> V:
+        """Repeated squaring may fall into a short cycle; this takes the longest of a few."""
+        if op != "sqr":
+            return self.a[0]
+        return max(self.a[:8], key=lambda start: self._cycle(start) or SHORT_CYCLE + 1)
+
+    def _cycle(self, x: V) -> int | None:
+        """The length of the cycle that squaring falls into, if it is a short one."""
+        square, seen = self._step("sqr"), {}
+        for steps in range(4 * SHORT_CYCLE):
+            if x in seen:
+                return steps - seen[x] if steps - seen[x] <= SHORT_CYCLE else None
+            seen[x], x = steps, square(x, x)
+        return None
+
+    def note(self, op: str, mode: str) -> str:
+        cycle = self._cycle(self._chain_start(op)) if (op, mode) == ("sqr", "latency") else None
+        return f"the chain of squares has period {cycle}, so branches are learnt" if cycle else ""
+
+
+class FieldWorkload(Workload[int]):
+    """The first operands are squares, so that one pool serves `sqrt` too."""
+
+    def __init__(self, expectations: Expectations) -> None:
+        self._field = field = expectations.subject.field.oracle
+        super().__init__(field)
+        rng = Random(f"{expectations.seed} pools")
+        size = FIELD_POOL if field.size <= 128 else FIELD_POOL // 4
+        self._roots = [field.random_unit(rng) for _ in range(size)]
+        self.a = list(map(field.sqr, self._roots))
+        self.b = [field.random_unit(rng) for _ in range(size)]
+        self._encoded = [list(map(field.encode, pool)) for pool in (self.a, self.b)]
+
+    def load(self, worker: Worker, ops: set[str]) -> None:
+        for pool, entries in enumerate(self._encoded):
+            _load(worker, pool, "values", entries, spare=DOT_TERMS - 1)
+        if "reduce" in ops:
+            worker.ask(f"derive 2 imul 0 1 {len(self.a)}", size=0)
+
+    def pools(self, op: str) -> tuple[int, int, int]:
+        return 2 if op == "reduce" else 0, 1, len(self.a)
+
+    @cached_property
+    def _inverses(self) -> list[int]:
+        """Of a and then of b."""
+        return self._field.inverses(self.a + self.b)
+
+    def _results(self, op: str, index: int) -> tuple[bytes, ...]:
+        field, size = self._field, len(self.a)
+        a, b = self.a[index], self.b[index]
+        if op == "sqrt":
+            return field.encode(self._roots[index]), field.encode(field.neg(self._roots[index]))
+        if op == "dot":
+            terms = [i % size for i in range(index, index + DOT_TERMS)]
+            result = reduce(field.add, (field.mul(self.a[i], self.b[i]) for i in terms))
+        elif op in ("inv", "div"):
+            inverses = self._inverses
+            result = inverses[index] if op == "inv" else field.mul(a, inverses[size + index])
+        else:
+            result = field.step("mul" if op == "reduce" else op)(a, b)
+        return (field.encode(result),)
+
+
+Encoded = list[list[bytes]]
+
+
+class CurveWorkload(Workload[Point]):
+    """Operands of `padd` and `pdbl` are doubled by the implementation, so that they are not affine."""
+
+    def __init__(self, expectations: Expectations, curve: Subgroup) -> None:
+        super().__init__(curve.group)
+        self._expectations, self._curve = expectations, curve
+        self._products = cache(self._make_products)
+        self._points = expectations.remembered("points", Encoded, self._make_points)
+        self.a, self.b = (list(map(curve.group.decode, pool)) for pool in self._points[2:])
+
+    def _make_points(self, rng: Random) -> Encoded:
+        """The halves of a and of b, then a and b."""
+        group = self._curve.group
+        halves = [list(islice(self._curve.random_points(rng), POINT_POOL)) for _ in "ab"]
+        pools = [*halves, *(list(map(group.double, pool)) for pool in halves)]
+        return [list(map(group.encode, pool)) for pool in pools]
+
+    def _make_products(self, op: str) -> Encoded:
+        """Scalars, bases and results."""
+        curve, encode = self._curve, self._curve.group.encode
+
+        def triples(rng: Random) -> Iterator[tuple[bytes, bytes, bytes]]:
+            for k, p, product in islice(curve.usual_products(rng, op != "pmul"), PRODUCT_POOL):
+                yield k.to_bytes(curve.scalar_size), encode(p), encode(product)
+
+        def make(rng: Random) -> Encoded:
+            return [list(column) for column in zip(*triples(rng), strict=True)]
+
+        return self._expectations.remembered(f"timed {op}", Encoded, make)
+
+    def load(self, worker: Worker, ops: set[str]) -> None:
+        for side in (0, 1) if ops & {"padd", "pdbl"} else ():
+            if "pdbl" in worker.ops and "pdbl" not in worker.labels.unsupported:
+                _load(worker, side, "values", self._points[side])
+                worker.ask(f"derive {2 + side} pdbl {side} {side} {POINT_POOL}", size=0)
+            else:
+                _load(worker, 2 + side, "values", self._points[2 + side])
+        if "pmul" in ops:
+            _load(worker, 4, "values", self._products("pmul")[1])
+            _load(worker, 5, "scalars", self._products("pmul")[0])
+        if "pmul-base" in ops:
+            _load(worker, 6, "scalars", self._products("pmul-base")[0])
+
+    def pools(self, op: str) -> tuple[int, int, int]:
+        products = {"pmul": (4, 5, PRODUCT_POOL), "pmul-base": (6, 6, PRODUCT_POOL)}
+        return products.get(op, (2, 3, POINT_POOL))
+
+    def _results(self, op: str, index: int) -> tuple[bytes, ...]:
+        if op in ("pmul", "pmul-base"):
+            return (self._products(op)[2][index],)
+        return (self._encode(self._step(op)(self.a[index], self.b[index])),)
+
+
+def workload_for(expectations: Expectations) -> Workload[Any]:
+    curve = expectations.subject.curve
+    return CurveWorkload(expectations, curve.oracle) if curve else FieldWorkload(expectations)

@@ -1,0 +1,98 @@
+"""Primality, small factors and seeded random primes."""
+
+import hashlib
+from functools import cache
+from itertools import count
+from math import isqrt
+
+
+@cache
+def _small_primes() -> list[int]:
+    sieve = bytearray([1]) * 10_000
+    for n in range(2, 100):
+        sieve[n * n :: n] = bytes(len(sieve[n * n :: n]))
+    return [n for n in range(2, len(sieve)) if sieve[n]]
+
+
+def small_factor(n: int) -> int | None:
+    """The least proper factor of n, if it is below 10,000."""
+    return next((q for q in _small_primes() if q < n and n % q == 0), None)
+
+
+def prime_factors(n: int) -> list[int]:
+    """Of a number below 10,000."""
+    return [q for q in _small_primes() if n % q == 0]
+
+
+def jacobi(a: int, n: int) -> int:
+    a, sign = a % n, 1
+    while a:
+        twos = (a & -a).bit_length() - 1
+        a >>= twos
+        if (twos % 2 and n % 8 in (3, 5)) != (a % 4 == n % 4 == 3):
+            sign = -sign
+        a, n = n % a, a
+    return sign if n == 1 else 0
+
+
+def lucas(trace: int, k: int, n: int) -> tuple[int, int]:
+    """V(k) and V(k+1) modulo n, where V(0) = 2, V(1) = trace, V(i+1) = trace V(i) - V(i-1)."""
+    low, high = 2, trace
+    for bit in bin(k)[2:]:
+        middle = (low * high - trace) % n
+        low, high = (middle, (high * high - 2) % n) if bit == "1" else ((low * low - 2) % n, middle)
+    return low, high
+
+
+def _odd_part(n: int) -> tuple[int, int]:
+    twos = (n & -n).bit_length() - 1
+    return n >> twos, twos
+
+
+def _passes_miller_rabin(n: int) -> bool:
+    odd, twos = _odd_part(n - 1)
+    x = pow(2, odd, n)
+    if x == 1:
+        return True
+    for _ in range(twos):
+        if x == n - 1:
+            return True
+        x = x * x % n
+    return False
+
+
+def _passes_lucas(n: int) -> bool:
+    """The extra strong test, for an n that is no square."""
+    trace = next(t for t in count(3) if jacobi(t * t - 4, n) == -1)
+    odd, twos = _odd_part(n + 1)
+    v, following = lucas(trace, odd, n)
+    if v in (2, n - 2) and (2 * following - trace * v) % n == 0:
+        return True
+    for _ in range(twos - 1):
+        if v == 0:
+            return True
+        v = (v * v - 2) % n
+    return False
+
+
+@cache
+def is_prime(n: int) -> bool:
+    """The Baillie-PSW test, which no known composite passes."""
+    if n < 2 or small_factor(n):
+        return False
+    return n < 10_000**2 or (_passes_miller_rabin(n) and isqrt(n) ** 2 != n and _passes_lucas(n))
+
+
+def odd_prime_below(n: int) -> int | None:
+    return next((m for m in range(n - 1 - n % 2, 2, -2) if is_prime(m)), None)
+
+
+def random_prime(bits: int) -> int:
+    """The same prime of exactly this many bits, on every machine and in every release."""
+    for attempt in count():
+        stream = hashlib.shake_256(f"fieldbench random-{bits} {attempt}".encode())
+        drawn = int.from_bytes(stream.digest(-(-bits // 8))) % (1 << bits)
+        candidate = drawn | 1 << (bits - 1) | 1
+        if is_prime(candidate):
+            return candidate
+    raise AssertionError("unreachable")

@@ -1,0 +1,16 @@
+"""Where the bundled files are, in a checkout and in an installed wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (_PACKAGE / "bundled").is_dir()
+
+ROOT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parents[1]
+CONFIGS = ROOT / "configs"
+WORKER = ROOT / "cmd" / "worker"
+GENERATOR = (_PACKAGE.parent if _INSTALLED else ROOT / "impls") / "fieldgen"
+
+
+def bundled_adapters() -> list[Path]:
+    manifests = [*ROOT.glob("impls/*/adapter.toml"), *ROOT.glob("adapters/*/adapter.toml")]
+    return [GENERATOR, *sorted({manifest.parent for manifest in manifests} - {GENERATOR})]

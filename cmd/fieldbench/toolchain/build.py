@@ -1,0 +1,220 @@
+"""From an implementation and a subject to a program that speaks the worker protocol."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fieldbench import paths
+from fieldbench.catalog.manifest import Recipe
+from fieldbench.catalog.ops import OPS
+from fieldbench.catalog.subjects import Subject
+from fieldbench.toolchain import cache, process
+from fieldbench.toolchain.compiler import BuildError, MissingToolError, Toolchain, is_cxx
+from fieldbench.toolchain.discovery import Install
+from fieldbench.toolchain.implementations import Implementation
+from fieldbench.toolchain.subject_header import subject_header
+
+_ALIGNED = "-falign-functions=64"  # placement alone moves a kernel by 2%
+_LOOPS = paths.WORKER / "offer.c"
+_PRODUCTS = (".o", ".a", ".so")
+
+
+class UnsupportedError(Exception):
+    """The implementation cannot serve this subject or machine."""
+
+
+@dataclass(frozen=True)
+class Program:
+    command: tuple[str, ...]
+    cwd: Path
+    identity: str  # changes with the program's content; empty if that cannot be known
+    compiler: str = ""
+    flags: str = ""
+    inline: bool = False
+
+
+class Builder:
+    """Builds for one run: an adapter's own `build` command runs once in it."""
+
+    def __init__(self, toolchain: Toolchain, given_cflags: Sequence[str], counting: bool) -> None:
+        self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
+        self._defines = ("-DBENCH_COUNTING",) if counting else ()
+        self._built: dict[str, Path] = {}
+
+    def build(self, impl: Implementation, subject: Subject) -> Program:
+        recipe = self._recipe(impl, subject)
+        self._require_tools(recipe)
+        install, folder = impl.install or Install(), impl.adapter.folder
+        given = self._given_cflags if impl.adapter.given_as else ()
+        own = [*recipe.cflags, *self._defines, *given]
+        flags = [*self._contract_flags(recipe, subject), *install.cflags]
+        flags += [*(f"-I{folder / path}" for path in recipe.include)]
+        flags += [flag for flag in own if not flag.startswith(("-l", "-L", "-Wl,"))]
+
+        out = self._run_build(impl, recipe, subject, flags) if recipe.build else None
+        if recipe.command:
+            return _foreign(impl, recipe, out)
+        products = sorted(p for p in out.iterdir() if p.suffix in _PRODUCTS) if out else []
+        link = [*map(str, products), *recipe.link, *install.link, *own]
+        # Relative paths in --cflags are the user's, and so start where they stand.
+        cwd = Path.cwd() if given else folder
+        link = [_anchored(flag, folder) if flag in recipe.link else flag for flag in link]
+        binary = self._link([folder / s for s in recipe.sources], recipe.inline, flags, link, cwd)
+        shown = [*self.toolchain.platform.cflags, *(f for f in own if "/" not in f)]
+        identity = cache.file_digest(binary)
+        name = self.toolchain.name
+        return Program((str(binary),), folder, identity, name, shlex.join(shown), recipe.inline)
+
+    def _recipe(self, impl: Implementation, subject: Subject) -> Recipe:
+        if impl.generator is None:
+            return impl.recipe
+        answer = impl.generator.ask(subject, self.toolchain.machine, impl.variant)
+        if (source := answer.source) is None:
+            raise UnsupportedError(answer.unsupported or answer.unknown)
+        file = cache.text_file("generated.c", source.text)
+        return replace(
+            impl.recipe,
+            sources=(str(file),),
+            cflags=source.cflags,
+            link=source.link,
+            inline=source.inline,
+        )
+
+    def _require_tools(self, recipe: Recipe) -> None:
+        if lacking := [f for f in recipe.requires if f not in self.toolchain.machine.features]:
+            raise UnsupportedError(f"needs a CPU with {', '.join(lacking)}")
+        if missing := [program for program in recipe.needs if not shutil.which(program)]:
+            raise MissingToolError(f"needs {' and '.join(missing)}, which is not on PATH")
+
+    def _contract_flags(self, recipe: Recipe, subject: Subject) -> list[str]:
+        flags = [_ALIGNED, f"-I{_contract().parent}"]
+        if recipe.per_field:
+            flags += ["-DBENCH_HAS_SUBJECT", f"-I{subject_header(subject).parent}"]
+        return flags
+
+    def _run_build(
+        self, impl: Implementation, recipe: Recipe, subject: Subject, flags: list[str]
+    ) -> Path:
+        """Returns a snapshot of what it produced, which no later build disturbs."""
+        toolchain, named = self.toolchain, recipe.per_field
+        env = {
+            "CC": toolchain.cc,
+            "CXX": toolchain.cxx or "",
+            "CFLAGS": shlex.join([*toolchain.platform.cflags, *flags]),
+            "FIELD": subject.field.name if named else "",
+            "CURVE": subject.curve.name if named and subject.curve else "",
+            "MODULUS": f"{subject.field.modulus:x}" if named else "",
+            "VARIANT": impl.variant,
+        }
+        key = cache.digest(str(impl.adapter.folder), recipe.build, env)
+        # One build at a time in a folder, since a Makefile may leave its objects beside it.
+        with cache.locked(cache.folder("builds") / cache.digest(str(impl.adapter.folder))):
+            if key not in self._built:
+                out = cache.folder(f"builds/{key}")
+                command = ["sh", "-c", recipe.build]
+                done = process.run(command, cwd=impl.adapter.folder, env=env | {"OUT": str(out)})
+                if done.returncode:
+                    failure = f"its build command ended with status {done.returncode}"
+                    raise BuildError(failure, done.stdout + done.stderr)
+                self._built[key] = out if recipe.command else _snapshot(out)
+            return self._built[key]
+
+    def _link(
+        self, sources: list[Path], inline: bool, flags: list[str], link: list[str], cwd: Path
+    ) -> Path:
+        toolchain = self.toolchain
+        objects = [toolchain.compile(source, flags, cwd) for source in sources]
+        libraries = list(_libraries(link, cwd))
+        symbols = frozenset().union(*map(toolchain.symbols, [*objects, *libraries]))
+        _require_contract(symbols)
+
+        offer = [_ALIGNED, *(f"-DHAS_{symbol}" for symbol in sorted(symbols))]
+        if inline:
+            objects = [toolchain.compile(_LOOPS, [*flags, *offer, "-include", str(sources[0])], cwd)]
+        else:
+            objects.insert(0, toolchain.compile(_LOOPS, offer, paths.WORKER))
+        core = [source for source in sorted(paths.WORKER.glob("*.c")) if source != _LOOPS]
+        objects[:0] = [toolchain.compile(source, [], paths.WORKER) for source in core]
+
+        shared = dict.fromkeys(p.parent for p in libraries if p.suffix != ".a" and p.suffix != ".o")
+        search = [f for p in shared if not p.is_relative_to("/usr/lib") for f in _rpath(p)]
+        return toolchain.link(objects, [*link, *search, "-lm"], cwd, any(map(is_cxx, sources)))
+
+
+def _contract() -> Path:
+    """A copy of fieldbench.h alone, so that the worker's own headers cannot hide a user's."""
+    return cache.text_file("fieldbench.h", (paths.WORKER / "fieldbench.h").read_text())
+
+
+def _anchored(flag: str, folder: Path) -> str:
+    """A manifest's relative paths start at its folder."""
+    if flag.startswith("-L") and flag != "-L":
+        return f"-L{folder / flag[2:]}"
+    return str(folder / flag) if not flag.startswith("-") and (folder / flag).exists() else flag
+
+
+def _rpath(folder: Path) -> list[str]:
+    """As an RPATH, which LD_LIBRARY_PATH cannot override; -Xlinker keeps commas in the path."""
+    return ["-Xlinker", "-rpath", "-Xlinker", str(folder), "-Wl,--disable-new-dtags"]
+
+
+def _libraries(link: list[str], cwd: Path) -> Iterator[Path]:
+    """The files among the linker's arguments, and those that -l finds through -L."""
+    joined = [b if a != "-L" else a + b for a, b in zip(["", *link], link, strict=False)]
+    folders = [cwd / flag[2:] for flag in joined if flag.startswith("-L") and flag != "-L"]
+    for flag in link:
+        if flag.startswith("-l"):
+            names = [flag[3:]] if flag[2:3] == ":" else [f"lib{flag[2:]}.so", f"lib{flag[2:]}.a"]
+            yield from [f / name for f in folders for name in names if (f / name).is_file()][:1]
+        elif not flag.startswith("-") and set(Path(flag).suffixes) & set(_PRODUCTS):
+            if (cwd / flag).is_file():
+                yield cwd / flag
+
+
+def _snapshot(out: Path) -> Path:
+    products = sorted(p for p in out.iterdir() if set(p.suffixes) & set(_PRODUCTS) and p.is_file())
+    key = cache.digest([(p.name, cache.file_digest(p)) for p in products])
+    snapshot = cache.folder(f"built/{key}")
+    for product in products:
+        if not (snapshot / product.name).exists():
+            with cache.draft_of(snapshot / product.name) as draft:
+                shutil.copy(product, draft)
+    return snapshot
+
+
+def _foreign(impl: Implementation, recipe: Recipe, out: Path | None) -> Program:
+    folder = impl.adapter.folder
+    places = {"{python}": sys.executable, "{folder}": str(folder), "{out}": str(out or "")}
+    command = recipe.command
+    for placeholder, value in places.items():
+        command = tuple(word.replace(placeholder, value) for word in command)
+    if not (shutil.which(command[0]) or shutil.which(folder / command[0])):
+        raise MissingToolError(f"its command {recipe.command[0]} is not found, or not executable")
+    # What a user's program reads as it runs is unknown, so its verdicts are never cached.
+    known = not (impl.adapter.given_as or out)
+    return Program(command, folder, cache.digest(command, cache.tree_digest(folder)) if known else "")
+
+
+def _require_contract(symbols: frozenset[str]) -> None:
+    offered = [op for op in OPS.values() if op.name.replace("-", "_") in symbols]
+    if not offered:
+        raise BuildError(
+            "it defines no operation, such as bench_mul. Include <fieldbench.h>, and do not make "
+            "the functions static; `bench new` writes a file to start from"
+        )
+    needed = set()
+    if any(not op.on_curve for op in offered):
+        needed |= {"element_size", "decode", "encode"}
+    if any(op.on_curve for op in offered):
+        needed |= {"point_size", "point_decode", "point_encode"}
+    if symbols & {"imul", "reduce"}:
+        needed |= {"wide_size", "imul", "reduce"}
+    if "init" in symbols:  # which may set the sizes
+        needed -= {"element_size", "point_size", "wide_size"}
+    if missing := sorted(needed - symbols):
+        raise BuildError(f"it does not define {', '.join(f'bench_{name}' for name in missing)}")

@@ -1,0 +1,117 @@
+"""The cache folder. Entries are named by a digest of all that affects them, and appear whole."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from fieldbench.errors import InputError
+
+T = TypeVar("T")
+
+Stamp = tuple[str, int, int, int]
+
+
+def root() -> Path:
+    given = os.environ.get("FIELDBENCH_CACHE")
+    return Path(given).expanduser().absolute() if given else user_cache_path("fieldbench")
+
+
+def folder(kind: str) -> Path:
+    path = root() / kind
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        if not os.access(path, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        raise InputError(
+            f"cannot use the cache folder {root()}: {error.strerror}. "
+            "Set FIELDBENCH_CACHE to a folder that you can write to."
+        ) from None
+    return path
+
+
+def digest(*parts: object) -> str:
+    """Of values whose repr says all about them."""
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def tree_digest(top: Path) -> str:
+    files = (path for path in sorted(top.rglob("*")) if "__pycache__" not in path.parts)
+    return digest([(str(p.relative_to(top)), file_digest(p)) for p in files if p.is_file()])
+
+
+def stamps(paths: Iterable[str | Path]) -> list[Stamp]:
+    """What changes whenever a file does: even a restored modification time moves the ctime."""
+    found = []
+    for path in paths:
+        try:
+            status = os.stat(path)  # noqa: PTH116 - hundreds of headers; Path objects are slow
+            found.append((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        except OSError:
+            found.append((str(path), -1, 0, 0))
+    return found
+
+
+@contextmanager
+def locked(entry: Path) -> Iterator[None]:
+    """Against other threads and other runs."""
+    with FileLock(f"{entry}.lock"):
+        yield
+
+
+@contextmanager
+def draft_of(entry: Path) -> Iterator[Path]:
+    """A path to write to, which becomes the entry if nothing goes wrong."""
+    draft = entry.with_name(f"draft-{secrets.token_hex(8)}{entry.suffix}")
+    try:
+        yield draft
+        draft.replace(entry)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def recall(kind: str, key: str, shape: type[T]) -> T | None:
+    """None if it was never stored, or is damaged."""
+    try:
+        return msgspec.msgpack.decode((folder(kind) / key).read_bytes(), type=shape)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def store(kind: str, key: str, value: object) -> None:
+    with draft_of(folder(kind) / key) as draft:
+        draft.write_bytes(msgspec.msgpack.encode(value))
+
+
+def remembered(kind: str, key: str, shape: type[T], make: Callable[[], T]) -> T:
+    """Makes the value once, however many ask for it at the same time."""
+    if (value := recall(kind, key, shape)) is None:
+        with locked(folder(kind) / key):
+            if (value := recall(kind, key, shape)) is None:
+                store(kind, key, value := make())
+    return value
+
+
+def text_file(name: str, text: str) -> Path:
+    """A file of this name and content, alone in its folder."""
+    path = folder(f"sources/{digest(name, text)}") / name
+    data = text.encode()
+    if not path.is_file() or path.read_bytes() != data:
+        with locked(path.parent):
+            if not path.is_file() or path.read_bytes() != data:
+                with draft_of(path) as draft:
+                    draft.write_bytes(data)
+    return path

@@ -1,0 +1,196 @@
+"""Compiling and linking, each done again only when a file that it read has changed."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from fieldbench.catalog.manifest import CXX_ENDINGS
+from fieldbench.catalog.platforms import Platform
+from fieldbench.errors import InputError
+from fieldbench.toolchain import cache, host, process
+
+_ENVIRONMENT = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+
+
+class BuildError(Exception):
+    """The message is one line; `output` is what the tool printed."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output.strip()
+
+
+class MissingToolError(BuildError):
+    """Not the code's fault."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What code is generated for."""
+
+    arch: str
+    word_bits: int
+    features: tuple[str, ...]
+    portable: bool
+
+
+class _Record(msgspec.Struct, frozen=True):
+    inputs: list[cache.Stamp]
+    product: cache.Stamp
+
+
+class Toolchain:
+    def __init__(self, platform: Platform) -> None:
+        self.platform = platform
+        cc = _first_installed(platform.cc)
+        if cc is None:
+            raise InputError(
+                f"no C compiler for the platform {platform.name}: "
+                f"{' or '.join(platform.cc)} is not on PATH. {_advice(platform)}"
+            )
+        self.cc = cc
+        self.cxx = _first_installed(platform.cxx)
+
+    @cached_property
+    def _macros(self) -> dict[str, str]:
+        done = process.run([self.cc, *self.platform.cflags, "-dM", "-E", "-x", "c", os.devnull])
+        if done.returncode or "__SIZEOF_POINTER__" not in done.stdout:
+            raise InputError(
+                f"the compiler {self.cc} of the platform {self.platform.name} does not work. "
+                f"{_advice(self.platform)}\n{done.stderr}".strip()
+            )
+        return dict(re.findall(r"#define (\w+) (.*)", done.stdout))
+
+    @cached_property
+    def triplet(self) -> str:
+        flags = self.platform.cflags
+        multiarch = process.run([self.cc, *flags, "-print-multiarch"]).stdout.strip()
+        return multiarch or process.run([self.cc, *flags, "-dumpmachine"]).stdout.strip()
+
+    @cached_property
+    def machine(self) -> Machine:
+        macros = self._macros
+        known = {"__x86_64__": "x86_64", "__i386__": "i686", "__aarch64__": "aarch64"}
+        arch = next((known[m] for m in known if m in macros), self.triplet.partition("-")[0])
+        word_bits = 8 * int(macros["__SIZEOF_POINTER__"])
+        return Machine(arch, word_bits, tuple(sorted(host.features())), self.platform.portable)
+
+    @property
+    def name(self) -> str:
+        macros = self._macros
+        if "__clang__" in macros:
+            family, parts = "clang", ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
+        else:
+            family, parts = "gcc", ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
+        return f"{family} {'.'.join(macros.get(part, '?') for part in parts)}"
+
+    def _driver(self, cxx: bool) -> str:
+        if cxx and self.cxx is None:
+            raise MissingToolError(f"no C++ compiler. {_advice(self.platform)}")
+        return self.cxx if cxx and self.cxx else self.cc
+
+    def compile(self, source: Path, flags: Sequence[str], cwd: Path, cxx: bool = False) -> Path:
+        driver = self._driver(cxx or is_cxx(source))
+        command = [driver, *self.platform.cflags, *flags, "-c", str(cwd / source)]
+
+        def make(product: Path) -> list[str]:
+            listing = product.with_suffix(".d")
+            try:
+                done = process.run([*command, "-MD", "-MF", listing, "-o", product], cwd=cwd)
+                if done.returncode:
+                    raise BuildError(f"{source.name} does not compile", done.stderr)
+                return [str(cwd / source), *_dependencies(listing)]
+            finally:
+                listing.unlink(missing_ok=True)
+
+        return self._made("objects", ".o", command, cwd, make)
+
+    def link(self, objects: Sequence[Path], flags: Sequence[str], cwd: Path, cxx: bool) -> Path:
+        platform = self.platform
+        command = [self._driver(cxx), *platform.cflags, *map(str, objects), *flags, *platform.link]
+
+        def make(product: Path) -> list[str]:
+            done = process.run([*command, "-Wl,-t", "-o", product], cwd=cwd)
+            if done.returncode:
+                raise BuildError("it does not link", done.stderr)
+            traced = (re.sub(r"\([^/]*\)$", "", line) for line in done.stdout.splitlines())
+            return [*map(str, objects), *(path for path in traced if (cwd / path).is_file())]
+
+        return self._made("workers", "", command, cwd, make)
+
+    def _made(
+        self, kind: str, ending: str, command: list[str], cwd: Path, make: Callable[[Path], list[str]]
+    ) -> Path:
+        """`make` writes the product, and returns the files that it read.
+
+        A product is named by its content, so one that another run is using never changes.
+        """
+        environment = [os.environ.get(name) for name in _ENVIRONMENT]
+        key = cache.digest(command, str(cwd), cache.stamps(command[:1]), environment, self._macros)
+        folder = cache.folder(kind)
+        with cache.locked(folder / key):
+            record = cache.recall(kind, key, _Record)
+            if record and _unchanged([*record.inputs, record.product]):
+                return Path(record.product[0])
+            started = time.time_ns()
+            with cache.draft_of(folder / f"{key}-new{ending}") as draft:
+                inputs = cache.stamps(dict.fromkeys(cwd / path for path in make(draft)))
+            product = _named_by_content(folder / f"{key}-new{ending}", ending)
+            if all(changed < started for *_, changed in inputs):  # else it was edited meanwhile
+                cache.store(kind, key, _Record(inputs, cache.stamps([product])[0]))
+            return product
+
+    def symbols(self, file: Path) -> frozenset[str]:
+        """The `bench_` symbols that an object, an archive or a shared library defines."""
+
+        def read() -> frozenset[str]:
+            nm = process.run([self.cc, "-print-prog-name=nm"]).stdout.strip()
+            done = process.run([nm, "-D" if ".so" in file.suffixes else "-g", "-P", file])
+            if done.returncode == 127:
+                raise MissingToolError("nm is missing. Install it: sudo apt install binutils")
+            return frozenset(re.findall(r"^_?bench_(\w+)\S* [A-TV-Ziu] ", done.stdout, re.MULTILINE))
+
+        return cache.remembered("symbols", cache.digest(cache.stamps([file])), frozenset[str], read)
+
+
+def is_cxx(source: Path) -> bool:
+    return source.suffix in CXX_ENDINGS
+
+
+def _first_installed(programs: Sequence[str]) -> str | None:
+    found = next(filter(None, map(shutil.which, programs)), None)
+    return str(Path(found).absolute()) if found else None
+
+
+def _advice(platform: Platform) -> str:
+    return f"Install it: {platform.install}" if platform.install else "Install it."
+
+
+def _unchanged(recorded: list[cache.Stamp]) -> bool:
+    return cache.stamps(path for path, *_ in recorded) == recorded
+
+
+def _named_by_content(fresh: Path, ending: str) -> Path:
+    content = cache.file_digest(fresh)
+    product = fresh.with_name(f"product-{content}{ending}")
+    if product.is_file() and cache.file_digest(product) == content:
+        fresh.unlink()
+    else:
+        fresh.replace(product)
+    return product
+
+
+def _dependencies(listing: Path) -> list[str]:
+    """From a make rule as the compiler writes it; plain assembly gets none."""
+    if not listing.exists():
+        return []
+    rule = os.fsdecode(listing.read_bytes()).replace("\\\n", " ").partition(": ")[2]
+    words = re.findall(r"(?:\\[ #]|\S)+", rule)
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]

@@ -1,0 +1,99 @@
+"""Finding the builds of a library: named prefixes first, then the standard ones and pkg-config."""
+
+import os
+import re
+import shlex
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fieldbench.catalog.manifest import Adapter, Find
+from fieldbench.toolchain import process
+from fieldbench.toolchain.compiler import Toolchain
+
+STANDARD_PREFIXES = (Path("/usr/local"), Path("/usr"), Path("/opt/homebrew"), Path("/opt/local"))
+
+
+@dataclass(frozen=True)
+class Install:
+    """One build of a library."""
+
+    where: str = ""
+    cflags: tuple[str, ...] = ()
+    link: tuple[str, ...] = ()
+    tag: str = ""  # tells its rows from another build's
+
+
+def variable(library: str) -> str:
+    return "FIELDBENCH_" + re.sub(r"\W", "_", library).upper()
+
+
+def find_installs(
+    adapter: Adapter, toolchain: Toolchain, configured: Mapping[str, tuple[Path, ...]]
+) -> list[Install]:
+    if adapter.find is None:
+        return [Install()]
+    listed = os.environ.get(variable(adapter.library), "").split(":")
+    prefixes = [Path(p.strip()).expanduser() for p in listed if p.strip()]
+    prefixes += configured.get(adapter.library, ())
+    named = []
+    for prefix in {p.resolve(): p.absolute() for p in prefixes}.values():
+        if install := _in_prefix(adapter.find, prefix, toolchain):
+            named.append(install)
+        else:
+            wanted = ", ".join([*adapter.find.headers, *map("lib{}".format, adapter.find.libraries)])
+            warnings.warn(f"no {adapter.library} in {prefix}: it needs {wanted}", stacklevel=1)
+    if named:
+        return _tagged(named)
+    standard = (_in_prefix(adapter.find, prefix, toolchain) for prefix in STANDARD_PREFIXES)
+    found = next(filter(None, standard), None) or _from_pkg_config(adapter.find)
+    return [found] if found else []
+
+
+def how_to_get(adapter: Adapter) -> str:
+    find = adapter.find or Find()
+    if find.install:
+        return f"not installed: {find.install}"
+    return f"not found: build it and set {variable(adapter.library)}; `bench doctor` says more"
+
+
+def _in_prefix(find: Find, prefix: Path, toolchain: Toolchain) -> Install | None:
+    triplet = toolchain.triplet
+    include_folders = [prefix / "include", prefix / "include" / triplet, prefix]
+    library_folders = [prefix / "lib" / triplet, prefix / "lib", prefix / "lib64", prefix]
+    includes = [next((f for f in include_folders if (f / h).is_file()), None) for h in find.headers]
+    libraries = [next(_library_files(name, library_folders), None) for name in find.libraries]
+    if None in includes or None in libraries:
+        return None
+    link = tuple(map(str, libraries))
+    if prefix == Path("/usr"):  # naming the compiler's own folders would upset their order
+        return Install(str(prefix), (), link)
+    cflags = tuple(f"-I{folder}" for folder in dict.fromkeys(includes))
+    return Install(str(prefix), cflags, link)
+
+
+def _library_files(names: str, folders: list[Path]) -> Iterator[Path]:
+    for name in names.split("|"):
+        for folder in folders:
+            spellings = (f"lib{name}.so", f"lib{name}.dylib", f"lib{name}.a", f"{name}.a")
+            yield from (folder / file for file in spellings if (folder / file).is_file())
+
+
+def _from_pkg_config(find: Find) -> Install | None:
+    if not find.pkg_config:
+        return None
+    cflags, link = (process.run(["pkg-config", q, find.pkg_config]) for q in ("--cflags", "--libs"))
+    if cflags.returncode or link.returncode:
+        return None
+    return Install("pkg-config", tuple(shlex.split(cflags.stdout)), tuple(shlex.split(link.stdout)))
+
+
+def _tagged(installs: list[Install]) -> list[Install]:
+    if len(installs) == 1:
+        return installs
+    tags = [re.sub(r"[^\w.+-]", "_", Path(install.where).name) for install in installs]
+    return [
+        replace(install, tag=tag if tags.count(tag) == 1 else f"{tag}-{number}")
+        for number, (install, tag) in enumerate(zip(installs, tags, strict=True), 1)
+    ]

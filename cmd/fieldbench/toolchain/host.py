@@ -1,0 +1,112 @@
+"""What this machine is, and which core to measure on. All that is Linux's own is in this file."""
+
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from fieldbench.errors import InputError
+
+_CPUS = Path("/sys/devices/system/cpu")
+CAN_PIN = hasattr(os, "sched_setaffinity")
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text().strip()
+    except OSError:
+        return ""
+
+
+@cache
+def _cpuinfo() -> dict[str, str]:
+    first = _read(Path("/proc/cpuinfo")).split("\n\n")[0]
+    pairs = (line.partition(":") for line in first.splitlines())
+    return {key.strip().lower(): value.strip() for key, _, value in pairs}
+
+
+def cpu_name() -> str:
+    """With family and model, since a virtual machine's name may cover several generations."""
+    info = _cpuinfo()
+    name = info.get("model name") or platform.processor() or platform.machine()
+    if "cpu family" in info and "model" in info:
+        return f"{name} (family {info['cpu family']}, model {info['model']})"
+    return f"{name} (part {info['cpu part']})" if "cpu part" in info else name
+
+
+def features() -> frozenset[str]:
+    """FIELDBENCH_WITHOUT hides some, to try the fallbacks."""
+    listed = _cpuinfo().get("flags") or _cpuinfo().get("features", "")
+    hidden = os.environ.get("FIELDBENCH_WITHOUT", "").replace(",", " ")
+    return frozenset(listed.split()) - frozenset(hidden.lower().split())
+
+
+def usable_cpus() -> set[int]:
+    return os.sched_getaffinity(0) if CAN_PIN else set(range(os.cpu_count() or 1))
+
+
+def _cpu_list(text: str) -> set[int]:
+    ranges = (part.partition("-") for part in text.split(",") if part)
+    return {cpu for low, _, high in ranges for cpu in range(int(low), int(high or low) + 1)}
+
+
+def _performance_cpus() -> set[int]:
+    """Empty unless the CPU is a hybrid one."""
+    if intel := _cpu_list(_read(Path("/sys/devices/cpu_core/cpus"))):
+        return intel
+    capacities = {cpu: int(_read(_CPUS / f"cpu{cpu}/cpu_capacity") or 0) for cpu in usable_cpus()}
+    best = {cpu for cpu, capacity in capacities.items() if capacity == max(capacities.values())}
+    return best if len(best) < len(capacities) else set()
+
+
+def core_type(cpu: int) -> str:
+    fast = _performance_cpus()
+    return "uniform" if not fast else "performance" if cpu in fast else "efficiency"
+
+
+def choose_cpu(wanted: int | None) -> int:
+    """By default the last performance core: interrupts favour the first."""
+    usable = usable_cpus()
+    if wanted is None:
+        return max(_performance_cpus() & usable or usable)
+    if wanted not in usable:
+        listed = ", ".join(map(str, sorted(usable)))
+        raise InputError(f"--cpu {wanted} is no core that this process may use. Choose from {listed}.")
+    return wanted
+
+
+@contextmanager
+def pinned(cpus: set[int]) -> Iterator[None]:
+    """This thread, and the processes that it starts meanwhile."""
+    if not CAN_PIN:
+        yield
+        return
+    before = usable_cpus()
+    os.sched_setaffinity(0, cpus)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def loaded_files(pid: int) -> list[str]:
+    """The programs and libraries that a process has really mapped."""
+    lines = (line.split(maxsplit=5) for line in _read(Path(f"/proc/{pid}/maps")).splitlines())
+    return sorted({parts[5] for parts in lines if "x" in parts[1] and parts[-1].startswith("/")})
+
+
+def diagnosis(cpu: int) -> dict[str, str]:
+    """What may disturb a measurement on this core. Nothing is ever changed."""
+    governor = _read(_CPUS / f"cpu{cpu}/cpufreq/scaling_governor")
+    siblings = _cpu_list(_read(_CPUS / f"cpu{cpu}/topology/thread_siblings_list")) - {cpu}
+    load, count = os.getloadavg()[0], len(usable_cpus())
+    shared = f"shares a core with CPU {', '.join(map(str, sorted(siblings)))}; keep that one idle"
+    return {
+        "core": f"{cpu} of {count} ({core_type(cpu)})" if CAN_PIN else "cannot pin on this system",
+        "governor": governor or "not visible",
+        "SMT": shared if siblings else "no sibling visible",
+        "load": f"{load:.1f}" + ("; other work will slow a run down" if load > count / 2 else ""),
+        "virtual": "yes; the host may share the core" if "hypervisor" in features() else "no",
+    }

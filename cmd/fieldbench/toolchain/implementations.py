@@ -1,0 +1,182 @@
+"""Which implementations a run takes: the adapters, their builds, and the patterns of `--impl`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from fieldbench import paths
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.curves import FORMS
+from fieldbench.catalog.fields import FAMILIES
+from fieldbench.catalog.manifest import MANIFEST, Adapter, Recipe, given_adapter, read_adapter
+from fieldbench.catalog.names import unknown
+from fieldbench.catalog.selection import Task
+from fieldbench.catalog.subjects import Subject
+from fieldbench.errors import InputError
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.discovery import Install, find_installs
+from fieldbench.toolchain.generator import Generator, GeneratorError
+
+
+@dataclass(frozen=True, eq=False)
+class Implementation:
+    adapter: Adapter
+    variant: str
+    recipe: Recipe
+    install: Install | None  # None if the library was not found
+    generator: Generator | None = None
+    named: bool = False  # asked for by name, so that its absence is an error
+
+    @property
+    def library(self) -> str:
+        return self.adapter.row_library or self.adapter.library
+
+    @property
+    def untagged(self) -> str:
+        return f"{self.library}/{self.variant}"
+
+    @property
+    def name(self) -> str:
+        return self.untagged + (f"@{self.install.tag}" if self.install and self.install.tag else "")
+
+
+def load_adapters(given: Sequence[str]) -> list[Adapter]:
+    """The bundled ones, then those of `--with`."""
+    adapters = [*map(read_adapter, paths.bundled_adapters()), *map(given_adapter, given)]
+    owners: dict[str, Adapter] = {}
+    for adapter in adapters:
+        library = adapter.row_library or adapter.library
+        claims = [f"{library}/{variant}" for variant in adapter.variants] or [f"{library}/tuned"]
+        for name in claims:
+            if (owner := owners.setdefault(name.casefold(), adapter)) is not adapter:
+                raise InputError(
+                    f"--with {adapter.given_as}: {name} is already the name of "
+                    f"{owner.given_as or 'a bundled adapter'}. Give another with --with NAME=PATH."
+                )
+    return adapters
+
+
+class Registry:
+    """The implementations of one platform."""
+
+    def __init__(self, adapters: list[Adapter], catalog: Catalog, toolchain: Toolchain) -> None:
+        self.adapters, self.catalog, self.toolchain = adapters, catalog, toolchain
+        self._generators = {a.folder: Generator(a.folder) for a in adapters if a.generator}
+        self._installs: dict[int, list[Install]] = {}
+
+    def installs(self, adapter: Adapter) -> list[Install]:
+        if id(adapter) not in self._installs:
+            found = find_installs(adapter, self.toolchain, self.catalog.prefixes)
+            self._installs[id(adapter)] = found
+        return self._installs[id(adapter)]
+
+    def listed(self, adapter: Adapter, subject: Subject) -> Iterator[Implementation]:
+        """A manifest's variants for each build, or a generator's presets."""
+        if not adapter.generator:
+            for install in self.installs(adapter) or [None]:
+                yield from (Implementation(adapter, *v, install) for v in adapter.variants.items())
+            return
+        try:
+            presets = self._generators[adapter.folder].ask(subject, self.toolchain.machine).presets
+        except GeneratorError:  # building it will say why
+            yield self._generated(adapter, "tuned", Recipe())
+            return
+        for p in presets:
+            recipe = Recipe(description=p.description, default=p.default, differs=p.differs)
+            yield self._generated(adapter, p.name, recipe)
+
+    def _generated(self, adapter: Adapter, variant: str, recipe: Recipe) -> Implementation:
+        return Implementation(adapter, variant, recipe, Install(), self._generators[adapter.folder])
+
+    def serves(self, impl: Implementation, subject: Subject) -> bool:
+        """By its manifest's `fields` and `curves`."""
+        recipe = impl.recipe
+        if recipe.fields is None and recipe.curves is None:
+            return True
+        try:
+            if curve := subject.curve:
+                return any(
+                    n == curve.form if n in FORMS else self.catalog.curve(n) == curve
+                    for n in recipe.curves or ()
+                )
+            field = subject.field
+            return any(
+                n == field.family
+                if n in FAMILIES
+                else self.catalog.field(n).definition == field.definition
+                for n in recipe.fields or ()
+            )
+        except InputError as error:
+            key = "curves" if subject.curve else "fields"
+            raise InputError(f"{impl.adapter.folder / MANIFEST}: {key}: {error}") from None
+
+    def choose(self, tasks: list[Task], patterns: Sequence[str]) -> list[list[Implementation]]:
+        """For each task. A pattern that matches nothing for any task is an error."""
+        unmatched = dict.fromkeys(patterns)
+        chosen, known = [], []
+        for task in tasks:
+            wanted = [a for a in self.adapters if a.given_as or _concerns(patterns, a)]
+            listed = [impl for adapter in wanted for impl in self.listed(adapter, task.subject)]
+            known += [impl.name for impl in listed]
+            found: dict[str, Implementation] = {}
+            for pattern in patterns or [""]:
+                for impl in self._matches(pattern, listed, task):
+                    unmatched.pop(pattern, None)
+                    if self._belongs(impl, pattern, task):
+                        named = impl.named or (impl.name in found and found[impl.name].named)
+                        found[impl.name] = replace(impl, named=named)
+            chosen.append(list(found.values()) + self._added(listed, found, task))
+        for pattern in unmatched:
+            libraries = [adapter.library for adapter in self.adapters]
+            raise unknown("implementation", pattern, libraries + known, "See `bench list impls`.")
+        return chosen
+
+    def _added(
+        self, listed: list[Implementation], found: dict[str, Implementation], task: Task
+    ) -> list[Implementation]:
+        """What `--with` gives runs too, unless `--impl` has chosen among it."""
+        if any(impl.adapter.given_as for impl in found.values()):
+            return []
+        given = [impl for impl in listed if impl.adapter.given_as and impl.recipe.default]
+        return [replace(impl, named=True) for impl in given]
+
+    def _belongs(self, impl: Implementation, pattern: str, task: Task) -> bool:
+        if pattern.casefold() in (impl.name.casefold(), impl.untagged.casefold()):
+            return True
+        differs = impl.recipe.differs
+        relevant = not differs or any(op.name in differs for op in task.ops)
+        return relevant and (bool(impl.adapter.given_as) or self.serves(impl, task.subject))
+
+    def _matches(
+        self, pattern: str, listed: list[Implementation], task: Task
+    ) -> list[Implementation]:
+        folded = pattern.casefold()
+        if not pattern or folded == "all":
+            taken = [impl for impl in listed if pattern or impl.recipe.default]
+            return [replace(impl, named=bool(impl.adapter.given_as)) for impl in taken]
+        exact = [i for i in listed if folded in (i.name.casefold(), i.untagged.casefold())]
+        library = [i for i in listed if folded == i.library.casefold()]
+        library = [i for i in library if i.recipe.default or not i.generator]
+        if named := exact or library or self._combination(pattern, task):
+            return [replace(impl, named=True) for impl in named]
+        return [i for i in listed if fnmatchcase(i.name.casefold(), folded)]
+
+    def _combination(self, pattern: str, task: Task) -> list[Implementation]:
+        """A generator's variant that is no preset."""
+        library, _, variant = pattern.casefold().partition("/")
+        adapter = next((a for a in self.adapters if a.generator and a.library == library), None)
+        if adapter is None or not variant or set(variant) & set("*?["):
+            return []
+        try:
+            answer = self._generators[adapter.folder].ask(task.subject, self.toolchain.machine, variant)
+        except GeneratorError:  # building it will say why
+            return [self._generated(adapter, variant, Recipe())]
+        if answer.unknown:
+            raise InputError(f"--impl {pattern}: {answer.unknown}")
+        return [self._generated(adapter, variant, Recipe())]
+
+
+def _concerns(patterns: Sequence[str], adapter: Adapter) -> bool:
+    """Whether any pattern could match one of its rows; if none can, it is not looked for."""
+    openings = [pattern.casefold().partition("/")[0] for pattern in patterns or ["all"]]
+    return any(o in ("all", adapter.library.casefold()) or set(o) & set("*?[") for o in openings)

@@ -1,0 +1,15 @@
+"""The commit that measured source came from."""
+
+from pathlib import Path
+
+from fieldbench.toolchain import process
+
+
+def commit_of(folder: Path) -> str:
+    """With `-dirty` if anything in the folder differs from it; empty if git does not track it."""
+    git = ["git", "--no-optional-locks", "-C", str(folder)]
+    head = process.run([*git, "rev-parse", "--verify", "--quiet", "HEAD"])
+    if head.returncode or not process.run([*git, "ls-files", "."]).stdout:
+        return ""
+    changed = process.run([*git, "status", "--porcelain", "--untracked-files=no", "."]).stdout
+    return head.stdout.strip() + ("-dirty" if changed else "")
