@@ -66,6 +66,7 @@ def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -
     built = kernels.Kernels(modulus, target, targets.c(machine, width), prefix)
     mul = multiplication.define(built, chosen, machine)
     kernels.define_linear(built)
+    kernels.define_small_multiple(built)
     kernels.define_comparisons(built)
     inversion = chosen.inversion or _DEFAULT_INVERSIONS.get(chosen.base, "safegcd")
     inv = INVERSIONS[inversion](built, mul.factor)

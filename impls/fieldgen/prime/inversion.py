@@ -74,14 +74,8 @@ def _binary(kernels: Kernels, factor: int) -> Inversion:
     def halve(code: Program) -> Number:
         return number.shift_right(code, number.load(code, "a->w", modulus.limit), 1)
 
-    def halve_residue(code: Program) -> Number:
-        a = modulus.element(code, "a")
-        addend = number.masked(code, modulus.value(code).words, code.and_(a.word(0), 1))
-        return number.shift_right(code, number.add(code, a, number.bounded(code, addend)), 1)
-
     _define_integers(kernels)
     kernels.define("integer_halve", kernels.program(halve))
-    kernels.define("halve", kernels.program(halve_residue))
     return Inversion("binary", "binary (Guide to ECC, Algorithm 2.22)", False)
 
 

@@ -59,6 +59,12 @@ def _wide_difference(modulus: Modulus, code: Program) -> Number:
     return modulus.difference(code, modulus.wide(code, "a"), modulus.wide(code, "b"), modulus.bits)
 
 
+def _half(modulus: Modulus, code: Program) -> Number:
+    a = modulus.element(code, "a")
+    addend = number.masked(code, modulus.value(code).words, code.and_(a.word(0), 1))
+    return number.shift_right(code, number.add(code, a, number.bounded(code, addend)), 1)
+
+
 def _choice(kernels: Kernels, code: Program) -> Number:
     a, b = kernels.operands(code)
     return number.bounded(code, code.select(code.argument("take_b", 1), a.words, b.words))
@@ -73,12 +79,29 @@ def define_linear(kernels: Kernels) -> None:
     elements: dict[str, Formula] = {
         "sub": lambda code: modulus.difference(code, *kernels.operands(code)),
         "neg": lambda code: modulus.difference(code, number.ZERO, modulus.element(code, "a")),
+        "half": partial(_half, modulus),
         "select": partial(_choice, kernels),
     }
     for name, formula in elements.items():
         kernels.define(name, kernels.program(formula))
     kernels.define("wide_add", kernels.program(partial(_wide_sum, modulus), wide=True))
     kernels.define("wide_sub", kernels.program(partial(_wide_difference, modulus), wide=True))
+
+
+def define_small_multiple(kernels: Kernels) -> None:
+    """Only where folding makes it much cheaper than a product. It suits any representation."""
+    modulus = kernels.modulus
+    if modulus.array or modulus.words < 2 or fold.offset(modulus) >> modulus.word_bits:
+        return
+
+    def multiple(biased: bool, code: Program) -> Number:
+        a, k = modulus.element(code, "a"), code.argument("k", (1 << 32) - 1)
+        return fold.Fold(modulus, biased=biased).reduce(
+            code, number.add_row(code, number.ZERO, a, k)
+        )
+
+    if fold.applies(modulus):
+        kernels.define_cheapest("mul_small", (partial(multiple, end) for end in (False, True)))
 
 
 def define_comparisons(kernels: Kernels) -> None:

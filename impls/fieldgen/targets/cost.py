@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from fieldgen.program import Op, Program, Value, Word
+from fieldgen.program import Op, Program, Value
 from fieldgen.targets.order import streamed
 
 _ALUS = 4
@@ -35,7 +35,7 @@ def _cost(op: Op, carry_flags: bool) -> tuple[float, tuple[int, ...]]:
 
 def _spills(ops: list[Op]) -> int:
     """How many results arrive when the registers are full."""
-    last_use = {arg: i for i, op in enumerate(ops) for arg in op.args if isinstance(arg, Word)}
+    last_use = {arg: i for i, op in enumerate(ops) for arg in op.args}
     live: set[Value] = set()
     spills = 0
     for i, op in enumerate(ops):

@@ -63,7 +63,8 @@ def _terms(modulus: Modulus, sign: int) -> list[tuple[Piece, ...]]:
     ]
     words: list[list[Piece]] = [[(digit,) for digit in column] for column in columns]
     if modulus.word_bits > DIGIT:
-        words = [_paired(*pair) for pair in zip_longest(columns[::2], columns[1::2], fillvalue=[])]
+        pairs = zip_longest(columns[::2], columns[1::2])
+        words = [_paired(lows, highs or []) for lows, highs in pairs]
     return list(zip_longest(*words, fillvalue=()))
 
 
