@@ -59,7 +59,7 @@ def test_a_curve_variant_on_a_bare_field_is_unsupported():
     [
         ("tuned", "yes", set()),
         ("jacobian+fixed-window", "yes", set()),
-        ("tuned+safegcd-var", "yes", {"pmul", "pmul-base"}),
+        ("tuned+bingcd", "yes", {"pmul", "pmul-base"}),
         ("tuned+wnaf", "no", set()),
         ("tuned-var", "no", set()),
         ("affine+fixed-window", "no", set()),
