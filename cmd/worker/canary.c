@@ -21,7 +21,7 @@ uint64_t clock_overhead(void) {
 
 #ifdef ADD
 
-enum { ROUNDS = 512, STEPS_PER_ROUND = 64 }; /* about 10 microseconds */
+enum { ROUNDS = 256, STEPS_PER_ROUND = 64 }; /* about 5 microseconds */
 
 #define CHAINS(name, body)                                                                         \
     static __attribute__((noinline, aligned(64))) void name(void) {                                \
@@ -54,3 +54,11 @@ canary canary_sing(void) {
 }
 
 #endif
+
+canary canary_await(size_t quiet_ratio) {
+    enum { TRIES = 32 };
+    canary song = canary_sing();
+    for (int i = 1; i < TRIES && quiet_ratio && 1000 * song.wide > quiet_ratio * song.narrow; i++)
+        song = canary_sing();
+    return song;
+}

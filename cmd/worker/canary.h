@@ -2,6 +2,7 @@
 #ifndef WORKER_CANARY_H
 #define WORKER_CANARY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Femtoseconds per step of one dependent chain of additions, which is one core cycle, and of three
@@ -11,6 +12,10 @@ typedef struct {
 } canary;
 
 canary canary_sing(void);
+
+/* Tries for a short while until wide over narrow is at most this many thousandths; 0 tries once.
+ * On a busy host, quiet spells are short and a sample must start as one begins. */
+canary canary_await(size_t quiet_ratio);
 
 /* What two readings of the clock in a row differ by, in nanoseconds. */
 uint64_t clock_overhead(void);

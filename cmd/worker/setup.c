@@ -128,10 +128,10 @@ void serve_hello(request *r) {
     require(request_number(r) == PROTOCOL, "this worker speaks version 1 of the protocol");
     read_subject(r);
     worker_layout.value = curve.name ? offered_hooks.point : offered_hooks.element;
+    initialise();
     if (!worker_layout.value.decode || !worker_layout.value.encode)
         reply_and_exit("unsupported",
                        curve.name ? "has no curve operations" : "has no field operations");
-    initialise();
 
     worker_layout.value.size = curve.name ? &setup.point_size : &setup.element_size;
     worker_layout.lanes = setup.lanes;

@@ -71,11 +71,11 @@ static void reply_output(const operation *op, const void *output) {
     reply_value(output);
 }
 
-static void run_timed(void (*run)(const loop *), const loop *l) {
+static void run_timed(void (*run)(const loop *), const loop *l, size_t quiet_ratio) {
     for (int i = 0; i < BENCH_COUNT_KINDS; i++)
         bench_counts[i] = 0;
     uint64_t overhead = clock_overhead();
-    canary before = canary_sing();
+    canary before = canary_await(quiet_ratio);
     uint64_t first = system_cycles(), cycles = system_cycles(), cycle_overhead = cycles - first;
     uint64_t start = system_nanoseconds();
     run(l);
@@ -103,6 +103,7 @@ void serve_time(request *r) {
     l.start = request_number(r);
     l.count = request_number(r);
     size_t warm = request_number(r), shown = request_number(r);
+    size_t quiet_ratio = *r->words ? request_number(r) : 0;
 
     void (*run)(const loop *) = chained ? op->latency : op->throughput;
     size_t reach = l.size + (text_equal(op->name, "dot") ? BENCH_DOT_TIMED - 1 : 0);
@@ -130,7 +131,7 @@ void serve_time(request *r) {
         for (size_t i = 0; i < shown; i++)
             poison(op, pool_at(out, (last + i) % RING), rubbish);
     }
-    run_timed(run, &l);
+    run_timed(run, &l, quiet_ratio);
     for (size_t i = 0; i < shown; i++)
         reply_output(op, chained ? l.out : pool_at(out, (last + i) % RING));
 }

@@ -96,5 +96,6 @@ def _require_use(vectors: Vectors, tasks: list[Task]) -> None:
     if vectors and not any(op.name in task.vectors for task in tasks for op in task.ops):
         held = ", ".join(shorten(subject.name) for subject in vectors)
         raise InputError(
-            f"none of the vectors is for the chosen fields, curves and operations. They are for {held}."
+            "none of the vectors is for the chosen fields, curves and operations. "
+            f"They are for {held}."
         )

@@ -24,7 +24,15 @@ from fieldbench.oracle.field_cases import field_batch
 
 FIELD_HEADER = ("field", "op", "a", "b", "result")
 CURVE_HEADER = ("curve", "k", "px", "py", "qx", "qy")
-_OPERANDS = {"add": "ab", "sub": "ab", "mul": "ab", "div": "ab", "sqr": "a", "inv": "a", "sqrt": "a"}
+_OPERANDS = {
+    "add": "ab",
+    "sub": "ab",
+    "mul": "ab",
+    "div": "ab",
+    "sqr": "a",
+    "inv": "a",
+    "sqrt": "a",
+}
 
 Vectors = dict[Subject, dict[str, list[Batch]]]  # by operation
 Cells = dict[str, str]

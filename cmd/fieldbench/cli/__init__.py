@@ -1,5 +1,6 @@
 """The command. Each subcommand is a module with a click command named `command`."""
 
+import io
 import os
 import signal
 import sys
@@ -61,6 +62,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):  # tables hold ± and µ, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     for ending in (signal.SIGTERM, signal.SIGHUP):  # these too clean up and keep the finished rows
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)

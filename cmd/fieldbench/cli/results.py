@@ -60,7 +60,9 @@ def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None
     frame = to_frame(rows)
     try:
         if out:
-            files.write_atomically(out, report.render(frame, report.format_of(out), baseline=baseline))
+            files.write_atomically(
+                out, report.render(frame, report.format_of(out), baseline=baseline)
+            )
     finally:
         colour = terminal.wants_colour()
         click.echo(report.render(frame, format_, baseline=baseline, colour=colour), nl=False)
@@ -73,5 +75,7 @@ def _status(rows: list[Row], run: Run) -> int:
         raise InputError("\nerror: ".join(dict.fromkeys(run.absent)))
     if not any(row.status in PASSED for row in rows):
         why = f" ({rows[0].impl}: {rows[0].reason})" if rows else ""
-        raise InputError(f"no chosen implementation serves what was asked{why}. See `bench doctor`.")
+        raise InputError(
+            f"no chosen implementation serves what was asked{why}. See `bench doctor`."
+        )
     return 0

@@ -27,7 +27,9 @@ def _names(flag: str, metavar: str, help: str) -> Decorator[Any]:
 
 
 config = click.option(
-    "--config", metavar="FILE", help="Your own fields, curves and so on.  [default: fieldbench.toml]"
+    "--config",
+    metavar="FILE",
+    help="Your own fields, curves and so on.  [default: fieldbench.toml]",
 )
 
 with_ = click.option(
@@ -68,7 +70,7 @@ timing = _together(
     _names("--mode", "NAME,...", "latency or throughput.  [default: both]"),
     click.option("--metric", default="time", show_default=True, help="time, or operations."),
     click.option("--budget", type=float, metavar="SECONDS", help="Total timing effort."),
-    click.option("--cpu", type=int, help="The core to run on.  [default: the last fast one]"),
+    click.option("--cpu", type=int, help="The core to run on.  [default: a quiet, fast one]"),
 )
 
 output = _together(

@@ -42,7 +42,9 @@ class _Bar(Observer):
         self.bar.update(self._task, description=activity, completed=done, refresh=True)
 
     def finding(self, text: str) -> None:
-        self.bar.console.print(f"{text}\n", markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.bar.console.print(
+            f"{text}\n", markup=False, highlight=False, emoji=False, soft_wrap=True
+        )
 
 
 @contextmanager

@@ -1,21 +1,26 @@
 """Tells quiet samples from disturbed ones, and turns the quiet ones into a figure.
 
-A busy sibling thread slows different code unequally, which no pairing of samples can cancel. It also
-slows three independent chains of additions more than one. So a sample counts only if the two took the
-same time, before it and after it. The single chain runs at one step a cycle, and so gives the clock.
+A busy sibling thread slows different code unequally, which no pairing of samples can cancel. It
+also slows three independent chains of additions more than one. So a sample counts only if the two
+took the same time, before it and after it. The single chain runs at one step a cycle, and so gives
+the clock.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil, floor
 from statistics import median
 
 from fieldbench.measure.sample import Sample
 
 TOLERANCE = 0.02
-MAX_QUIET_RATIO = 1.1  # above it, the core never runs three additions a cycle
+MAX_QUIET_RATIO = 1.25  # above it, the core cannot run three additions a cycle even when alone
 QUIET_SAMPLES = 2  # that a restart needs
-QUIET_RESTARTS = 6  # that a figure needs
+QUIET_RESTARTS = 5  # that a figure needs
+FEWEST_QUIET = 3  # samples in all, for a noisy figure to rest on them
 STEPPED_ASIDE = "unfiltered: the canary does not work on this core"
+
+Restarts = Sequence[Sequence[Sample]]
 
 
 @dataclass(frozen=True)
@@ -42,60 +47,78 @@ def _step_ns(sample: Sample) -> float:
 
 def _quantile(values: Iterable[float], share: float) -> float:
     ordered = sorted(values)
-    return ordered[int(share * len(ordered))]
+    place = share * (len(ordered) - 1)
+    return (ordered[floor(place)] + ordered[ceil(place)]) / 2
+
+
+def calibrated_ratio(samples: Iterable[Sample]) -> float | None:
+    """Wide over narrow on this core when it is quiet, if the samples show that.
+
+    It is 1 on most cores. Elsewhere it is a sharp lower edge, where disturbance gives a broad hump.
+    """
+    ratios = sorted(max(_ratios(sample)) for sample in samples if _steady(sample))
+    if sum(abs(ratio - 1) < TOLERANCE / 4 for ratio in ratios) >= max(5, len(ratios) / 200):
+        return 1.0
+    if len(ratios) >= 50 and _quantile(ratios, 0.3) / _quantile(ratios, 0.02) < 1 + TOLERANCE / 4:
+        return max(1.0, _quantile(ratios, 0.15))
+    return None
 
 
 class Canary:
-    """Calibrated on all the samples of one subject.
+    """The judge of one subject's samples."""
 
-    `best_known` is the lowest quiet ratio that earlier runs saw on this CPU. Without it, a run that is
-    disturbed from start to end could not be told from a core on which the canary cannot work.
-    """
-
-    def __init__(self, samples: Sequence[Sample], best_known: float | None) -> None:
-        steady = [sample for sample in samples if _steady(sample)]
-        seen = [_quantile((max(_ratios(s)) for s in steady), 0.05)] if len(steady) >= 20 else []
-        ratios = [*seen, *([best_known] if best_known else [])]
-        self.quiet_ratio = max(1.0, min(ratios)) if ratios else None
-        self.works = self.quiet_ratio is not None and self.quiet_ratio <= MAX_QUIET_RATIO
-        clocked = [sample for sample in steady if self.is_quiet(sample)] or steady
+    def __init__(self, samples: Sequence[Sample], quiet_ratio: float) -> None:
+        self.quiet_ratio = quiet_ratio
+        steady = list(filter(_steady, samples))
+        self.works = bool(steady) and quiet_ratio <= MAX_QUIET_RATIO
+        clocked = list(filter(self.is_quiet, steady)) or steady
         self.cycle_ns = median(map(_step_ns, clocked)) if clocked else None
 
     def is_quiet(self, sample: Sample) -> bool:
-        if not (self.works and self.quiet_ratio and _steady(sample)):
-            return False
-        return all(abs(ratio / self.quiet_ratio - 1) <= TOLERANCE for ratio in _ratios(sample))
+        return _steady(sample) and all(
+            abs(ratio / self.quiet_ratio - 1) <= TOLERANCE for ratio in _ratios(sample)
+        )
 
-    def _judges(self, restarts: Sequence[Sequence[Sample]]) -> bool:
+    def _judges(self, restarts: Restarts) -> bool:
         return self.works and any(sample.narrow_before for one in restarts for sample in one)
 
-    def _quiet(self, restarts: Sequence[Sequence[Sample]]) -> list[list[Sample]]:
-        kept = ([sample for sample in one if self.is_quiet(sample)] for one in restarts)
-        return [one for one in kept if len(one) >= QUIET_SAMPLES]
+    def _quiet(self, restarts: Restarts, least: int) -> list[list[Sample]]:
+        kept = (list(filter(self.is_quiet, one)) for one in restarts)
+        return [one for one in kept if len(one) >= least]
 
-    def wants_more(self, restarts: Sequence[Sequence[Sample]]) -> bool:
-        return self._judges(restarts) and len(self._quiet(restarts)) < QUIET_RESTARTS
+    def wants_more(self, restarts: Restarts) -> bool:
+        return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < QUIET_RESTARTS
 
-    def figure(self, restarts: Sequence[Sequence[Sample]]) -> Figure:
-        """Times are cycles at the run's one clock rate, so a drifting clock moves no ratio."""
+    def figures(self, rivals: Sequence[Restarts]) -> list[Figure]:
+        """For cells that will be compared. The noisy ones among them are all estimated alike."""
+        noisy = filter(self.wants_more, rivals)
+        sparse = all(sum(map(len, self._quiet(restarts, 1))) >= FEWEST_QUIET for restarts in noisy)
+        return [self._figure(restarts, sparse) for restarts in rivals]
+
+    def _figure(self, restarts: Restarts, sparse: bool) -> Figure:
         counted = self.cycle_ns is not None and all(s.cycles for one in restarts for s in one)
-        source = "counter" if counted else "estimate" if self.cycle_ns else ""
-
-        def ns(sample: Sample) -> float:
-            if self.cycle_ns and counted:
-                return sample.cycles * self.cycle_ns
-            steady = self.cycle_ns and _steady(sample)
-            return sample.ns * self.cycle_ns / _step_ns(sample) if steady and self.cycle_ns else sample.ns
-
         noisy = note = ""
-        if self._judges(restarts) and not self.wants_more(restarts):
-            samples = tuple(median(map(ns, one)) for one in self._quiet(restarts))
-        else:  # disturbances only ever add time, so the low end is the best guess
-            samples = tuple(_quantile(map(ns, one), 0.25) for one in restarts if one)
-            if self._judges(restarts):
-                quiet = len(self._quiet(restarts))
-                noisy = f"only {quiet} of {len(restarts)} restarts had quiet samples"
-            else:
-                note = "unfiltered: this worker has no canary" if self.works else STEPPED_ASIDE
-        cycles = median(samples) / self.cycle_ns if self.cycle_ns else None
-        return Figure(samples, cycles, source, noisy, note)
+        if not self._judges(restarts):
+            note = "unfiltered: this worker has no canary" if self.works else STEPPED_ASIDE
+            kept, share = [one for one in restarts if one], 0.25  # disturbance only adds time
+        elif not self.wants_more(restarts):
+            kept, share = [*self._quiet(restarts, QUIET_SAMPLES)], 0.5
+        elif sparse:
+            noisy, kept, share = "the core was seldom quiet", [*self._quiet(restarts, 1)], 0.5
+            kept = kept if len(kept) >= FEWEST_QUIET else [[s] for one in kept for s in one]
+        else:
+            noisy, share = "the core was never quiet, so this figure is too high", 0.25
+            kept = [one for one in restarts if one]
+        samples = tuple(_quantile((self._ns(s, counted) for s in one), share) for one in kept)
+        if self.cycle_ns is None:
+            return Figure(samples, None, "", noisy, note)
+        source = "counter" if counted else "estimate"
+        return Figure(samples, median(samples) / self.cycle_ns, source, noisy, note)
+
+    def _ns(self, sample: Sample, counted: bool) -> float:
+        """Cycles at the subject's one clock rate, so that a drifting clock moves no ratio."""
+        if self.cycle_ns and counted:
+            return sample.cycles * self.cycle_ns
+        if self.cycle_ns and _steady(sample):
+            return sample.ns / _step_ns(sample) * self.cycle_ns
+        return sample.ns

@@ -104,7 +104,9 @@ class Checker:
         for length in range(1, len(batch.program)):
             program = batch.program[:length]
             expected = [expected_after(arithmetic, program, one) for one in operands]
-            yield msgspec.structs.replace(batch, program=program, operands=operands, expected=expected)
+            yield msgspec.structs.replace(
+                batch, program=program, operands=operands, expected=expected
+            )
 
     def _failure(self, batch: Batch) -> tuple[Problem, int | None] | None:
         """With the first failing case, if that is known."""
@@ -157,7 +159,9 @@ class Checker:
             _, reply = worker.ask(words, payload, count * lanes * size)
             yield [reply[at : at + size] for at in range(0, len(cases) * size, size)]
             done += len(cases)
-            groups = max(1, groups // 2) if time.monotonic() - started > _REQUEST_SECONDS else 2 * count
+            groups = (
+                max(1, groups // 2) if time.monotonic() - started > _REQUEST_SECONDS else 2 * count
+            )
 
 
 def _interleaved(cases: list[bytes], lanes: int, values: int, size: int) -> bytes:
@@ -165,6 +169,7 @@ def _interleaved(cases: list[bytes], lanes: int, values: int, size: int) -> byte
     if lanes == 1:
         return b"".join(cases)
     padded = cases + cases[-1:] * (-len(cases) % lanes)
-    parts = [slice(v * size, (v + 1) * size) for v in range(values)] + [slice(values * size, None)]
+    parts: list[slice] = [slice(v * size, (v + 1) * size) for v in range(values)]
+    parts.append(slice(values * size, None))  # the scalar
     groups = (padded[at : at + lanes] for at in range(0, len(padded), lanes))
     return b"".join(case[part] for group in groups for part in parts for case in group)

@@ -30,7 +30,9 @@ class Entrant:
             loaded = [path for path in host.loaded_files(worker.pid) if path not in program.command]
         # The same binary on another CPU, or with other shared libraries, may take other paths.
         surroundings = (cache.stamps(loaded), host.cpu_name(), sorted(host.features()))
-        self.identity = program.identity and cache.digest(program.identity, surroundings, self.labels)
+        self.identity = program.identity and cache.digest(
+            program.identity, surroundings, self.labels
+        )
 
     def start(self) -> Worker:
         return Worker(self.program, self.subject, self.labels, self._timeout)

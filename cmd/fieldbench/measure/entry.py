@@ -54,7 +54,7 @@ class Entry:
         if isinstance(error, MissingToolError):
             return Problem("unavailable", str(error))
         status = "crashed" if self.impl.generator else "unavailable"
-        return Problem(status, f"{error}; `bench doctor` shows why", log=output)
+        return Problem(status, str(error), log=output)
 
     def ops(self) -> list[Op]:
         """Those that get a row."""
@@ -98,5 +98,7 @@ class Entry:
             return Problem("unsupported", "a chain of additions would pass its declared limit")
         limited = labels.incomplete_addition or labels.finite_points or labels.clamped_scalars
         if mode and limited and curve and curve.order < _TINY_ORDER:
-            return Problem("unsupported", "the group is too small to keep within its declared limits")
+            return Problem(
+                "unsupported", "the group is too small to keep within its declared limits"
+            )
         return None

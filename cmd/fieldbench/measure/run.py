@@ -11,6 +11,7 @@ from fieldbench.catalog.names import look_up, shorten
 from fieldbench.catalog.ops import METRICS, MODES, Op
 from fieldbench.catalog.selection import select, with_suites
 from fieldbench.errors import InputError
+from fieldbench.measure.canary import Canary, Figure
 from fieldbench.measure.complaint import complaint
 from fieldbench.measure.entrant import Problem
 from fieldbench.measure.entry import Entry
@@ -62,8 +63,8 @@ class Run:
         self.options = options = with_suites(options, catalog)
         self.absent: list[str] = []  # what was asked for by name and is not available
         self._observer = observer or Observer()
-        self._cpu = host.choose_cpu(options.cpu)
-        self._maker = RowMaker(options, self._cpu)
+        self._cpus = host.choose_cpus(options.cpu)
+        self._maker = RowMaker(options, self._cpus[0])
         self._counting = look_up("metric", options.metric, {m: m for m in METRICS}) == "operations"
         self._modes = _modes(options, checking, self._counting)
         tasks = select(options, catalog, checking)
@@ -119,7 +120,9 @@ class Run:
             for (entry, op, mode), problem in problems.items()
             if entry.entrant and mode and not problem
         }
-        measured = self._measure(cells, expectations, lambda done: advance(2, done)) if cells else {}
+        measured = (
+            self._measure(cells, expectations, lambda done: advance(2, done)) if cells else {}
+        )
         problems |= {slot: cell.problem for slot, cell in cells.items()}
         self._report(problems)
         return [measured.get(slot) or self._maker.row(*slot, problems[slot]) for slot in slots]
@@ -138,22 +141,23 @@ class Run:
         workload, options = workload_for(expectations), self.options
         sampler = Sampler(workload, Random(options.seed))
         if self._counting:
-            counts = Schedule(list(cells.values()), sampler, self._cpu).count()
+            counts = Schedule(list(cells.values()), sampler, self._cpus).count()
             counted = ((slot, counts[cell]) for slot, cell in cells.items() if counts.get(cell))
             return {slot: with_counts(self._maker.row(*slot, None), c) for slot, c in counted}
 
         floors = _floor_cells(cells)
-        schedule = Schedule([*cells.values(), *floors.values()], sampler, self._cpu)
+        schedule = Schedule([*cells.values(), *floors.values()], sampler, self._cpus)
         canary = schedule.time(options.budget and options.budget / len(self.groups), advance)
+        figures = _figures([*cells.values(), *floors.values()], canary)
         rows = {}
         for (entry, op, mode), cell in cells.items():
-            if cell.problem is None:
+            if cell in figures:
                 floor, floor_ns = floors.get(entry.builder), None
-                if floor and not floor.problem and not cell.entrant.program.inline:
-                    call_ns = median(canary.figure(floor.restarts).samples) * floor.values_per_call
+                if floor and floor in figures and not cell.entrant.program.inline:
+                    call_ns = median(figures[floor].samples) * floor.values_per_call
                     floor_ns = call_ns / cell.values_per_call
                 row = noted(self._maker.row(entry, op, mode, None), workload.note(op.name, mode))
-                rows[entry, op, mode] = with_figure(row, canary.figure(cell.restarts), floor_ns)
+                rows[entry, op, mode] = with_figure(row, figures[cell], floor_ns)
         return rows
 
     def _report(self, problems: dict[Slot, Problem | None]) -> None:
@@ -161,7 +165,9 @@ class Run:
         for (entry, op, _), problem in problems.items():
             if problem and problem.status in FINDINGS:
                 name = op.checked_as or op.name if not problem.timed else op.name
-                texts.append(complaint(entry, None if entry.problem else name, problem, self.options))
+                texts.append(
+                    complaint(entry, None if entry.problem else name, problem, self.options)
+                )
             if problem and problem.status == "unavailable" and entry.impl.named:
                 self.absent.append(f"{entry.impl.library} is unavailable: {problem.reason}")
         for text in dict.fromkeys(texts):
@@ -178,7 +184,7 @@ def _modes(options: Options, checking: bool, counting: bool) -> list[str]:
 
 
 def _without_other_builds(entries: list[Entry]) -> list[Entry]:
-    """Of a library's several builds, those that serve the subject; or one, to say that none does."""
+    """Of a library's builds, those that serve the subject; or one, to say that none does."""
 
     def refuses(entry: Entry) -> bool:
         return entry.problem is not None and entry.problem.status == "unsupported"
@@ -189,6 +195,14 @@ def _without_other_builds(entries: list[Entry]) -> list[Entry]:
         return not refuses(entry) or (entry is builds[0] and all(map(refuses, builds)))
 
     return list(filter(is_shown, entries))
+
+
+def _figures(cells: list[Cell], canary: Canary) -> dict[Cell, Figure]:
+    figures: dict[Cell, Figure] = {}
+    for key in {(cell.op, cell.mode) for cell in cells}:
+        rivals = [cell for cell in cells if (cell.op, cell.mode) == key and cell.problem is None]
+        figures |= dict(zip(rivals, canary.figures([c.restarts for c in rivals]), strict=True))
+    return figures
 
 
 def _floor_cells(cells: dict[Slot, Cell]) -> dict[Builder, Cell]:

@@ -10,7 +10,8 @@ from fieldbench.measure.worker import Worker, WorkerError
 from fieldbench.measure.workload import Workload, lane_shifts
 
 FLOOR = "floor"  # the empty call
-SAMPLE_NS = 150_000  # short enough that most samples see no interruption
+SAMPLE_NS = 60_000  # short enough to fit into a quiet spell on a busy host
+WARM_UP_NS = 120_000
 MAX_CHAIN = 16_384  # the oracle walks every step of a chain
 MAX_COUNT = 1 << 18
 WARM_UP_BELOW_NS = 1_000_000  # a longer operation warms itself
@@ -57,6 +58,8 @@ class WrongOutputError(Exception):
 class Sampler:
     def __init__(self, workload: Workload[Any], rng: Random) -> None:
         self.workload, self.rng = workload, rng
+        self.wait_for: float | None = None  # the canary's ratio below which a sample starts
+        self._with_canary: set[Entrant] = set()
 
     def calibrate(self, cell: Cell, worker: Worker) -> None:
         """Sets the count so that a sample lasts about SAMPLE_NS."""
@@ -77,28 +80,43 @@ class Sampler:
         return self.run(cell, worker, self.rng.randrange(0, size, 1 + cell.chained), count)
 
     def run(self, cell: Cell, worker: Worker, start: int, count: int) -> Sample:
-        op, workload, lanes = cell.op, self.workload, worker.lanes
+        op, subject, workload, lanes = cell.op, cell.entrant.subject, self.workload, worker.lanes
         a, b, size = workload.pools(op)
         starts = [(start + shift) % size for shift in lane_shifts(lanes)]
         payload = workload.rubbish(self.rng) * lanes
+        accepted: list[tuple[bytes, ...]]
         if cell.chained:
             payload += b"".join(workload.chain_value(op, at) for at in starts)
             accepted = [(workload.chain_value(op, at + count),) for at in starts]
         else:
-            most = SHOWN_POINTS if cell.entrant.subject.curve else SHOWN_ELEMENTS
+            most = SHOWN_POINTS if subject.curve else SHOWN_ELEMENTS
             last = range(max(0, count - most), count) if op != FLOOR else ()
             accepted = [workload.results(op, (at + t) % size) for t in last for at in starts]
 
-        warm = min(count, size) if cell.call_ns < WARM_UP_BELOW_NS else 0
-        words = f"time {op} {cell.mode} {a} {b} {size} {start} {count} {warm} {len(accepted) // lanes}"
-        numbers, outputs = worker.ask(words, payload, len(accepted) * cell.entrant.subject.value_size)
+        words = [a, b, size, start, count, _warm_up(cell, size), len(accepted) // lanes]
+        if self.wait_for and cell.entrant in self._with_canary:
+            words.append(round(1000 * self.wait_for))
+        request = f"time {op} {cell.mode} {' '.join(map(str, words))}"
+        numbers, outputs = worker.ask(request, payload, len(accepted) * subject.value_size)
         _require_right(cell, accepted, outputs)
         ns, cycles, *canary = (*numbers, 0, 0, 0, 0, 0, 0)[:6]
         if ns == 0:
             raise WorkerError("crashed", "reported a time of zero for a sample")
+        if canary[0]:
+            self._with_canary.add(cell.entrant)
         values = count * cell.values_per_call
         counts = tuple(number / values for number in numbers[6:10])
-        return Sample(ns / values, cycles / values, canary[0], canary[1], canary[2], canary[3], counts)
+        return Sample(
+            ns / values, cycles / values, canary[0], canary[1], canary[2], canary[3], counts
+        )
+
+
+def _warm_up(cell: Cell, size: int) -> int:
+    """The whole pool if that is quick: other workers have had the caches since the last sample."""
+    if cell.call_ns >= WARM_UP_BELOW_NS:
+        return 0
+    least = 1 + cell.chained
+    return max(least, min(size, int(WARM_UP_NS / cell.call_ns / least) * least))
 
 
 def _require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes) -> None:

@@ -1,12 +1,13 @@
-"""Short samples of every cell, shuffled together on one core, over several restarts of the workers."""
+"""Short samples of every cell, shuffled together on one core, over restarts of the workers."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from statistics import fmean
 from typing import Any
 
-from fieldbench.measure.canary import Canary
+from fieldbench.measure.canary import MAX_QUIET_RATIO, TOLERANCE, Canary, calibrated_ratio
 from fieldbench.measure.entrant import Entrant, Problem
 from fieldbench.measure.sample import FLOOR, Cell, Sampler, WrongOutputError
 from fieldbench.measure.worker import Worker, WorkerError
@@ -14,36 +15,39 @@ from fieldbench.measure.workload import Workload
 from fieldbench.toolchain import cache, host
 
 RESTARTS = 10
-EXTRA_RESTARTS = 15  # at most, while some cell lacks quiet samples
-SECONDS_PER_CELL = 0.12
-LEAST_SECONDS = 1.2
+SECONDS_PER_CELL = 0.06
+LEAST_SECONDS = 1.0
+LEAST_EXTENSION = 1.5  # seconds; while cells lack quiet samples, the run may take as long again
 LEAST_SAMPLES = 3  # per cell and restart
-SAMPLE_OVERHEAD = 150e-6  # seconds for the canary, the pipe and the comparison
 
 
 class Schedule:
     """Fills in the cells' samples, or their problems."""
 
-    def __init__(self, cells: Sequence[Cell], sampler: Sampler, cpu: int) -> None:
-        self._cells, self._sampler, self._cpu = cells, sampler, cpu
+    def __init__(self, cells: Sequence[Cell], sampler: Sampler, cpus: list[int]) -> None:
+        self._cells, self._sampler = cells, sampler
+        self._cpus = cycle(cpus)
+        self._cpu = next(self._cpus)
         self._every_cpu = host.usable_cpus()
         self._workers: dict[Entrant, Worker] = {}
 
     def time(self, budget: float | None, advance: Callable[[float], None]) -> Canary:
         """`advance` is told the share that is done, between restarts."""
         seconds = budget or max(LEAST_SECONDS, SECONDS_PER_CELL * len(self._cells))
-        share = seconds / RESTARTS / len(self._cells)
+        share, started = seconds / RESTARTS / len(self._cells), time.monotonic()
+        canary = self._canary()
         for done in range(1, RESTARTS + 1):
-            self._restart(share)
+            self._restart(self._live(), share, canary)
+            canary = self._canary() if done in (1, 3, RESTARTS) else canary
             advance(done / RESTARTS)
-        canary, deadline = self._canary(), time.monotonic() + 1.5 * seconds
-        for _ in range(EXTRA_RESTARTS):
-            wanted = any(canary.wants_more(c.restarts) for c in self._live() if c.op != FLOOR)
-            if not wanted or time.monotonic() > deadline:
+        now = time.monotonic()
+        deadline = now + (budget or max(LEAST_EXTENSION, now - started))
+        while time.monotonic() < deadline:
+            wanting = [cell for cell in self._live() if canary.wants_more(cell.restarts)]
+            if all(cell.op == FLOOR for cell in wanting):
                 break
-            self._restart(share)
-            canary = self._canary()
-        return canary
+            self._restart(wanting, share, canary)
+        return self._canary()
 
     def count(self) -> dict[Cell, list[float]]:
         """The field operations that each cell executes, as a mean over its whole pool."""
@@ -60,30 +64,48 @@ class Schedule:
         return [cell for cell in self._cells if cell.problem is None]
 
     def _canary(self) -> Canary:
+        """The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed."""
         key = cache.digest(host.cpu_name(), host.core_type(self._cpu))
         samples = [sample for cell in self._cells for one in cell.restarts for sample in one]
-        canary = Canary(samples, cache.recall("canary", key, float))
-        if canary.works:
-            cache.store("canary", key, canary.quiet_ratio)
+        known, seen = cache.recall("canary", key, float), calibrated_ratio(samples)
+        if seen and (known is None or seen < known):
+            cache.store("canary", key, known := seen)
+        canary = Canary(samples, known or 1.0)
+        self._sampler.wait_for = canary.quiet_ratio * (1 + TOLERANCE / 2) if canary.works else None
         return canary
 
-    def _restart(self, share: float) -> None:
-        """Gives each cell about `share` seconds."""
-        sampler, turns = self._sampler, []
+    def _restart(self, cells: list[Cell], share: float, canary: Canary) -> None:
+        """Moves on to another core afterwards if this one was seldom quiet."""
+        self._rounds(cells, share)
+        judged = [s for cell in cells for s in cell.restarts[-1] if s.narrow_before]
+        if canary.quiet_ratio <= MAX_QUIET_RATIO and 4 * sum(map(canary.is_quiet, judged)) < len(
+            judged
+        ):
+            self._cpu = next(self._cpus)
+
+    def _rounds(self, cells: list[Cell], share: float) -> None:
+        """Rounds in random order, until each cell has had about `share` seconds."""
+        sampler, spent = self._sampler, dict.fromkeys(cells, 0.0)
         with self._running():
-            for cell in sampler.rng.sample(self._live(), len(self._live())):
+            for cell in sampler.rng.sample(cells, len(cells)):
+                cell.restarts.append([])
                 with self._attempt(cell):
                     worker = self._worker(cell)
                     if not cell.count:
                         sampler.calibrate(cell, worker)
-                    cell.restarts.append([])
-                    cost = 2 * cell.count * cell.call_ns * 1e-9 + SAMPLE_OVERHEAD
-                    turns += [cell] * max(LEAST_SAMPLES, int(share / cost))
-            sampler.rng.shuffle(turns)
-            for cell in turns:
-                if cell.problem is None:
-                    with self._attempt(cell):
-                        cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
+            while cells:
+                for cell in sampler.rng.sample(cells, len(cells)):
+                    started = time.monotonic()
+                    if cell.problem is None:
+                        with self._attempt(cell):
+                            cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
+                    spent[cell] += time.monotonic() - started
+                cells = [
+                    cell
+                    for cell in cells
+                    if cell.problem is None
+                    and (spent[cell] < share or len(cell.restarts[-1]) < LEAST_SAMPLES)
+                ]
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -101,7 +123,9 @@ class Schedule:
             with host.pinned(self._every_cpu if entrant.labels.threads else {self._cpu}):
                 self._workers[entrant] = entrant.start()
             workload: Workload[Any] = self._sampler.workload
-            workload.load(self._workers[entrant], {c.op for c in self._live() if c.entrant is entrant})
+            workload.load(
+                self._workers[entrant], {c.op for c in self._live() if c.entrant is entrant}
+            )
         return self._workers[entrant]
 
     @contextmanager
@@ -113,7 +137,9 @@ class Schedule:
         except WrongOutputError as error:
             problem = error.problem
         except WorkerError as error:
-            problem = Problem(error.status, f"{error.reason}, while timed", log=error.log, timed=True)
+            problem = Problem(
+                error.status, f"{error.reason}, while timed", log=error.log, timed=True
+            )
             if worker := self._workers.pop(cell.entrant, None):
                 worker.close()
         for other in self._cells:

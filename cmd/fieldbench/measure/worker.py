@@ -88,7 +88,9 @@ class Worker:
         except InputError as error:
             raise self._lost("crashed", str(error)) from None
 
-    def ask(self, words: str, payload: bytes = b"", size: int | None = None) -> tuple[list[int], bytes]:
+    def ask(
+        self, words: str, payload: bytes = b"", size: int | None = None
+    ) -> tuple[list[int], bytes]:
         """The numbers and the bytes of the reply, which must have `size` bytes if that is given."""
         deadline = time.monotonic() + self._timeout
         received = self._send(f"{words} {len(payload)}\n".encode() + payload, deadline)

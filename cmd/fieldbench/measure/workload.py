@@ -79,7 +79,7 @@ class Workload(ABC, Generic[V]):
 
     def _cycle(self, x: V) -> int | None:
         """The length of the cycle that squaring falls into, if it is a short one."""
-        square, seen = self._step("sqr"), {}
+        square, seen = self._step("sqr"), dict[V, int]()
         for steps in range(4 * SHORT_CYCLE):
             if x in seen:
                 return steps - seen[x] if steps - seen[x] <= SHORT_CYCLE else None
@@ -138,7 +138,7 @@ Encoded = list[list[bytes]]
 
 
 class CurveWorkload(Workload[Point]):
-    """Operands of `padd` and `pdbl` are doubled by the implementation, so that they are not affine."""
+    """The implementation doubles the operands of `padd` and `pdbl`, so they are not affine."""
 
     def __init__(self, expectations: Expectations, curve: Subgroup) -> None:
         super().__init__(curve.group)

@@ -136,7 +136,7 @@ def least_factor_degree(polynomial: int) -> int | None:
 
 @cache
 def conventional_polynomial(m: int) -> int:
-    """The irreducible trinomial with the lowest middle term or, failing that, such a pentanomial."""
+    """The irreducible trinomial with the lowest middle term, or else such a pentanomial."""
     # No trinomial of a degree divisible by 8 is irreducible (Swan).
     trinomials = (1 << k for k in range(1, m // 2 + 1) if m % 8)
     pentanomials = (

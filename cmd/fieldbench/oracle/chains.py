@@ -1,7 +1,7 @@
 """Chains of mixed operations with no encoding in between.
 
-Code that keeps values weakly reduced is right on fresh operands, and goes wrong only on what its own
-additions and subtractions leave behind.
+Code that keeps values weakly reduced is right on fresh operands, and goes wrong only on what its
+own additions and subtractions leave behind.
 """
 
 from collections.abc import Iterator

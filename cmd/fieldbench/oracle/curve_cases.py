@@ -135,11 +135,17 @@ class CurveCases:
 
         def around(centre: int, at: Point, sign: int, count: int) -> list[PointCase]:
             steps = multiples[:count] if sign > 0 else map(group.neg, multiples[:count])
-            cases = [PointCase((p,), centre + sign * i, group.add(at, q)) for i, q in enumerate(steps)]
+            cases = [
+                PointCase((p,), centre + sign * i, group.add(at, q)) for i, q in enumerate(steps)
+            ]
             return [case for case in cases if 0 <= (case.scalar or 0) < limit]
 
         half, top = group.multiple(n // 2, p), group.multiple((limit - 1) % n, p)
-        for centre, at, count in [(0, INFINITY, EDGE + 1), (n, INFINITY, EDGE + 1), (n // 2, half, 9)]:
+        for centre, at, count in [
+            (0, INFINITY, EDGE + 1),
+            (n, INFINITY, EDGE + 1),
+            (n // 2, half, 9),
+        ]:
             for sign in (1, -1):
                 cases = around(centre, at, sign, count)
                 yield from self._thinned(cases)
@@ -163,7 +169,9 @@ class CurveCases:
 
     def _on_strangers(self) -> Iterator[PointCase]:
         curve, limit = self.curve, 1 << self.curve.scalar_bits
-        yield from (PointCase((INFINITY,), k, INFINITY) for k in (0, 1, limit // 2, curve.order - 1))
+        yield from (
+            PointCase((INFINITY,), k, INFINITY) for k in (0, 1, limit // 2, curve.order - 1)
+        )
         for number, p in enumerate(reversed(self._strangers)):
             scalars = [k for k in (0, 1, 2, 3, 4, 5, 8, 31, 33) if k < limit]
             if number < self._count(5):  # a full multiplication is slow here

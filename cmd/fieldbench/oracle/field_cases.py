@@ -65,7 +65,7 @@ class FieldCases:
         values = len(sample[0]) - 1
         trials = [("aliasing", Step(op, result, 0, values - 1), sample) for result in range(values)]
         if op in ("add", "sub", "mul"):
-            same = [(a, self.field.step(op)(a, a)) for a, *_ in sample]
+            same: list[Case] = [(a, self.field.step(op)(a, a)) for a, *_ in sample]
             trials.append(("aliasing", Step(op, 0, 0, 0), same))
         if op == "inv":
             trials.append(("inverts_zero", Step(op, 1, 0, 0), [(0, 0)]))

@@ -46,7 +46,7 @@ class Limbs:
 class Style:
     """A guess at a representation: its limbs, and what a pattern is multiplied by to survive in it.
 
-    For Montgomery form the factor is 1/R, so that conversion turns the operand back into the pattern.
+    For Montgomery form the factor is 1/R, so that conversion turns the operand into the pattern.
     """
 
     limbs: Limbs
@@ -158,8 +158,8 @@ class ExtensionPatterns(Patterns):
     def edges(self) -> list[int]:
         f = self.field
         values = [0, 1, -1, -self.styles[1].factor, f.p // 2]
-        shapes = [lambda v: [v], lambda v: [v] * f.degree, lambda v: [0] * (f.degree - 1) + [v]]
-        return sorted({f.element(shape(v)) for v in values for shape in shapes})
+        shapes = [[1], [1] * f.degree, [0] * (f.degree - 1) + [1]]
+        return sorted({f.element(v * c for c in shape) for v in values for shape in shapes})
 
     @cached_property
     def sparse(self) -> list[int]:

@@ -66,7 +66,7 @@ class Subgroup:
                 p, jp, kp, q, jq, kq = q, jq, kq, add(p, q), add(jp, jq), add(kp, kq)
 
     def usual_products(self, rng: Random, fixed: bool) -> Iterator[tuple[int, Point, Point]]:
-        """Random products whose scalars every implementation takes: clamped, where that is usual."""
+        """Random products whose scalars everyone takes: clamped, where that is usual."""
         misses = 0
         for k, p, product in self.random_products(rng, fixed):
             clamped = self.clamped(k) if self.clamps else k

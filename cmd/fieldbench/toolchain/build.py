@@ -59,6 +59,7 @@ class Builder:
         out = self._run_build(impl, recipe, subject, flags) if recipe.build else None
         if recipe.command:
             return _foreign(impl, recipe, out)
+        flags += [f"-I{out}"] if out else []
         products = sorted(p for p in out.iterdir() if p.suffix in _PRODUCTS) if out else []
         link = [*map(str, products), *recipe.link, *install.link, *own]
         # Relative paths in --cflags are the user's, and so start where they stand.
@@ -110,6 +111,7 @@ class Builder:
             "CURVE": subject.curve.name if named and subject.curve else "",
             "MODULUS": f"{subject.field.modulus:x}" if named else "",
             "VARIANT": impl.variant,
+            "LIBRARIES": " ".join((impl.install or Install()).link),
         }
         key = cache.digest(str(impl.adapter.folder), recipe.build, env)
         # One build at a time in a folder, since a Makefile may leave its objects beside it.
@@ -119,8 +121,10 @@ class Builder:
                 command = ["sh", "-c", recipe.build]
                 done = process.run(command, cwd=impl.adapter.folder, env=env | {"OUT": str(out)})
                 if done.returncode:
-                    failure = f"its build command ended with status {done.returncode}"
-                    raise BuildError(failure, done.stdout + done.stderr)
+                    last = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
+                    raise BuildError(
+                        f"its build command failed ({last})", done.stdout + done.stderr
+                    )
                 self._built[key] = out if recipe.command else _snapshot(out)
             return self._built[key]
 
@@ -135,7 +139,9 @@ class Builder:
 
         offer = [_ALIGNED, *(f"-DHAS_{symbol}" for symbol in sorted(symbols))]
         if inline:
-            objects = [toolchain.compile(_LOOPS, [*flags, *offer, "-include", str(sources[0])], cwd)]
+            objects = [
+                toolchain.compile(_LOOPS, [*flags, *offer, "-include", str(sources[0])], cwd)
+            ]
         else:
             objects.insert(0, toolchain.compile(_LOOPS, offer, paths.WORKER))
         core = [source for source in sorted(paths.WORKER.glob("*.c")) if source != _LOOPS]
@@ -171,13 +177,13 @@ def _libraries(link: list[str], cwd: Path) -> Iterator[Path]:
         if flag.startswith("-l"):
             names = [flag[3:]] if flag[2:3] == ":" else [f"lib{flag[2:]}.so", f"lib{flag[2:]}.a"]
             yield from [f / name for f in folders for name in names if (f / name).is_file()][:1]
-        elif not flag.startswith("-") and set(Path(flag).suffixes) & set(_PRODUCTS):
-            if (cwd / flag).is_file():
-                yield cwd / flag
+        elif set(Path(flag).suffixes) & set(_PRODUCTS) and (cwd / flag).is_file():
+            yield cwd / flag
 
 
 def _snapshot(out: Path) -> Path:
-    products = sorted(p for p in out.iterdir() if set(p.suffixes) & set(_PRODUCTS) and p.is_file())
+    endings = {*_PRODUCTS, ".h"}
+    products = sorted(p for p in out.iterdir() if set(p.suffixes) & endings and p.is_file())
     key = cache.digest([(p.name, cache.file_digest(p)) for p in products])
     snapshot = cache.folder(f"built/{key}")
     for product in products:
@@ -197,12 +203,14 @@ def _foreign(impl: Implementation, recipe: Recipe, out: Path | None) -> Program:
         raise MissingToolError(f"its command {recipe.command[0]} is not found, or not executable")
     # What a user's program reads as it runs is unknown, so its verdicts are never cached.
     known = not (impl.adapter.given_as or out)
-    return Program(command, folder, cache.digest(command, cache.tree_digest(folder)) if known else "")
+    return Program(
+        command, folder, cache.digest(command, cache.tree_digest(folder)) if known else ""
+    )
 
 
 def _require_contract(symbols: frozenset[str]) -> None:
     offered = [op for op in OPS.values() if op.name.replace("-", "_") in symbols]
-    if not offered:
+    if not offered and "init" not in symbols:  # which may be there only to refuse
         raise BuildError(
             "it defines no operation, such as bench_mul. Include <fieldbench.h>, and do not make "
             "the functions static; `bench new` writes a file to start from"

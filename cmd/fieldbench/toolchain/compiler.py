@@ -126,7 +126,12 @@ class Toolchain:
         return self._made("workers", "", command, cwd, make)
 
     def _made(
-        self, kind: str, ending: str, command: list[str], cwd: Path, make: Callable[[Path], list[str]]
+        self,
+        kind: str,
+        ending: str,
+        command: list[str],
+        cwd: Path,
+        make: Callable[[Path], list[str]],
     ) -> Path:
         """`make` writes the product, and returns the files that it read.
 
@@ -155,7 +160,9 @@ class Toolchain:
             done = process.run([nm, "-D" if ".so" in file.suffixes else "-g", "-P", file])
             if done.returncode == 127:
                 raise MissingToolError("nm is missing. Install it: sudo apt install binutils")
-            return frozenset(re.findall(r"^_?bench_(\w+)\S* [A-TV-Ziu] ", done.stdout, re.MULTILINE))
+            return frozenset(
+                re.findall(r"^_?bench_(\w+)\S* [A-TV-Ziu] ", done.stdout, re.MULTILINE)
+            )
 
         return cache.remembered("symbols", cache.digest(cache.stamps([file])), frozenset[str], read)
 

@@ -42,7 +42,9 @@ def find_installs(
         if install := _in_prefix(adapter.find, prefix, toolchain):
             named.append(install)
         else:
-            wanted = ", ".join([*adapter.find.headers, *map("lib{}".format, adapter.find.libraries)])
+            wanted = ", ".join(
+                [*adapter.find.headers, *map("lib{}".format, adapter.find.libraries)]
+            )
             warnings.warn(f"no {adapter.library} in {prefix}: it needs {wanted}", stacklevel=1)
     if named:
         return _tagged(named)

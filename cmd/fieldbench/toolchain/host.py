@@ -66,15 +66,17 @@ def core_type(cpu: int) -> str:
     return "uniform" if not fast else "performance" if cpu in fast else "efficiency"
 
 
-def choose_cpu(wanted: int | None) -> int:
-    """By default the last performance core: interrupts favour the first."""
+def choose_cpus(wanted: int | None) -> list[int]:
+    """The cores to measure on, best first. Interrupts favour the lowest numbers."""
     usable = usable_cpus()
     if wanted is None:
-        return max(_performance_cpus() & usable or usable)
+        return sorted(_performance_cpus() & usable or usable, reverse=True)
     if wanted not in usable:
         listed = ", ".join(map(str, sorted(usable)))
-        raise InputError(f"--cpu {wanted} is no core that this process may use. Choose from {listed}.")
-    return wanted
+        raise InputError(
+            f"--cpu {wanted} is no core that this process may use. Choose from {listed}."
+        )
+    return [wanted]
 
 
 @contextmanager

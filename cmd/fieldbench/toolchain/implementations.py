@@ -73,7 +73,8 @@ class Registry:
     def listed(self, adapter: Adapter, subject: Subject) -> Iterator[Implementation]:
         """A manifest's variants for each build, or a generator's presets."""
         if not adapter.generator:
-            for install in self.installs(adapter) or [None]:
+            installs: list[Install | None] = [*self.installs(adapter)]
+            for install in installs or [None]:
                 yield from (Implementation(adapter, *v, install) for v in adapter.variants.items())
             return
         try:
@@ -168,7 +169,9 @@ class Registry:
         if adapter is None or not variant or set(variant) & set("*?["):
             return []
         try:
-            answer = self._generators[adapter.folder].ask(task.subject, self.toolchain.machine, variant)
+            answer = self._generators[adapter.folder].ask(
+                task.subject, self.toolchain.machine, variant
+            )
         except GeneratorError:  # building it will say why
             return [self._generated(adapter, variant, Recipe())]
         if answer.unknown:

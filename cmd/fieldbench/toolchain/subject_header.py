@@ -44,7 +44,10 @@ def _macros(subject: Subject) -> dict[str, object]:
     }
     if curve := subject.curve:
         macros[f"CURVE_{_identifier(curve.name)}"] = 1
-        macros |= {"CURVE_NAME": json.dumps(curve.name, ensure_ascii=False), "FORM": _FORMS[curve.form]}
+        macros |= {
+            "CURVE_NAME": json.dumps(curve.name, ensure_ascii=False),
+            "FORM": _FORMS[curve.form],
+        }
         macros |= {key.upper(): keys[key] for key in ("point_bytes", "scalar_bits", "scalar_bytes")}
         for key in ("a", "b", "gx", "gy", "order"):
             macros |= _number(f"CURVE_{key.upper()}", keys[key])

@@ -1,0 +1,3 @@
+from fieldbench.cli import main
+
+main()

@@ -1,0 +1,108 @@
+"""bench doctor"""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.manifest import Adapter, split_flags
+from fieldbench.catalog.names import look_up
+from fieldbench.cli import shared
+from fieldbench.cli.terminal import WIDTH
+from fieldbench.errors import InputError
+from fieldbench.measure.survey import Build, survey
+from fieldbench.options import Options
+from fieldbench.toolchain import cache, host
+from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.discovery import variable
+from fieldbench.toolchain.implementations import Registry, load_adapters
+
+Facts = Iterator[tuple[str, str]]
+
+_FEATURES = ("bmi2", "adx", "pclmulqdq", "avx2", "vpclmulqdq", "avx512f", "avx512ifma", "pmull")
+
+
+def _section(title: str, facts: Facts) -> None:
+    click.echo(title)
+    for label, text in facts:
+        for number, line in enumerate(text.splitlines()):
+            opening = f"  {label if number == 0 else '':<15} "
+            wrapper = textwrap.TextWrapper(
+                WIDTH, opening, " " * len(opening), break_on_hyphens=False, break_long_words=False
+            )
+            click.echo(wrapper.fill(line))
+    click.echo()
+
+
+def _machine() -> Facts:
+    yield "CPU", host.cpu_name()
+    yield "features", " ".join(f for f in _FEATURES if f in host.features()) or "none that we use"
+    yield from host.diagnosis(host.choose_cpus(None)[0]).items()
+    yield "cache", str(cache.root())
+
+
+def _platforms(catalog: Catalog) -> Facts:
+    for entry in catalog.platforms.entries:
+        try:
+            toolchain = Toolchain(catalog.platform(entry.name))
+            cxx = "" if toolchain.cxx else "; no C++ compiler"
+            yield entry.name, f"{toolchain.name}, {toolchain.triplet}{cxx}"
+        except InputError as error:
+            yield entry.name, f"missing: {error}"
+
+
+def _missing(adapter: Adapter) -> Facts:
+    find = adapter.find
+    yield "missing", "not found"
+    if find:
+        yield "install", find.install
+        yield "instructions", find.homepage
+        yield "expects", find.expects or ", ".join([*find.headers, *find.libraries])
+        yield "prefixes", f"set {variable(adapter.library)}=PREFIX[:PREFIX...]"
+
+
+def _found(build: Build) -> Facts:
+    yield "found", " ".join(filter(None, [build.where, build.version])) or "bundled"
+    yield "options", build.options
+    yield "fields", ", ".join(build.fields)
+    yield "curves", ", ".join(build.curves)
+    for problem in build.problems:
+        yield "problem", problem
+
+
+def _library(adapter: Adapter, builds: list[Build]) -> Facts:
+    yield "licence", adapter.licence
+    if not builds:
+        yield from _missing(adapter)
+    for build in builds:
+        yield from _found(build)
+
+
+@click.command("doctor")
+@click.option("--impl", multiple=True, metavar="LIBRARY,...", help="Only these libraries.")
+@shared.with_
+@click.option("--cflags", default="", metavar="FLAGS", help="Compiler flags for --with.")
+@shared.config
+def command(**given: Any) -> None:
+    """Show what is found, what is missing, and how to get it.
+
+    Each library that is found is built and asked which of the named fields and curves it serves.
+    """
+    options = Options.of(**given)
+    catalog, adapters = Catalog(options.config), load_adapters(options.with_)
+    known = {adapter.library: adapter.library for adapter in adapters}
+    wanted = [look_up("library", name, known) for name in options.impl] or known
+    _section("Machine", _machine())
+    _section("Platforms", _platforms(catalog))
+    toolchain = Toolchain(catalog.platform("native"))
+    registry = Registry(adapters, catalog, toolchain)
+    builder = Builder(toolchain, split_flags(options.cflags, "--cflags"), counting=False)
+    for adapter in adapters:
+        if adapter.library in wanted:
+            title = f"{adapter.library}: {adapter.description or adapter.given_as}"
+            _section(
+                title.removesuffix(": "), _library(adapter, survey(adapter, registry, builder))
+            )
