@@ -3,6 +3,10 @@
 #include "curve.h"
 
 const char *bench_init(bench_setup *setup) {
+    /* EC_POINT_invert takes (x, 0) for its own negative, which is false on a binary curve, so the
+     * ladder gives 3P = P for the point (1, 0) of order 4 on K-233. */
+    if (setup->curve->form == BENCH_BINARY_CURVE)
+        bench_label("subgroup_only", "yes");
     return start_curve(setup);
 }
 
