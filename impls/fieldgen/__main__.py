@@ -9,22 +9,8 @@ import fieldgen
 from fieldgen import spec
 
 
-def _field(given: dict[str, Any]) -> spec.Field:
-    name, modulus = given["name"], given["modulus"]
-    if given["family"] == "prime":
-        return spec.PrimeField(name, modulus)
-    if given["family"] == "binary":
-        return spec.BinaryField(name, modulus)
-    return spec.ExtensionField(name, modulus, given["degree"], given["constant"])
-
-
 def answer(question: dict[str, Any]) -> dict[str, Any]:
-    machine = question["machine"]
-    request = spec.Request(
-        _field(question["field"]),
-        spec.Curve(**question["curve"]) if question["curve"] else None,
-        spec.Machine(**{**machine, "features": frozenset(machine["features"])}),
-    )
+    request = spec.request_of(question)
     try:
         if question["variant"] is None:
             return {"presets": [asdict(preset) for preset in fieldgen.presets(request)]}

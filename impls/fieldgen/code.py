@@ -1,6 +1,7 @@
 """Generated C, as the families and the curves hand it over, and its assembly into files."""
 
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -42,9 +43,11 @@ class Code:
         return labels | {"word_bits": str(self.word_bits)}
 
     def header(self) -> str:
+        """The guard depends on the text, so that two fields under one prefix do not compile."""
         return render(
             "templates/header.h.j2",
             P=self.prefix,
+            digest=f"{zlib.crc32(self.text.encode()):08X}",
             summary=self.summary,
             includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *self.includes)),
             flags=dict.fromkeys(self.cflags + self.link),

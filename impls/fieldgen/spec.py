@@ -1,7 +1,7 @@
 """What code is generated for: a field, perhaps a curve over it, and a machine."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 
 class UnsupportedError(Exception):
@@ -69,3 +69,22 @@ class Request:
     field: Field
     curve: Curve | None
     machine: Machine
+
+
+def _field_of(given: dict[str, Any]) -> Field:
+    name, modulus = given["name"], given["modulus"]
+    if given["family"] == "prime":
+        return PrimeField(name, modulus)
+    if given["family"] == "binary":
+        return BinaryField(name, modulus)
+    return ExtensionField(name, modulus, given["degree"], given["constant"])
+
+
+def request_of(question: dict[str, Any]) -> Request:
+    """From the JSON question of docs/protocol.md."""
+    machine = question["machine"]
+    return Request(
+        _field_of(question["field"]),
+        Curve(**question["curve"]) if question["curve"] else None,
+        Machine(**{**machine, "features": frozenset(machine["features"])}),
+    )

@@ -32,6 +32,15 @@ class _Printer:
             letter = "c" if word.bound == 1 else "t"
             self.names[word] = self.declare(f"{letter}{len(self.names)}_", expression)
 
+    def load(self, op: Op) -> None:
+        """Word 2 of `a->w` is called a_2_, unless that name is taken."""
+        array, source = op.text.removesuffix("->w"), f"{op.text}[{op.count}]"
+        name = f"{array}_{op.count}_"
+        if array.isidentifier() and name not in self.names.values():
+            self.names[op.results[0]] = self.declare(name, source)
+        else:
+            self.define(op.results[0], source)
+
     def define_pair(self, op: Op, expression: str) -> None:
         pair = self.pairs[op.results] = f"d{len(self.pairs)}_"
         self.lines.append(f"const {self.prefix}_dword {pair} = {expression};")
@@ -72,16 +81,12 @@ class _Printer:
 
     def expression(self, op: Op, args: list[str]) -> str:
         match op.kind:
-            case "load":
-                return f"{op.text}[{op.count}]"
             case "argument":
                 return f"({self.type})({op.text})"
             case "shl" | "shr":
                 return f"{args[0]} {'<<' if op.kind == 'shl' else '>>'} {op.count}"
             case "funnel":
                 return f"{args[0]} >> {op.count} | {args[1]} << {self.code.word_bits - op.count}"
-            case "mask":
-                return self.mask(op.args[0])
             case "select" if op.args[1] == 0:
                 return f"{args[2]} & {self.mask(op.args[0])}"
             case "select":
@@ -93,6 +98,10 @@ class _Printer:
         match op.kind:
             case "note":
                 self.lines.append(f"/* {op.text} */")
+            case "load":
+                self.load(op)
+            case "mask":
+                self.names[op.results[0]] = self.mask(op.args[0])
             case "store":
                 self.lines.append(f"{op.text}[{op.count}] = {args[0]};")
             case "return":

@@ -1,0 +1,126 @@
+"""bench gen"""
+
+import re
+from pathlib import Path
+
+import click
+
+import fieldgen
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.names import shorten, unknown
+from fieldbench.catalog.subjects import Subject
+from fieldbench.cli import shared
+from fieldbench.errors import InputError
+from fieldbench.files import ensure_writable, write_atomically
+from fieldbench.toolchain.compiler import Machine, Toolchain
+from fieldbench.toolchain.generator import question
+from fieldgen import spec
+from fieldgen.explain import explain
+
+# What Broadwell, Zen and their successors all have.
+_X86_64 = ("adx", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq", "sse2", "sse4_1", "ssse3")
+TARGETS = {
+    "x86-64-adx": Machine("x86_64", 64, _X86_64, portable=False),
+    "portable64": Machine("any", 64, (), portable=True),
+    "portable32": Machine("any", 32, (), portable=True),
+}
+_PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
+_LONGEST_DEFAULT_PREFIX = 24
+
+
+def _subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
+    if curve and not field:
+        found = catalog.curve(curve)
+        return Subject(found.field, found)
+    if field and not curve:
+        return Subject(catalog.field(field))
+    raise InputError("name one field or one curve, as in `bench gen --field p256 --out p256.h`.")
+
+
+def _machine(catalog: Catalog, target: str) -> Machine:
+    if target.lower() in TARGETS:
+        return TARGETS[target.lower()]
+    try:
+        platform = catalog.platform(target)
+    except InputError:
+        advice = f"Give {', '.join(TARGETS)}, or a name from `bench list platforms`."
+        raise unknown("target", target, [*TARGETS, "native"], advice) from None
+    return Toolchain(platform).machine
+
+
+def _prefix(given: str | None, subject: Subject) -> str:
+    if given is None:
+        name = subject.name.lower().replace("-", "" if subject.curve else "_")
+        usable = _PREFIX.fullmatch(name) and len(name) <= _LONGEST_DEFAULT_PREFIX
+        return name if usable else "gf"
+    prefix = given.removesuffix("_")
+    if not _PREFIX.fullmatch(prefix):
+        raise InputError(
+            f"the prefix {shorten(given)!r} cannot start a C name. "
+            "Use a letter, then letters, digits and single underscores."
+        )
+    return prefix
+
+
+def _variant(impl: str) -> str:
+    library, slash, variant = impl.lower().rpartition("/")
+    if slash and library != "fieldgen":
+        raise InputError(f"only fieldgen's code is generated, not {impl}. Try --impl tuned.")
+    return "tuned" if variant == "fieldgen" else variant
+
+
+@click.command("gen")
+@click.option("--field", metavar="NAME", help="A name, a prime or a polynomial.")
+@click.option("--curve", metavar="NAME", help="A curve; the header has its field too.")
+@click.option(
+    "--impl",
+    default="tuned",
+    show_default=True,
+    metavar="VARIANT",
+    help="A preset, or algorithms joined by +, as in comba+barrett.",
+)
+@click.option("--prefix", metavar="NAME", help="Starts every C name.  [default: from the field]")
+@click.option(
+    "--target",
+    default="native",
+    show_default=True,
+    metavar="NAME",
+    help=f"{', '.join(TARGETS)}, or a platform.",
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="Write the header here.  [default: standard output]",
+)
+@click.option("--explain", "explaining", is_flag=True, help="Print the word operations instead.")
+@shared.config
+def command(
+    field: str | None,
+    curve: str | None,
+    impl: str,
+    prefix: str | None,
+    target: str,
+    out: Path | None,
+    explaining: bool,
+    config: str | None,
+) -> None:
+    """Write our code for a field or curve as one C header.
+
+    With both --explain and --out, the header goes to the file and the counts are printed.
+    """
+    catalog = Catalog(Path(config) if config else None)
+    subject, variant = _subject(catalog, field, curve), _variant(impl)
+    request = spec.request_of(question(subject, _machine(catalog, target), variant))
+    if out:
+        ensure_writable(out)
+    try:
+        code = fieldgen.generate(request, variant, _prefix(prefix, subject))
+    except spec.UnknownVariantError as error:
+        raise InputError(str(error)) from None
+    except spec.UnsupportedError as error:
+        raise InputError(f"{variant} cannot serve {shorten(subject.name)}: {error}.") from None
+    if out:
+        write_atomically(out, code.header())
+    if explaining or not out:
+        click.echo(explain(code) if explaining else code.header(), nl=False)
