@@ -34,6 +34,7 @@ def notes(report):
         ((28.437, 27.9, 28.9), "28.4 ±0.6"),
         ((34852, 34500, 35100), "34,900 ±400"),
         ((28.43712, 28.43711, 28.43713), "28.44 ±0.01"),
+        ((9.99996, 9.9999, 10.0001), "10.00 ±0.01"),
         ((28.437, 3, 90), "28 ±62"),
         ((28.437, 28.437, 28.437), "28.4 "),
     ],
@@ -134,6 +135,16 @@ def test_what_could_not_run_folds_into_a_line_for_each_library():
         "unsupported a (p192; sqrt): no root",
         "unavailable relic: not found",
     ]
+
+
+def test_libraries_that_differ_only_in_their_variable_share_a_line():
+    rows = [
+        timed("a/x", 10),
+        plain("s2n-bignum/x", status="unavailable", reason="set FIELDBENCH_S2N_BIGNUM"),
+        plain("mcl/x", status="unavailable", reason="set FIELDBENCH_MCL"),
+    ]
+    assert notes(lay_out(rows)) == ["unavailable mcl, s2n-bignum: set FIELDBENCH_<LIBRARY>"]
+    assert notes(lay_out(rows[:2])) == ["unavailable s2n-bignum: set FIELDBENCH_S2N_BIGNUM"]
 
 
 def test_a_paper_table_takes_i_over_m_from_throughput_and_puts_curves_last():

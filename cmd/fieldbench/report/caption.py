@@ -63,7 +63,7 @@ def _setting(rows: Sequence[Row]) -> str:
 
 def _processor(rows: Sequence[Row]) -> str:
     cpu = names.listed(row.cpu for row in rows)
-    if core := names.listed(row.core_type for row in rows):
+    if core := names.listed(row.core_type for row in rows if row.core_type != "uniform"):
         cpu += f" ({core} core)"
     clocks = [cycles / ns for row in rows if (cycles := CYCLES.of(row)) and (ns := TIME.of(row))]
     return f"{cpu} at {median(clocks):.2f} GHz" if cpu and clocks else cpu

@@ -58,7 +58,7 @@ def _decimals(figure: Estimate, most_digits: int) -> int:
     """The place of the last digit to show: 2 for hundredths, -2 for hundreds."""
     if figure.value <= 0:
         return 0
-    first = -math.floor(math.log10(figure.value))
+    first = -math.floor(math.log10(float(f"{figure.value:.{most_digits}g}")))  # 9.999 is 10.0
     reach = _reach(figure)
     if not 0 < reach < math.inf:
         return first + min(UNSTATED_DIGITS, most_digits) - 1

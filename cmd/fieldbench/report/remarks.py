@@ -1,6 +1,7 @@
 """What stands below the tables: findings, footnotes, and what could not be run."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from fieldbench.report import names
 from fieldbench.report.sheet import Note, Tone
@@ -97,18 +98,30 @@ def findings(rows: Sequence[Row]) -> list[Note]:
     return notes
 
 
+class _Absence(NamedTuple):
+    library: str
+    who: str
+    reasons: str
+
+    def general_reasons(self) -> str:
+        """The reasons without the library's own variable, so that others can share the line."""
+        variable = "FIELDBENCH_" + self.library.upper().replace("-", "_")
+        return self.reasons.replace(variable, "FIELDBENCH_<LIBRARY>")
+
+
 def absences(rows: Sequence[Row]) -> list[Note]:
     """At most a line for each library and status, and one line for libraries with one reason."""
     libraries = names.grouped(rows, lambda row: row.library)
     notes = []
     for status in ABSENT:
         entries = [
-            (_reasons(absent), _who(absent, own))
-            for own in libraries.values()
+            _Absence(library, _who(absent, own), _reasons(absent))
+            for library, own in sorted(libraries.items())
             if (absent := [row for row in own if row.status == status])
         ]
-        for reasons, same in names.grouped(entries, lambda entry: entry[0]).items():
-            who = ", ".join(who for _, who in same)
+        for general, same in names.grouped(entries, _Absence.general_reasons).items():
+            who = ", ".join(entry.who for entry in same)
+            reasons = general if len(same) > 1 else same[0].reasons
             notes.append(Note(f"{who}: {reasons}" if reasons else who, "", status, Tone.FAINT))
     return notes
 

@@ -7,6 +7,7 @@ measures, wraps and colours here.
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -139,36 +140,38 @@ def _wrap(text: Text, width: int) -> list[Text]:
 
 
 def _stack(column: Column, cells: Sequence[Cell]) -> list[Text]:
-    """A column's cells. Numbers are padded so that their decimal points line up."""
-    tails = [_tail(cell) for cell in cells]
-    texts = [cell.text for cell in cells]
-    if column.numeric and cells:
-        numbers = [_NUMBER.fullmatch(text) for text in texts]
-        decimals = max((len(number[2] or "") for number in numbers if number), default=0)
-        texts = [
-            number[1] + (number[2] or "").ljust(decimals) if number else text[:_WIDEST_WORD]
-            for text, number in zip(texts, numbers, strict=True)
-        ]
-        longest = max(tail.cell_len for tail in tails)
-        for tail in tails:
-            tail.align("left", longest)
+    """A column's cells. Numbers are padded so that their points and their details line up."""
+    if not column.numeric:
+        return [_text(cell) for cell in cells]
+    points = {cell: len(match[1]) for cell in cells if (match := _NUMBER.fullmatch(cell.text))}
+    decimals = max((len(cell.text) - point for cell, point in points.items()), default=0)
+    numbers = {
+        cell: _text(replace(cell, text=cell.text.ljust(point + decimals)) if cell.detail else cell)
+        for cell, point in points.items()
+    }
+    after = max((text.cell_len - points[cell] for cell, text in numbers.items()), default=0)
+    for cell, text in numbers.items():
+        text.align("left", points[cell] + after)
     return [
-        Text.assemble((text, _STYLES[cell.tone]), tail)
-        for text, cell, tail in zip(texts, cells, tails, strict=True)
+        numbers.get(cell) or _text(replace(cell, text=cell.text[:_WIDEST_WORD])) for cell in cells
     ]
 
 
-def _tail(cell: Cell) -> Text:
+def _text(cell: Cell) -> Text:
     numbers = " ".join(mark for mark in cell.marks if mark.isdigit()).translate(_SUPERSCRIPTS)
     signs = "".join(mark for mark in cell.marks if not mark.isdigit())
-    return Text.assemble((cell.detail and " " + cell.detail, "dim"), (numbers + signs, "yellow"))
+    return Text.assemble(
+        (cell.text, _STYLES[cell.tone]),
+        (cell.detail and " " + cell.detail, "dim"),
+        (numbers + signs, "yellow"),
+    )
 
 
 def _notes(notes: Sequence[Note]) -> list[Text]:
     """Each note hangs from its mark or its first word."""
     lines = []
     for note in notes:
-        lead = _tail(Cell("", marks=(note.mark,)))
+        lead = _text(Cell("", marks=(note.mark,)))
         lead.append(note.lead[:_WIDEST_WORD], _STYLES[note.tone])
         text = Text(note.text, "dim" if note.tone is Tone.FAINT else "")
         indent = lead.cell_len + (GAP if note.lead else bool(note.mark))
