@@ -23,19 +23,14 @@ _SAMPLE_CURVES = ("P-256", "K-233", "Curve25519")
 
 
 def _fields(catalog: Catalog, _: Options) -> Lines:
-    yield "name", "bits", "modulus", "aliases", "description"
+    yield "name", "bits", "modulus", "description"
     for entry in catalog.fields.entries:
         field, given = catalog.field(entry.name), entry.value
         modulus = shorten(str(given.modulus), 27)
-        yield (
-            field.name,
-            str(field.oracle.bits),
-            modulus,
-            ", ".join(given.aliases),
-            given.description,
-        )
-    yield "bN", "N", "lowest weight", "", "GF(2^N), for N from 2 to 1024"
-    yield "random-N", "N", "", "", "A fixed random prime, for N up to 2048"
+        aliases = f"; also {', '.join(given.aliases)}" if given.aliases else ""
+        yield field.name, str(field.oracle.bits), modulus, given.description + aliases
+    yield "bN", "N", "lowest weight", "GF(2^N), for N from 2 to 1024"
+    yield "random-N", "N", "", "A fixed random prime, for N up to 2048"
 
 
 def _curves(catalog: Catalog, _: Options) -> Lines:

@@ -10,6 +10,7 @@ import click
 from fieldbench.measure.run import Observer
 
 WIDTH = 100
+_WHOLE = ("name", "modulus")  # columns that users copy from
 
 
 def wants_colour() -> bool:
@@ -64,7 +65,7 @@ def print_table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = [Column(title, overflow="fold") for title in header]
+    columns = [Column(title, overflow="fold", no_wrap=title in _WHOLE) for title in header]
     table = Table(*columns, box=None, pad_edge=False, show_header=any(header))
     for line in lines:
         table.add_row(*map(Text, line))

@@ -1,11 +1,12 @@
 """What each build of a library says of itself, and which of the named subjects it serves."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.selection import Task
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
+from fieldbench.measure.entrant import Problem
 from fieldbench.measure.entry import Entry
 from fieldbench.measure.rows import own_version
 from fieldbench.measure.run import in_parallel
@@ -14,70 +15,61 @@ from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.implementations import Registry
 
 _LOG_LINES = 6
+_MOST_OPTIONS = 6
 
 
-@dataclass
+@dataclass(frozen=True)
 class Build:
     where: str
-    version: str = ""
-    options: str = ""
-    fields: list[str] = field(default_factory=list)
-    curves: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    version: str
+    options: str
+    fields: list[str]
+    curves: list[str]
+    problems: list[str]
 
 
 def survey(adapter: Adapter, registry: Registry, builder: Builder) -> list[Build]:
+    """Code that is compiled per field is tried on one subject, and believed for the rest."""
     catalog = registry.catalog
+    curves = [catalog.curve(entry.name) for entry in catalog.curves.entries]
     subjects = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
-    subjects += [
-        Subject(c.field, c) for c in (catalog.curve(e.name) for e in catalog.curves.entries)
-    ]
-    # Code that is compiled per field would take minutes to try on all, and one says enough.
-    per_field = adapter.generator or any(
-        recipe.per_field and recipe.fields is None and recipe.curves is None
-        for recipe in adapter.variants.values()
-    )
-    entries = [
-        Entry(impl, Task(subject, (), True), builder)
-        for subject in (subjects[:1] if per_field else subjects)
-        for impl in registry.listed(adapter, subject)
-        if impl.install
-        and registry.serves(impl, subject)
-        and (impl.recipe.default or not impl.generator)
-    ]
-    errors: list[str] = []
-
-    def prepare(entry: Entry) -> None:
-        try:
-            entry.prepare(DEFAULT_TIMEOUT)
-        except InputError as error:
-            errors.append(str(error))
-
-    for _ in in_parallel(entries, prepare):
-        pass
-    builds = [
-        _summary(install.where, [entry for entry in entries if entry.impl.install == install])
-        for install in registry.installs(adapter)
-    ]
-    for build in builds:
-        build.problems += dict.fromkeys(errors)
-        if per_field:
-            build.fields = [f"tried on {subjects[0].name} only"] if build.fields else []
-        if adapter.generator:
-            build.version = own_version()
+    subjects += [Subject(curve.field, curve) for curve in curves]
+    builds = []
+    for install in registry.installs(adapter):
+        listed = [impl for impl in registry.listed(adapter, subjects[0]) if impl.install == install]
+        entries, declared = [], set[Subject]()
+        for impl in listed[:1] if adapter.generator else listed:
+            served = [subject for subject in subjects if registry.serves(impl, subject)]
+            per_field = impl.recipe.per_field and not impl.recipe.command
+            tried = served[:1] if per_field else served
+            entries += [Entry(impl, Task(subject, (), True), builder) for subject in tried]
+            declared.update(served[len(tried) :] if impl.recipe.fields or impl.generator else ())
+        for _ in in_parallel(entries, _prepare):
+            pass
+        if accepted := {entry.task.subject for entry in entries if entry.entrant}:
+            accepted |= declared
+        build = _summary(install.where, entries, [s for s in subjects if s in accepted])
+        builds.append(replace(build, version=own_version()) if adapter.generator else build)
     return builds
 
 
-def _summary(where: str, entries: list[Entry]) -> Build:
-    served = {entry.task.subject: entry.entrant for entry in entries if entry.entrant}
-    labels = [entrant.labels for entrant in served.values()]
+def _prepare(entry: Entry) -> None:
+    try:
+        entry.prepare(DEFAULT_TIMEOUT)
+    except InputError as error:
+        entry.problem = Problem("unavailable", str(error))
+
+
+def _summary(where: str, entries: list[Entry], served: list[Subject]) -> Build:
+    labels = [entry.entrant.labels for entry in entries if entry.entrant]
     problems = [entry.problem for entry in entries if entry.problem]
     serious = [p for p in problems if p.status != "unsupported"] or ([] if served else problems[:1])
     texts = {p.reason: "\n".join([p.reason, *p.log.splitlines()[:_LOG_LINES]]) for p in serious}
+    options = list(dict.fromkeys(label.options for label in labels if label.options))
     return Build(
         where,
         next((label.version for label in labels if label.version), ""),
-        "\n".join(dict.fromkeys(label.options for label in labels if label.options)),
+        "\n".join(options) if len(options) <= _MOST_OPTIONS else "differ by field or curve",
         [subject.name for subject in served if not subject.curve],
         [subject.name for subject in served if subject.curve],
         list(texts.values()),

@@ -61,7 +61,7 @@ class Builder:
             return _foreign(impl, recipe, out)
         flags += [f"-I{out}"] if out else []
         products = sorted(p for p in out.iterdir() if p.suffix in _PRODUCTS) if out else []
-        link = [*map(str, products), *recipe.link, *install.link, *own]
+        link = [*map(str, products), *install.link, *recipe.link, *own]
         # Relative paths in --cflags are the user's, and so start where they stand.
         cwd = Path.cwd() if given else folder
         link = [_anchored(flag, folder) if flag in recipe.link else flag for flag in link]
