@@ -32,4 +32,4 @@ def curve_code(request: spec.Request, variant: str, prefix: str) -> Code:
         if owner := families.owner(recipe.field):
             raise spec.UnsupportedError(f"{recipe.field} is for {owner} fields") from None
         raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {GRAMMAR}.") from None
-    return assemble(Group(curve, recipe, model, cube_root), field, request.machine)
+    return assemble(Group(curve, recipe, model, cube_root), field, request)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fieldgen import spec
 from fieldgen.code import Code, FieldCode
 from fieldgen.curves.elliptic import Group
+from fieldgen.curves.fused.printer import fuser
 from fieldgen.curves.programs.printer import Printer
 from fieldgen.curves.programs.program import COUNTED, Formula
 from fieldgen.render import render
@@ -26,14 +27,15 @@ class CurveCode(Code):
         return self.bench
 
 
-def assemble(group: Group, field: FieldCode, machine: spec.Machine) -> CurveCode:
+def assemble(group: Group, field: FieldCode, request: spec.Request) -> CurveCode:
     """Templates call the field's prefix P. G is the same, unless the public points have no y."""
-    prefix, ring = field.prefix, group.model.a.ring
+    prefix, ring, machine = field.prefix, group.model.a.ring, request.machine
+    fuse = fuser(request.field, field, machine) if "fused" in group.recipe.options else None
     inner = f"{prefix}_model" if group.x_only else prefix
     method = group.method(min(field.word_bits, machine.word_bits))
 
     def printer(owner: str, formulas: Mapping[str, Formula]) -> Callable[[str], str]:
-        target = Printer(ring, field, owner, "lazy" in group.recipe.options)
+        target = Printer(ring, field, owner, "lazy" in group.recipe.options, fuse)
         return lambda name: target.function(name, formulas[name])
 
     values = {

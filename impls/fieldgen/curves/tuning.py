@@ -33,11 +33,11 @@ def complete(
 def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, has_glv: bool) -> Recipe:
     method = recipe.method or _fastest_method(curve, secret=recipe.start == "tuned")
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
-    options = set(recipe.options)
+    options = {*recipe.options, "lazy"}
     coordinates = ""
-    if curve.form == "binary":
-        options.add("lazy")
-    elif "generic-a" not in options:
+    if curve.form != "binary" and not recipe.field:
+        options.add("fused")
+    if curve.form != "binary" and "generic-a" not in options:
         options.add("rescale-a")
         a = model.with_a_minus_3().a
         if not (a.is_constant(0) or a.is_constant(-3) or method == "ladder"):

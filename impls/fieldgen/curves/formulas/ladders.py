@@ -1,5 +1,7 @@
 """Ladders on x = X / Z alone. The state is two points whose difference has the abscissa x."""
 
+from collections.abc import Callable
+
 from fieldgen.curves.formulas.system import AFFINE, Point
 from fieldgen.curves.programs.program import ELEMENT, FLAG, Formula, Shape
 from fieldgen.curves.programs.value import Value, constant, named
@@ -7,8 +9,11 @@ from fieldgen.curves.programs.value import Value, constant, named
 STATE = Shape("ladder", ("x0", "z0", "x1", "z1"))
 XZ = Shape("point", ("x", "z"))
 
-_STEP = "r = (2 s0, s0 + s1), or (2 s1, s0 + s1) if swap is 1"
-_STEP_INPUTS = {"s": STATE, "x": ELEMENT, "swap": FLAG}
+
+def _step(function: Callable[[Point, Value, Value], Point]) -> Formula:
+    summary = "r = (2 s0, s0 + s1), or (2 s1, s0 + s1) if swap is 1"
+    inputs = {"s": STATE, "x": ELEMENT, "swap": FLAG}
+    return Formula(summary, function, {"r": STATE}, inputs, hot=True, loose=("r", "s"))
 
 
 def _exchange(s: Point, swap: Value) -> Point:
@@ -16,10 +21,12 @@ def _exchange(s: Point, swap: Value) -> Point:
 
 
 _SWAP = Formula(
-    "r = s, with its points exchanged if swap is 1",
+    "r = s, fully reduced, with its points exchanged if swap is 1",
     _exchange,
     {"r": STATE},
     {"s": STATE, "swap": FLAG},
+    hot=True,
+    loose=("s",),
 )
 
 
@@ -41,7 +48,7 @@ def montgomery(a: Value) -> dict[str, Formula]:
         "point_double": Formula(
             "r = 2p", lambda p: double(p[0] + p[1], p[0] - p[1]), {"r": XZ}, {"p": XZ}
         ),
-        "ladder_step": Formula(_STEP, step, {"r": STATE}, _STEP_INPUTS),
+        "ladder_step": _step(step),
         "ladder_swap": _SWAP,
     }
 
@@ -64,7 +71,7 @@ def lopez_dahab(b: Value) -> dict[str, Formula]:
         return x3, (x + x3) * (t * inverse) + y
 
     return {
-        "ladder_step": Formula(_STEP, step, {"r": STATE}, _STEP_INPUTS),
+        "ladder_step": _step(step),
         "ladder_swap": _SWAP,
         "ladder_recover": Formula(
             "r = s0, where s1 = s0 + p and both are finite",

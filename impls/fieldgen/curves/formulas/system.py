@@ -81,7 +81,7 @@ class System(ABC):
                 p | {"inverse": ELEMENT},
             ),
             "point_neg": Formula("r = -p", self.negate, r, p),
-            "point_double": Formula("r = 2p", self.double, r, p),
+            "point_double": Formula("r = 2p", self.double, r, p, hot=True),
             "point_double_ordinary": Formula("r = 2p, where p is not -p", self.double, r, p),
             "point_add_distinct": Formula(
                 "r = p + q, for distinct finite points", self.add, r, p | {"q": self.shape}
@@ -91,5 +91,6 @@ class System(ABC):
                 lambda p, q: self.add(p, self.lift(q)),
                 r,
                 p | {"q": AFFINE},
+                hot=True,
             ),
         }

@@ -1,9 +1,10 @@
 """Prints a program as a C function over a field's API."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from fieldgen.code import FieldCode
-from fieldgen.curves.programs.program import ELEMENT, FLAG, Formula, Options, Shape, trace
+from fieldgen.curves.programs.program import ELEMENT, FLAG, Formula, Options, Program, Shape, trace
 from fieldgen.curves.programs.ring import Ring
 from fieldgen.curves.programs.storage import Storage, allocate
 from fieldgen.curves.programs.value import Value
@@ -14,12 +15,16 @@ _FUNCTIONS = {"inv": "inv0"}  # see templates/field.h.j2
 
 @dataclass(frozen=True)
 class Printer:
-    """`group` is the prefix of the functions, and of all types but the field's."""
+    """`group` is the prefix of the functions, and of all types but the field's.
+
+    `fuse` writes the inside of a hot formula's function, in place of calls.
+    """
 
     ring: Ring
     field: FieldCode
     group: str
     lazy: bool
+    fuse: Callable[[Program], str] | None = None
 
     def function(self, name: str, formula: Formula) -> str:
         small_limit = 1 << 31 if self._offers("mul_small") else 0
@@ -33,6 +38,7 @@ class Printer:
             cost=str(program.counts),
             parameters=[self._parameter(*item, "") for item in formula.outputs.items()]
             + [self._parameter(*item, "const ") for item in formula.inputs.items()],
+            fused=self.fuse(program) if self.fuse and formula.hot else "",
             storage=storage,
             constant=self.field.constant,
             calls=[_call(step, storage) for step in program.steps],

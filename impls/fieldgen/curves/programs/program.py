@@ -34,12 +34,18 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
-    """`function` takes a tuple or a Value for each input, and returns all outputs in one tuple."""
+    """`function` takes a tuple or a Value for each input, and returns all outputs in one tuple.
+
+    A `hot` formula runs in an inner loop. Only hot formulas may touch a `loose` operand, so they
+    are free to leave it less than fully reduced.
+    """
 
     summary: str
     function: Callable[..., Sequence[Value]]
     outputs: Mapping[str, Shape]
     inputs: Mapping[str, Shape]
+    hot: bool = False
+    loose: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

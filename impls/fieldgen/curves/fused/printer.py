@@ -1,0 +1,44 @@
+"""Prints the formulas of inner loops as one assembly statement each."""
+
+from dataclasses import dataclass
+
+from fieldgen import spec, targets
+from fieldgen.code import FieldCode
+from fieldgen.curves.fused.compiler import Compiler
+from fieldgen.curves.fused.loose import Loose
+from fieldgen.curves.programs.program import Program
+from fieldgen.prime.modulus import Modulus
+from fieldgen.render import braces, render, split
+
+# One word gains nothing, and beyond this the loop outgrows the instruction cache.
+_WORDS = range(2, 10)
+
+
+@dataclass(frozen=True)
+class Fuser:
+    loose: Loose
+    target: targets.Target
+    prefix: str
+
+    def __call__(self, program: Program) -> str:
+        """The inside of the C function."""
+        code = Compiler(program, self.loose, self.target.program()).run()
+        return render(
+            "curves/templates/fused.h.j2",
+            counts=program.counts._asdict(),
+            body=self.target.body(code, self.prefix),
+        )
+
+
+def fuser(field: spec.Field, code: FieldCode, machine: spec.Machine) -> Fuser | None:
+    """None unless the field's elements are arrays of words, in a form that `Loose` knows."""
+    target = targets.assembly(machine) if machine.arch == "x86_64" else None
+    if not target or not isinstance(field, spec.PrimeField):
+        return None
+    modulus = Modulus(field.p, target.word_bits)
+    for factor in (1, 1 << modulus.words * target.word_bits):
+        one = braces(split(factor % field.p, modulus.words, target.word_bits))
+        loose = Loose(modulus, factor)
+        if modulus.words in _WORDS and code.constant(1) == "{" + one + "}" and loose.is_possible:
+            return Fuser(loose, target, code.prefix)
+    return None
