@@ -113,7 +113,7 @@ class Sampler:
 
 def _warm_up(cell: Cell, size: int) -> int:
     """The whole pool if that is quick: other workers have had the caches since the last sample."""
-    if cell.call_ns >= WARM_UP_BELOW_NS:
+    if not 0 < cell.call_ns < WARM_UP_BELOW_NS:
         return 0
     least = 1 + cell.chained
     return max(least, min(size, int(WARM_UP_NS / cell.call_ns / least) * least))
