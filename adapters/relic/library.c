@@ -41,6 +41,9 @@ const char *bench_init(bench_setup *setup) {
     if (entered)
         return NULL;
     entered = true;
+#ifdef __GLIBC__
+    stdout = stderr; /* RELIC prints its errors there, and descriptor 1 carries the protocol */
+#endif
     label_build();
     REQUIRE(core_init() == RLC_OK);
     relic = core_get();
