@@ -1,13 +1,14 @@
 """Elliptic curves over any generated field: docs/curves.md describes the variants and the API."""
 
 from fieldgen import families, spec
-from fieldgen.code import Code
+from fieldgen.code import Code, FieldCode
 from fieldgen.curves import tuning
 from fieldgen.curves.assemble import assemble
 from fieldgen.curves.elliptic import Group
+from fieldgen.curves.fused.printer import Fuser, fuser
 from fieldgen.curves.model import model_of, ring_of
 from fieldgen.curves.presets import presets
-from fieldgen.curves.recipe import GRAMMAR, parse
+from fieldgen.curves.recipe import GRAMMAR, STARTS, Recipe, parse
 from fieldgen.curves.scalars.lattice import cube_root_map
 
 __all__ = ["curve_code", "knows", "presets"]
@@ -32,4 +33,18 @@ def curve_code(request: spec.Request, variant: str, prefix: str) -> Code:
         if owner := families.owner(recipe.field):
             raise spec.UnsupportedError(f"{recipe.field} is for {owner} fields") from None
         raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {GRAMMAR}.") from None
-    return assemble(Group(curve, recipe, model, cube_root), field, request)
+    group = Group(curve, recipe, model, cube_root)
+    return assemble(group, field, request.machine, _fuser(request, recipe, field))
+
+
+def _fuser(request: spec.Request, recipe: Recipe, field: FieldCode) -> Fuser | None:
+    """Fused code has its own products, so it cannot sit on a field variant that names others."""
+    wanted = "fused" in recipe.options
+    possible = recipe.field in STARTS and not recipe.coordinates.startswith("affine")
+    found = fuser(request.field, field, request.machine) if possible else None
+    if wanted and not found:
+        raise spec.UnsupportedError(
+            "fused needs the tuned field of a prime of 2 to 9 words, x86-64 with ADX, "
+            "and coordinates with a z"
+        )
+    return found if wanted or recipe.start else None

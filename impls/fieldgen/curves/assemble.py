@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fieldgen import spec
 from fieldgen.code import Code, FieldCode
 from fieldgen.curves.elliptic import Group
-from fieldgen.curves.fused.printer import fuser
+from fieldgen.curves.fused.printer import Fuser
 from fieldgen.curves.programs.printer import Printer
 from fieldgen.curves.programs.program import COUNTED, Formula
 from fieldgen.render import render
@@ -27,10 +27,11 @@ class CurveCode(Code):
         return self.bench
 
 
-def assemble(group: Group, field: FieldCode, request: spec.Request) -> CurveCode:
+def assemble(
+    group: Group, field: FieldCode, machine: spec.Machine, fuse: Fuser | None
+) -> CurveCode:
     """Templates call the field's prefix P. G is the same, unless the public points have no y."""
-    prefix, ring, machine = field.prefix, group.model.a.ring, request.machine
-    fuse = fuser(request.field, field, machine) if "fused" in group.recipe.options else None
+    prefix, ring = field.prefix, group.model.a.ring
     inner = f"{prefix}_model" if group.x_only else prefix
     method = group.method(min(field.word_bits, machine.word_bits))
 
@@ -65,6 +66,7 @@ def assemble(group: Group, field: FieldCode, request: spec.Request) -> CurveCode
         includes=field.includes,
         cflags=(*field.cflags, *(["-mavx2"] if wide_lookups and not machine.portable else [])),
         link=field.link,
+        programs=field.programs,
         setup=f"{field.setup}\n    {prefix}_base_table_init(&bench_base);".strip(),
     )
 

@@ -35,8 +35,6 @@ def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, has_glv: bool) -> Re
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
     options = {*recipe.options, "lazy"}
     coordinates = ""
-    if curve.form != "binary" and not recipe.field:
-        options.add("fused")
     if curve.form != "binary" and "generic-a" not in options:
         options.add("rescale-a")
         a = model.with_a_minus_3().a

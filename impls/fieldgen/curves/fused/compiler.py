@@ -26,7 +26,7 @@ class Compiler:
         for step in self.program.steps:
             self.code.note(f"---- {step.op} ----")
             result = self._compute(step)
-            if step.op not in WIDE:
+            if step.op not in WIDE and not self._only_added(step):
                 result = self.loose.shrink(self.code, result, self.limits[step])
             self.numbers[step] = result
         for place, value in self.program.results.items():
@@ -52,6 +52,11 @@ class Compiler:
             for arg in step.args:
                 ask(arg, limits[step] if step.op == "select" else limit)
         return limits
+
+    def _only_added(self, value: Value) -> bool:
+        """A small multiple is a word too long. If it is just a term, the sum is folded instead."""
+        users = [step.op for step in self.program.steps if value in step.args]
+        return value.op == "mul_small" and users == ["add"]
 
     def _start(self, place: Place) -> int:
         return self.words * place.shape.members.index(place.member) if place.member else 0

@@ -143,7 +143,9 @@ class Loose:
 
     def _wraps(self, x: Number, limit: int) -> bool:
         """Whether x fits the words of an element once a multiple of p that also fits is gone."""
-        return limit == self.full and x.bound - self.full // self.modulus.p * self.modulus.p <= limit
+        return (
+            limit == self.full and x.bound - self.full // self.modulus.p * self.modulus.p <= limit
+        )
 
     def _first_fold_suffices(self, bound: int, limit: int) -> bool:
         bits = self.modulus.bits
