@@ -19,6 +19,8 @@ static inline const Fp &in(const void *a, size_t index = 0) {
 const char *bench_init(bench_setup *setup) {
     if (const char *reason = start_mcl(setup->field))
         return reason;
+    if (!Fp::getOp().fpDbl_add)
+        bench_label("unsupported.dot", "mcl has no FpDbl::add for primes of this size");
     FpDbl::init();
     if (Fp::getOp().primeMode == mcl::fp::PM_NIST_P192)
         bench_label("constant_time", "no"); // its reduction branches on a rare carry

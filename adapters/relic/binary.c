@@ -1,4 +1,4 @@
-/* fb_*, with the back end's own inversion or, with REGULAR, Itoh and Tsujii's. */
+/* fb_*, with the fastest inversion or, with REGULAR, Itoh and Tsujii's. */
 #include "library.h"
 
 #if !defined(HAS_BINARY_FIELDS) || (defined(REGULAR) && !HAS_METHOD(FB_INV, ITOHT))
@@ -14,8 +14,9 @@ const char *start_route(const bench_setup *setup) {
 
 #if defined(REGULAR)
 #define invert fb_inv_itoht
-#elif HAS_METHOD(FB_INV, LOWER)
-#define invert fb_inv_lower
+#elif FB_INV != LOWER && HAS_METHOD(FB_INV, EXGCD)
+/* The portable fb_inv_lower is the same algorithm, but gives 1 + f as the inverse of 1. */
+#define invert fb_inv_exgcd
 #else
 #define invert fb_inv
 #endif
