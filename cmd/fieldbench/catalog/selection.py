@@ -67,6 +67,15 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     return tasks
 
 
+def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
+    if curve and not field:
+        found = catalog.curve(curve)
+        return Subject(found.field, found)
+    if field and not curve:
+        return Subject(catalog.field(field))
+    raise InputError("name one field or one curve: --field p256, or --curve P-256.")
+
+
 def _subjects(
     fields: list[Field], curves: list[Curve], named: tuple[Op, ...], catalog: Catalog
 ) -> list[Subject]:

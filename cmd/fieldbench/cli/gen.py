@@ -8,6 +8,7 @@ import click
 import fieldgen
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.names import shorten, unknown
+from fieldbench.catalog.selection import one_subject
 from fieldbench.catalog.subjects import Subject
 from fieldbench.cli import shared
 from fieldbench.errors import InputError
@@ -26,15 +27,6 @@ TARGETS = {
 }
 _PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 _LONGEST_DEFAULT_PREFIX = 24
-
-
-def _subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
-    if curve and not field:
-        found = catalog.curve(curve)
-        return Subject(found.field, found)
-    if field and not curve:
-        return Subject(catalog.field(field))
-    raise InputError("name one field or one curve, as in `bench gen --field p256 --out p256.h`.")
 
 
 def _machine(catalog: Catalog, target: str) -> Machine:
@@ -110,7 +102,7 @@ def command(
     With both --explain and --out, the header goes to the file and the counts are printed.
     """
     catalog = Catalog(Path(config) if config else None)
-    subject, variant = _subject(catalog, field, curve), _variant(impl)
+    subject, variant = one_subject(catalog, field, curve), _variant(impl)
     request = spec.request_of(question(subject, _machine(catalog, target), variant))
     if out:
         ensure_writable(out)

@@ -1,0 +1,47 @@
+"""Working implementations for `bench new` to start a user from."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+import fieldgen
+from fieldbench.catalog.manifest import MANIFEST
+from fieldbench.catalog.subjects import Subject
+from fieldbench.toolchain.compiler import Machine
+from fieldbench.toolchain.generator import question
+from fieldgen import spec
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__name__, "."),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_ANYWHERE = Machine("any", 32, (), portable=True)
+
+
+def _identifier(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", text).strip("_-")[:60] or "mine"
+
+
+def source_files(source: Path, subject: Subject) -> dict[Path, str]:
+    """A curve's points sit on our generated field, in a header beside the source."""
+    if subject.curve is None:
+        return {source: _TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
+    header = source.with_name(f"{_identifier(source.stem)}_field.h")
+    request = spec.request_of(question(Subject(subject.field), _ANYWHERE, None))
+    text = _TEMPLATES.get_template("curve.c.j2").render(
+        header=header.name, form=subject.curve.form, modulus=subject.description()["modulus"]
+    )
+    return {source: text, header: fieldgen.generate(request, "tuned-var", "gf").header()}
+
+
+def folder_files(folder: Path, subject: Subject) -> dict[Path, str]:
+    library = _identifier(folder.resolve().name)
+    source = folder / f"{library}.c"
+    manifest = _TEMPLATES.get_template("adapter.toml.j2").render(
+        library=library, source=source.name, subject=subject
+    )
+    return {folder / MANIFEST: manifest, **source_files(source, subject)}
