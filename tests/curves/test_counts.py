@@ -4,9 +4,9 @@ import ctypes
 import random
 
 import pytest
-from tiny_curves import MACHINE, Loaded, TinyCurve
 
 from fieldgen import spec
+from tiny_curves import MACHINE, Loaded, TinyCurve
 
 GENERAL = TinyCurve("weierstrass", 251, 100, 26)
 MINUS_3 = TinyCurve("weierstrass", 251, 248, 26)

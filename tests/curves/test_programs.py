@@ -3,7 +3,6 @@
 from itertools import product
 
 import pytest
-from tiny_curves import TinyCurve
 
 from fieldgen.curves.elliptic import BINARY_SYSTEMS, PRIME_SYSTEMS
 from fieldgen.curves.programs.interpret import run
@@ -11,6 +10,7 @@ from fieldgen.curves.programs.program import ELEMENT, Counts, Formula, Options, 
 from fieldgen.curves.programs.ring import BinaryRing, PrimeRing
 from fieldgen.curves.programs.storage import allocate
 from fieldgen.curves.programs.value import constant
+from tiny_curves import TinyCurve
 
 LARGE = PrimeRing(2**127 - 1)
 ANY = 3**70

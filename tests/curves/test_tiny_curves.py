@@ -4,10 +4,10 @@ import random
 from itertools import product
 
 import pytest
-from tiny_curves import MACHINE, Loaded, TinyCurve
 
 import fieldgen
 from fieldgen import spec
+from tiny_curves import MACHINE, Loaded, TinyCurve
 
 PRIME_ORDER = TinyCurve("weierstrass", 1021, 1018, 3)  # 1039 points: most scalars exceed the order
 NEARLY_FULL = TinyCurve("weierstrass", 1021, 2, 6)  # 1009 points

@@ -1,10 +1,10 @@
 """Names of variants, and the choices behind `tuned`."""
 
 import pytest
-from tiny_curves import MACHINE, TinyCurve
 
 import fieldgen
 from fieldgen import spec
+from tiny_curves import MACHINE, TinyCurve
 
 PRIME = TinyCurve("weierstrass", 61, 7, 9)
 BINARY = TinyCurve("binary", 0b100101, 2, 3)
