@@ -1,0 +1,82 @@
+"""Polynomials over GF(2) as integers, for the constants that generated code needs."""
+
+from functools import cache
+
+
+def degree(a: int) -> int:
+    return a.bit_length() - 1
+
+
+def exponents(a: int) -> list[int]:
+    return [i for i, digit in enumerate(reversed(f"{a:b}")) if digit == "1"]
+
+
+def multiply(a: int, b: int) -> int:
+    product = 0
+    for i in exponents(b):
+        product ^= a << i
+    return product
+
+
+def square(a: int) -> int:
+    return int(f"{a:b}", 4)
+
+
+def divide(a: int, b: int) -> tuple[int, int]:
+    """The quotient and the remainder."""
+    quotient = 0
+    while (gap := a.bit_length() - b.bit_length()) >= 0:
+        quotient |= 1 << gap
+        a ^= b << gap
+    return quotient, a
+
+
+def span(basis: list[int]) -> list[int]:
+    """Every sum of the basis; bit i of an index says whether basis[i] is in it."""
+    sums = [0]
+    for element in basis:
+        sums += [total ^ element for total in sums]
+    return sums
+
+
+class LinearMap:
+    """The map that sends z^i to images[i], applied a byte at a time."""
+
+    def __init__(self, images: list[int]) -> None:
+        self._tables = [span(images[i : i + 8]) for i in range(0, len(images), 8)]
+
+    def __call__(self, a: int) -> int:
+        image = 0
+        for table, byte in zip(self._tables, a.to_bytes(len(self._tables), "little"), strict=True):
+            image ^= table[byte]
+        return image
+
+
+def multiples(a: int, modulus: int, count: int) -> list[int]:
+    """a, az, az^2 and so on, reduced."""
+    result = []
+    for _ in range(count):
+        result.append(a)
+        a = min(a << 1, a << 1 ^ modulus)
+    return result
+
+
+@cache
+def frobenius_of_z(modulus: int) -> list[int]:
+    """z^(2^k) for each k below the degree. The last is the square root of z."""
+    m = degree(modulus)
+    squaring = LinearMap(multiples(1, modulus, 2 * m)[::2])
+    result = [2]
+    for _ in range(m - 1):
+        result.append(squaring(result[-1]))
+    return result
+
+
+def powers(g: int, modulus: int) -> list[int]:
+    """g^i for each i below the degree: the images of z^i under the map that sends z to g."""
+    m = degree(modulus)
+    times_g = LinearMap(multiples(g, modulus, m))
+    result = [1]
+    for _ in range(m - 1):
+        result.append(times_g(result[-1]))
+    return result

@@ -1,0 +1,119 @@
+"""Variant names: which algorithm fills each slot, and what the machine must have for it."""
+
+from dataclasses import dataclass
+
+from fieldgen.spec import Machine, UnknownVariantError, UnsupportedError
+
+# Each slot's tokens, with the CPU features that they need.
+SLOTS: dict[str, dict[str, tuple[str, ...]]] = {
+    "mul": {
+        "shift-add": (),
+        "comb-w4": (),
+        "comb-simd": ("sse2",),
+        "karatsuba-table": (),
+        "karatsuba-integer": (),
+        "pclmul": ("pclmulqdq", "ssse3"),
+        "vpclmul": ("pclmulqdq", "ssse3", "avx2", "vpclmulqdq"),
+    },
+    "sqr": {
+        "sqr-table": (),
+        "sqr-masks": (),
+        "sqr-deposit": ("bmi2",),
+        "sqr-clmul": ("pclmulqdq", "ssse3"),
+        "sqr-vector": ("pclmulqdq", "ssse3"),
+    },
+    "reduce": {
+        "fast": (),
+        "barrett": (),
+        "fold-clmul": ("pclmulqdq", "ssse3"),
+        "fold-vector": ("pclmulqdq", "ssse3"),
+    },
+    "inv": dict.fromkeys(
+        ("eea", "eea-bitscan", "bea", "aia", "itoh-tsujii", "itoh-tsujii-masked",
+         "itoh-tsujii-table"), ()
+    ),
+    "div": {"div-inv": (), "div-bea": ()},
+    "word": {"w32": (), "w64": ()},
+    "target": {"c": ()},
+    "base": {"tuned": (), "tuned-var": (), "guide": ()},
+}  # fmt: skip
+_SLOT_OF = {token: slot for slot, tokens in SLOTS.items() for token in tokens}
+CARRYLESS = ("pclmul", "vpclmul")
+_GUIDE = {"mul": "comb-w4", "sqr": "sqr-table", "reduce": "fast", "inv": "eea-bitscan"}
+
+
+@dataclass(frozen=True)
+class Variant:
+    mul: str
+    sqr: str
+    reduce: str
+    inv: str
+    div: str
+    word_bits: int
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return self.mul, self.sqr, self.reduce, self.inv, self.div
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return frozenset(feature for token in self.tokens for feature in _needs(token))
+
+
+def _needs(token: str) -> tuple[str, ...]:
+    return SLOTS[_SLOT_OF[token]][token]
+
+
+def can_run(token: str, machine: Machine) -> bool:
+    return not _needs(token) or (not machine.portable and machine.features >= set(_needs(token)))
+
+
+def parse(name: str) -> dict[str, str]:
+    """The token that the name gives each slot."""
+    named: dict[str, str] = {}
+    for token in name.split("+"):
+        if token not in _SLOT_OF:
+            known = "; ".join(" ".join(tokens) for tokens in SLOTS.values())
+            raise UnknownVariantError(
+                f"{token!r} names no algorithm for binary fields. "
+                f"Join with + at most one from each of these groups: {known}"
+            )
+        slot = _SLOT_OF[token]
+        if slot in named:
+            raise UnknownVariantError(f"{named[slot]} and {token} do the same job; name only one")
+        named[slot] = token
+    return named
+
+
+def resolve(name: str, machine: Machine, sparse: bool) -> Variant:
+    """Fills the slots that the name leaves open. `sparse` says that `fast` beats `barrett`."""
+    named = parse(name)
+    for token in named.values():
+        if not can_run(token, machine) or (_needs(token) and "target" in named):
+            cause = "intrinsics" if machine.portable or "target" in named else "a CPU with"
+            raise UnsupportedError(f"{token} needs {cause}: {', '.join(_needs(token))}")
+    chosen = _defaults(named, machine, sparse) | named
+    division = chosen.get("div", "div-bea" if chosen["inv"] == "bea" else "div-inv")
+    word_bits = int(named["word"][1:]) if "word" in named else machine.word_bits
+    return Variant(
+        chosen["mul"], chosen["sqr"], chosen["reduce"], chosen["inv"], division, word_bits
+    )
+
+
+def _defaults(named: dict[str, str], machine: Machine, sparse: bool) -> dict[str, str]:
+    """Those of `tuned`; in plain words if the name asks for words or a product in them."""
+    reduction = {"reduce": "fast" if sparse else "barrett"}
+    if named.get("base") == "guide":
+        return _GUIDE | reduction
+    variable = named.get("base") == "tuned-var"
+    inversion = {"inv": "itoh-tsujii-table" if variable else "itoh-tsujii-masked"}
+    if "mul" in named:
+        carryless = named["mul"] in CARRYLESS
+    else:
+        carryless = can_run("pclmul", machine) and not named.keys() & {"word", "target"}
+    if carryless:
+        mul = "vpclmul" if can_run("vpclmul", machine) else "pclmul"
+        return {"mul": mul, "sqr": "sqr-vector", "reduce": "fold-vector"} | inversion
+    if variable:
+        return {"mul": "comb-w4", "sqr": "sqr-table"} | reduction | inversion
+    return {"mul": "karatsuba-integer", "sqr": "sqr-masks"} | reduction | inversion

@@ -1,0 +1,1 @@
+"""Binary-field arithmetic in vector registers that have a carry-less multiplier."""
