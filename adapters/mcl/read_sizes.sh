@@ -1,12 +1,11 @@
 #!/bin/sh
 # Writes $OUT/mcl_sizes.h. An adapter must be compiled with the MCL_FP_BIT and MCL_FR_BIT of the
 # library, and no installed header records them. The mangled names of FpT<0, bits> (Fp) and
-# FpT<1, bits> (Fr) in the library do.
+# FpT<1, bits> (Fr) in the library do. The manifest names one library, so $LIBRARIES is one path.
 set -eu
 
 bits_of() {
-    # shellcheck disable=SC2086 # LIBRARIES is a list
-    LC_ALL=C grep -ahoE "_ZN3mcl3FpTILi$1EL[a-z][0-9]+EE3op_E" $LIBRARIES |
+    LC_ALL=C grep -ahoE "_ZN3mcl3FpTILi$1EL[a-z][0-9]+EE3op_E" "$LIBRARIES" |
         sed -nE '1s/.*EL[a-z]([0-9]+)EE3op_E/\1/p'
 }
 

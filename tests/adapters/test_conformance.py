@@ -1,0 +1,136 @@
+"""What every bundled adapter must do. A new folder under adapters/ is tested as it stands."""
+
+import functools
+
+import pytest
+
+import fieldbench
+import peers
+from peers import ADAPTERS
+from support import assert_all_ok, vectors
+
+NIST_PRIME = ["192", "224", "256", "384", "521"]
+NIST_BINARY = ["163", "233", "283", "409", "571"]
+
+# What stands for each family or form that a manifest may name.
+FEW = {
+    "field": {"prime": ["p192", "m31"], "binary": ["b163"], "extension": ["oef-m31-6"]},
+    "curve": {"weierstrass": ["P-192", "P-256"], "binary": ["K-163"]},
+}
+NIST = {
+    "field": {
+        "prime": [f"p{bits}" for bits in NIST_PRIME],
+        "binary": [f"b{bits}" for bits in NIST_BINARY],
+    },
+    "curve": {
+        "weierstrass": [f"P-{bits}" for bits in NIST_PRIME],
+        "binary": [f"{kind}-{bits}" for kind in "BK" for bits in NIST_BINARY],
+    },
+}
+MANY = {
+    "field": {
+        "prime": [
+            *NIST["field"]["prime"],
+            *["3", "m31", "goldilocks", "random-65", "m127", "2^128-159", "p25519", "secp256k1"],
+            *["p-brainpoolp192r1", "random-256", "bls12-381-fp", "random-512", "random-1024"],
+        ],
+        "binary": [*NIST["field"]["binary"], "b2", "b47", "b64", "b127", "b128", "b251", "b1024"],
+        "extension": ["oef-m31-6", "GF(2^61-1)[z]/(z^2+1)"],
+    },
+    "curve": {
+        "weierstrass": [
+            *NIST["curve"]["weierstrass"],
+            *["secp256k1", "secp160r1", "brainpoolP256r1", "BN254", "BLS12-381"],
+        ],
+        "binary": [*NIST["curve"]["binary"], "c2tnb191v1"],
+    },
+}
+
+every_variant = pytest.mark.parametrize(
+    "impl", [f"{name}/{variant}" for name, a in ADAPTERS.items() for variant in a.variants]
+)
+
+
+def adapter_of(impl):
+    return ADAPTERS[impl.partition("/")[0]]
+
+
+def is_built_by_users(impl):
+    find = adapter_of(impl).find
+    return bool(find and not find.install)
+
+
+def subjects(impl, examples):
+    recipe = adapter_of(impl).variants[impl.partition("/")[2]]
+    served = {"field": recipe.fields or (), "curve": recipe.curves or ()}
+    return {
+        key: [subject for name in names for subject in examples[key].get(name, [name])]
+        for key, names in served.items()
+    }
+
+
+def served_rows(impl, rows):
+    """All but the refusals, which must give a reason."""
+    refused = rows[rows.status == "unsupported"]
+    assert (refused.reason.str.len() > 0).all()
+    if len(refused) == len(rows) and is_built_by_users(impl):
+        pytest.skip(f"{impl}: no build serves these subjects: {refused.reason.iloc[0]}")
+    return rows.drop(refused.index)
+
+
+@functools.cache
+def checked(impl):
+    # A user's build may serve a single size, so it is tried on all the usual ones.
+    examples = NIST if is_built_by_users(impl) else FEW
+    return served_rows(impl, peers.check(impl, **subjects(impl, examples)))
+
+
+@every_variant
+def test_agrees_with_the_oracle(impl):
+    assert_all_ok(checked(impl))
+
+
+@every_variant
+def test_the_timed_loop_agrees_too(impl):
+    rows = checked(impl)
+    row = rows[rows.op.isin(["mul", "pmul"])].iloc[0]
+    subject = {"curve": row.curve} if row.op == "pmul" else {"field": row.field}
+    timed = fieldbench.run(
+        op=row.op, impl=row.impl, mode="throughput", effort=0.02, budget=0.05, **subject
+    )
+    assert timed.status.isin(["ok", "noisy"]).all(), timed.reason.tolist()
+    assert len(timed) == 1
+    assert timed.ns.iloc[0] > 0
+
+
+@every_variant
+def test_reports_a_version_where_its_library_has_one(impl):
+    rows = checked(impl)
+    has_none = adapter_of(impl).library in ("miracl", "s2n-bignum")
+    assert (rows.library_version.fillna("").str.contains(r"\d\.\d") != has_none).all()
+
+
+@pytest.mark.parametrize("library", ADAPTERS)
+def test_says_what_it_is_and_how_to_get_it(library):
+    adapter = ADAPTERS[library]
+    assert adapter.folder.name == library
+    assert adapter.description
+    assert adapter.licence
+    if find := adapter.find:
+        assert find.install or (find.homepage and find.expects)
+    page = (adapter.folder.parents[1] / "docs" / "libraries.md").read_text()
+    assert [v for v in adapter.variants if f"`{v}`" not in page and f"/{v}`" not in page] == []
+
+
+@pytest.mark.sweep
+@every_variant
+def test_agrees_on_many_subjects(impl):
+    assert_all_ok(served_rows(impl, peers.check(impl, effort=0.2, **subjects(impl, MANY))))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("library", ADAPTERS)
+def test_agrees_with_the_public_vectors(library):
+    names = ["prime-fields.csv", "binary-fields.csv", "scalar-mul.csv", "edge-scalars.csv"]
+    rows = peers.check(library, vectors=[vectors(name) for name in names])
+    assert_all_ok(served_rows(library, rows))

@@ -1,0 +1,104 @@
+"""Finding and preparing the libraries that users bring. None of them is needed here."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+import fieldbench
+import peers
+from fieldbench.toolchain import discovery
+from peers import ADAPTERS
+
+LAYOUTS = [
+    ("relic", ["include/relic/relic.h", "include/relic/relic_conf.h", "lib/librelic_s.a"]),
+    ("relic", ["include/relic/relic.h", "include/relic/relic_conf.h", "lib/librelic.so"]),
+    ("miracl", ["miracl.h", "mirdef.h", "miracl.a"]),
+    ("miracl", ["include/miracl.h", "include/mirdef.h", "lib/libmiracl.a"]),
+    ("s2n-bignum", ["s2n-bignum.h", "libs2nbignum.a"]),
+    ("s2n-bignum", ["include/s2n-bignum.h", "lib/libs2nbignum.a"]),
+    ("mcl", ["include/mcl/g1_def.hpp", "include/cybozu/inttype.hpp", "lib/libmcl.a"]),
+    ("ntl", ["include/NTL/ZZ_p.h", "lib/libntl.a"]),
+]
+
+
+def lay_out(prefix, files):
+    for name in files:
+        (prefix / name).parent.mkdir(parents=True, exist_ok=True)
+        (prefix / name).touch()
+    return prefix
+
+
+@pytest.mark.parametrize(("library", "files"), LAYOUTS)
+def test_each_documented_layout_is_found(library, files, tmp_path, monkeypatch):
+    prefixes = [lay_out(tmp_path / name, files) for name in ("one", "two")]
+    monkeypatch.setenv(discovery.variable(library), ":".join(map(str, prefixes)))
+    found = [(install.tag, install.link) for install in peers.installs(library)]
+    assert found == [(prefix.name, (str(prefix / files[-1]),)) for prefix in prefixes]
+
+
+def test_miracl_without_its_mirdef_is_not_taken(tmp_path, monkeypatch):
+    monkeypatch.setattr(discovery, "STANDARD_PREFIXES", ())
+    monkeypatch.setenv("FIELDBENCH_MIRACL", str(lay_out(tmp_path, ["miracl.h", "miracl.a"])))
+    with pytest.warns(UserWarning, match="mirdef.h"):
+        assert peers.installs("miracl") == []
+
+
+@pytest.mark.parametrize("library", ["relic", "miracl", "s2n-bignum", "mcl"])
+def test_an_absent_library_names_its_variable(library, monkeypatch):
+    monkeypatch.setattr(discovery, "STANDARD_PREFIXES", ())
+    monkeypatch.delenv(discovery.variable(library), raising=False)
+    rows = fieldbench.check("p256", "mul", impl=library)
+    assert set(rows.status) == {"unavailable"}
+    assert rows.reason.str.contains(discovery.variable(library)).all()
+
+
+def run_build(library, out, **env):
+    adapter = ADAPTERS[library]
+    return subprocess.run(
+        ["sh", "-c", next(iter(adapter.variants.values())).build],
+        cwd=adapter.folder,
+        env={**os.environ, "OUT": str(out), "CC": "cc", **env},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_mcl_sizes_are_read_from_its_symbols(tmp_path):
+    archive = tmp_path / "a folder" / "libmcl.a"
+    archive.parent.mkdir()
+    archive.write_bytes(b"\xff\0_ZN3mcl3FpTILi1ELm256EE3op_E\0_ZN3mcl3FpTILi0ELm576EE3op_E\0" * 2)
+    assert run_build("mcl", tmp_path, LIBRARIES=str(archive)).returncode == 0
+    header = (tmp_path / "mcl_sizes.h").read_text()
+    assert header == "#define MCL_FP_BIT 576\n#define MCL_FR_BIT 256\n"
+
+
+def test_an_mcl_without_those_symbols_is_refused(tmp_path):
+    done = run_build("mcl", tmp_path, LIBRARIES=str(lay_out(tmp_path, ["old.a"]) / "old.a"))
+    assert done.returncode == 1
+    assert "needs mcl 3" in done.stderr
+
+
+def test_an_offline_cargo_names_the_command_that_fetches_the_crate(tmp_path):
+    peers.require("fiat-crypto")
+    done = run_build("fiat-crypto", tmp_path, CARGO_HOME=str(tmp_path), CARGO_NET_OFFLINE="true")
+    assert done.returncode == 1
+    assert "cargo fetch --manifest-path" in done.stderr.splitlines()[-1]
+
+
+def test_the_rust_build_leaves_its_folder_alone():
+    folder = ADAPTERS["fiat-crypto"].folder
+    lock = (folder / "Cargo.lock").read_bytes()
+    assert set(peers.check("fiat-crypto", field="p256", op="mul").status) == {"ok"}
+    names = {path.name for path in folder.iterdir()}
+    assert names == {"adapter.toml", "build.sh", "Cargo.toml", "Cargo.lock", "src"}
+    assert (folder / "Cargo.lock").read_bytes() == lock
+
+
+def test_the_lock_file_names_no_mirror():
+    lock = (ADAPTERS["fiat-crypto"].folder / "Cargo.lock").read_text()
+    sources = set(re.findall(r'^source = "(.*)"', lock, re.MULTILINE))
+    assert len(sources) == 1
+    assert sources.pop().endswith("/rust-lang/crates.io-index")

@@ -1,0 +1,70 @@
+"""Where a library errs or answers wrongly, its adapter must refuse, with the reason."""
+
+import pytest
+
+import fieldbench
+import peers
+from support import assert_all_ok
+
+DENSE = "x^17+x^8+x^7+x^6+x^4+x^3+1"
+
+
+def statuses(rows):
+    return dict(zip(rows.op, rows.status, strict=True))
+
+
+def test_openssl_multiplies_but_does_not_invert_under_a_dense_polynomial():
+    rows = peers.check("openssl/gf2m", field=DENSE, op="mul,inv,div")
+    assert statuses(rows) == {"mul": "ok", "inv": "unsupported", "div": "unsupported"}
+    assert "BN_GF2m_mod_inv" in rows.reason.iloc[1]
+
+
+@pytest.mark.parametrize(
+    ("curve", "opened_as"), [("P-192", "prime192v1"), ("BN254", "explicit parameters")]
+)
+def test_openssl_opens_a_curve_by_name_if_it_knows_it(curve, opened_as):
+    rows = peers.check("openssl/ec", curve=curve, op="pdbl")
+    assert_all_ok(rows)
+    assert rows.library_build.str.contains(opened_as).all()
+
+
+def test_openssl_is_not_blamed_for_points_outside_the_subgroup():
+    rows = peers.check("openssl/ec", curve="K-233", op="pmul")
+    assert_all_ok(rows)
+    assert (rows.skipped > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("impl", "field", "reason"),
+    [
+        ("ntl/lzz_p", "goldilocks", "primes of up to"),
+        ("flint/nmod", "random-65", "one word"),
+        ("mcl/fp", "m31", "primes of 65 to"),
+        ("mcl/fp", "random-1024", "primes of 65 to"),
+        ("miracl/gf2m", DENSE, "MIRACL"),
+        ("relic/fb", DENSE, "RELIC"),
+    ],
+)
+def test_a_field_out_of_reach_is_refused(impl, field, reason):
+    rows = peers.check(impl, field=field, op="mul")
+    assert set(rows.status) == {"unsupported"}
+    assert rows.reason.str.contains(reason).all()
+
+
+def test_ntl_notes_a_build_without_pclmul():
+    rows = peers.check("ntl/GF2E", field="b163", op="mul")
+    assert_all_ok(rows)
+    on_x86 = peers.triplet().startswith(("x86_64", "i686"))
+    lacks_it = rows.library_build.str.contains("no PCLMUL")
+    assert (rows.note.fillna("").str.contains("without PCLMUL") == (lacks_it & on_x86)).all()
+
+
+def test_no_build_of_miracl_is_wrong_or_is_timed_where_it_is_refused():
+    """These fields trip each MR_SPECIAL reduction, and each MR_COMBA2 from 3 to 9."""
+    peers.require("miracl")
+    primes = ["random-128", "p-brainpoolp192r1", "random-129", "p224", "p256", "random-521"]
+    binary = ["b163", "b233", "b313", "b379", "b447", "b511", "b571"]
+    rows = fieldbench.run(primes + binary, "mul", impl="miracl", effort=0.02, budget=0.2)
+    refused = rows.status == "unsupported"
+    assert rows[~refused].status.isin(["ok", "noisy"]).all(), rows.reason.tolist()
+    assert rows[refused].ns.isna().all()

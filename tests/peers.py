@@ -1,0 +1,48 @@
+"""The bundled adapters, and whether their libraries are on this machine."""
+
+import shutil
+
+import pytest
+
+import fieldbench
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.manifest import read_adapter
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.discovery import find_installs, how_to_get
+from support import ROOT
+
+_FOUND = [read_adapter(path.parent) for path in sorted(ROOT.glob("adapters/*/adapter.toml"))]
+ADAPTERS = {adapter.library: adapter for adapter in _FOUND}
+
+
+def _toolchain():
+    return Toolchain(Catalog().platform("native"))
+
+
+def triplet():
+    return _toolchain().triplet
+
+
+def installs(library):
+    return find_installs(ADAPTERS[library], _toolchain(), {})
+
+
+def require(library):
+    """Skips only if the library is absent. One that is there and does not build is a failure."""
+    adapter = ADAPTERS[library]
+    if not installs(library):
+        pytest.skip(f"{library}: {how_to_get(adapter)}")
+    for recipe in adapter.variants.values():
+        if missing := [program for program in recipe.needs if not shutil.which(program)]:
+            pytest.skip(f"{library}: needs {' and '.join(missing)}")
+
+
+def check(impl, effort=0.02, **options):
+    """The rows of a check, after skipping if the library cannot be had."""
+    library = impl.partition("/")[0]
+    require(library)
+    rows = fieldbench.check(impl=impl, effort=effort, **options)
+    offline = rows[rows.reason.fillna("").str.contains("cargo cannot fetch")]
+    if not offline.empty:
+        pytest.skip(f"{library}: {offline.reason.iloc[0]}")
+    return rows
