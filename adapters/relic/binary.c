@@ -1,4 +1,4 @@
-/* fb_*, with the fastest inversion or, with REGULAR, Itoh and Tsujii's. */
+/* fb_*, with the back end's own inversion or, with REGULAR, Itoh and Tsujii's. */
 #include "library.h"
 
 #if !defined(HAS_BINARY_FIELDS) || (defined(REGULAR) && !HAS_METHOD(FB_INV, ITOHT))
@@ -14,9 +14,8 @@ const char *start_route(const bench_setup *setup) {
 
 #if defined(REGULAR)
 #define invert fb_inv_itoht
-#elif FB_INV != LOWER && HAS_METHOD(FB_INV, EXGCD)
-/* The portable fb_inv_lower is the same algorithm, but gives 1 + f as the inverse of 1. */
-#define invert fb_inv_exgcd
+#elif HAS_METHOD(FB_INV, LOWER)
+#define invert fb_inv_lower
 #else
 #define invert fb_inv
 #endif
@@ -57,6 +56,13 @@ void bench_sqr(void *r, const void *a) {
 }
 
 void bench_inv(void *r, const void *a) {
+#ifndef REGULAR
+    /* RELIC's Euclidean inversions give 1 + f for 1, and its others take several times as long. */
+    if (*(const dig_t *)a == 1 && fb_cmp_dig(a, 1) == RLC_EQ) {
+        fb_copy(r, a);
+        return;
+    }
+#endif
     invert(r, a);
     check_relic();
 }
