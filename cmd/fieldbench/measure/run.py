@@ -6,7 +6,7 @@ from random import Random
 from statistics import median
 
 from fieldbench.catalog.config import Catalog
-from fieldbench.catalog.manifest import split_flags
+from fieldbench.catalog.manifest import Adapter, split_flags
 from fieldbench.catalog.names import look_up, shorten
 from fieldbench.catalog.ops import METRICS, MODES, Op
 from fieldbench.catalog.selection import select, with_suites
@@ -58,7 +58,13 @@ def in_parallel(entries: Sequence[Entry], work: Callable[[Entry], None]) -> Iter
 class Run:
     """Bad input is refused on construction, as far as it can be known without building."""
 
-    def __init__(self, options: Options, checking: bool, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        checking: bool,
+        observer: Observer | None = None,
+        adapters: list[Adapter] | None = None,  # instead of the bundled ones and those of --with
+    ) -> None:
         catalog = Catalog(options.config)
         self.options = options = with_suites(options, catalog)
         self.absent: list[str] = []  # what was asked for by name and is not available
@@ -72,7 +78,8 @@ class Run:
             ops = ", ".join(dict.fromkeys(op.name for task in tasks for op in task.ops))
             raise InputError(f"{ops}: only throughput is measured. Leave out --mode latency.")
 
-        adapters, cflags = load_adapters(options.with_), split_flags(options.cflags, "--cflags")
+        adapters = load_adapters(options.with_) if adapters is None else adapters
+        cflags = split_flags(options.cflags, "--cflags")
         self.groups: list[list[Entry]] = [[] for _ in tasks]  # by subject
         for platform in dict.fromkeys(map(catalog.platform, options.platform or ["native"])):
             toolchain = Toolchain(platform)

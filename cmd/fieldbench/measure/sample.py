@@ -74,10 +74,13 @@ class Sampler:
                 break
 
     def take(self, cell: Cell, worker: Worker) -> Sample:
-        """From a random start and, in a chain, of a varying length: no cycle can hide a no-op."""
+        return self.run(cell, worker, *self.stretch(cell))
+
+    def stretch(self, cell: Cell) -> tuple[int, int]:
+        """A random start and, in a chain, a varying length: no cycle can hide a no-op."""
         count = cell.count + 2 * self.rng.randrange(2 + cell.count // 256) * cell.chained
         size = self.workload.pools(cell.op)[2]
-        return self.run(cell, worker, self.rng.randrange(0, size, 1 + cell.chained), count)
+        return self.rng.randrange(0, size, 1 + cell.chained), count
 
     def run(self, cell: Cell, worker: Worker, start: int, count: int) -> Sample:
         op, subject, workload, lanes = cell.op, cell.entrant.subject, self.workload, worker.lanes
