@@ -55,6 +55,8 @@ class _File(Schema, frozen=True, kw_only=True):
     curves: dict[str, Any] = {}
     platforms: dict[str, Any] = {}
     suites: dict[str, Any] = {}
+    tables: dict[str, Any] = {}
+    claims: dict[str, Any] = {}
     prefixes: dict[str, str | tuple[str, ...]] = {}
 
 
@@ -67,7 +69,7 @@ class Entry(Generic[T]):
 
     @property
     def bundled(self) -> bool:
-        return self.path.parent == paths.CONFIGS
+        return self.path.is_relative_to(paths.CONFIGS)
 
     @contextmanager
     def blamed(self, key: str = "") -> Iterator[None]:
@@ -117,6 +119,7 @@ class Catalog:
         self.platforms = Section("platform", Platform)
         self.suites = Section("suite", Suite)
         self.prefixes: dict[str, tuple[Path, ...]] = {}  # by library
+        self.papers: list[tuple[Path, dict[str, Any], dict[str, Any]]] = []  # see papers.py
         self._made: dict[str, Field] = {}
 
         own = config or (USER_CONFIG if USER_CONFIG.exists() else None)
@@ -131,6 +134,7 @@ class Catalog:
         self.curves.add(file.curves, path)
         self.platforms.add(file.platforms, path)
         self.suites.add(file.suites, path)
+        self.papers.append((path, file.tables, file.claims))
         for library, given in file.prefixes.items():
             listed = given.split(":") if isinstance(given, str) else given
             self.prefixes[library] = tuple(path.parent / Path(p).expanduser() for p in listed if p)
