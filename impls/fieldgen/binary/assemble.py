@@ -87,7 +87,7 @@ def _summary(field: Context, variant: Variant, leaking: frozenset[str]) -> tuple
     return (
         f"GF(2^{field.m}) = GF(2)[z] / f, where f = {polynomial}.",
         "",
-        f"An element is {field.word_bits}-bit words, lowest first; bit i is the coefficient of z^i.",
+        f"Words have {field.word_bits} bits, lowest first. Bit i is the coefficient of z^i.",
         f"Algorithms: {', '.join(variant.tokens)}.",
         f"Constant-time{exceptions}.",
     )
