@@ -1,0 +1,35 @@
+"""Running the files of harness/planted, with or without a fault."""
+
+import random
+
+from support import ROOT
+
+import fieldbench
+from fieldbench.measure.run import Run
+from fieldbench.options import Options
+
+PLANTED = ROOT / "tests" / "harness" / "planted"
+
+
+def planted(file, fault="NONE", cflags=""):
+    """The options that run this file alone."""
+    return {"with_": PLANTED / file, "impl": "user", "cflags": f"-DFAULT={fault} {cflags}"}
+
+
+def statuses(frame):
+    return dict(zip(frame.op, frame.status, strict=True))
+
+
+def checked(field, file, fault="NONE", cflags="", **options):
+    return fieldbench.check(field, **planted(file, fault, cflags), **options)
+
+
+def passes_random_operands(field, op, file, fault, cflags="", count=10_000):
+    (entry,) = Run(Options.of(field=field, **planted(file, fault, cflags)), True).groups[0]
+    entry.prepare(timeout=60)
+    oracle, rng = entry.task.subject.field.oracle, random.Random(0)
+    pairs = [(oracle.random_unit(rng), oracle.random_unit(rng)) for _ in range(count)]
+    with entry.entrant.start() as worker:
+        operands = b"".join(oracle.encode(value) for pair in pairs for value in pair)
+        _, results = worker.ask(f"eval {count} 2 0 {op} 2 0 1", operands, count * oracle.size)
+    return results == b"".join(oracle.encode(oracle.step(op)(*pair)) for pair in pairs)
