@@ -2,11 +2,10 @@
 
 import random
 
-from support import ROOT
-
 import fieldbench
 from fieldbench.measure.run import Run
 from fieldbench.options import Options
+from support import ROOT
 
 PLANTED = ROOT / "tests" / "harness" / "planted"
 

@@ -3,10 +3,10 @@
 import shlex
 
 import pytest
-from planting import PLANTED, checked, passes_random_operands, planted, statuses
-from support import assert_all_ok, bench
 
 import fieldbench
+from planting import PLANTED, checked, passes_random_operands, planted, statuses
+from support import assert_all_ok, bench
 
 P = 2**255 - 19
 NEARLY_FULL = "2^256-189"
@@ -103,7 +103,9 @@ def test_every_lane_has_operands_of_its_own(capsys):
 
 @pytest.mark.parametrize("lanes", [3, 8])
 def test_right_simd_code_is_timed_in_both_modes(lanes):
-    frame = fieldbench.run("m31", "mul", budget=0.1, **planted("small.c", cflags=f"-DLANES={lanes}"))
+    frame = fieldbench.run(
+        "m31", "mul", budget=0.1, **planted("small.c", cflags=f"-DLANES={lanes}")
+    )
     assert list(frame.lanes) == [lanes, lanes]
     assert frame.ns.notna().all()
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from planting import PLANTED, checked, planted, statuses
-from support import BENCH, bench, csv_rows
 
 import fieldbench
+from planting import PLANTED, checked, planted, statuses
+from support import BENCH, bench, csv_rows
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,9 @@ def test_an_interrupted_run_keeps_its_finished_rows_and_leaves_no_process(tmp_pa
     run.send_signal(ending)
     assert b"Traceback" not in run.communicate(timeout=30)[1]
     assert run.returncode == 130
-    assert [(row["field"], bool(row["ns"])) for row in csv_rows(out.read_text())] == [("m31", True)] * 2
+    assert [(row["field"], bool(row["ns"])) for row in csv_rows(out.read_text())] == [
+        ("m31", True)
+    ] * 2
     deadline = time.monotonic() + 5
     while processes_marked(f"MARK={tmp_path}"):
         assert time.monotonic() < deadline

@@ -33,8 +33,10 @@ class Checker:
         self.entrant, self.expectations = entrant, expectations
         self._worker: Worker | None = None
         self._faulty: dict[str, Problem] = {}
+        self._asked: Sequence[str] = ()
 
     def check(self, ops: Sequence[str], vectors: dict[str, list[Batch]]) -> dict[str, Verdict]:
+        self._asked = ops
         try:
             verdicts = {op: self._verdict(op, vectors.get(op, [])) for op in ops}
         finally:
@@ -71,7 +73,7 @@ class Checker:
                 continue
             if not invited or used & set(self._faulty) or self._is_beyond_limits(batch):
                 verdict.skipped += len(batch.expected)
-            elif self._passes(batch):
+            elif self._passes(op, batch):
                 verdict.cases += len(batch.expected)
         for other in self._faulty:
             if other != op and any(step.op == other for b in batches for step in b.program):
@@ -83,8 +85,12 @@ class Checker:
             return True
         return any(getattr(labels, limit) for limit in batch.beyond)
 
-    def _passes(self, batch: Batch) -> bool:
-        """If not, lays the fault at the first step of the program that shows it."""
+    def _passes(self, op: str, batch: Batch) -> bool:
+        """If not, lays the fault at the first step of the program that shows it.
+
+        A step that fails on what `op` gave it may be right itself. If it has no row of its own to
+        show the fault in, `op` takes it.
+        """
         failure = self._failure(batch)
         if failure is None:
             return True
@@ -93,8 +99,15 @@ class Checker:
             if earlier := self._failure(shorter):
                 batch, problem = shorter, earlier[0]
                 break
-        self._faulty.setdefault(batch.program[-1].op, problem)
+        *earlier_steps, last = batch.program
+        fed = last.op not in self._asked and any(step.op == op for step in earlier_steps)
+        blamed = op if fed and self._is_right_alone(last.op) else last.op
+        self._faulty.setdefault(blamed, problem)
         return False
+
+    def _is_right_alone(self, op: str) -> bool:
+        alone = (b for b in self.expectations.batches(op) if len(b.program) == 1 and not b.needs)
+        return not any(self._failure(b) for b in alone if not self._is_beyond_limits(b))
 
     def _openings(self, batch: Batch, case: int | None) -> Iterator[Batch]:
         """The failing case with one step of its program, then two, and so on, in its own lane."""

@@ -28,15 +28,22 @@ class Chains:
         self.cases = bounded(64, field.cost * 3_000, effort)
 
     def batches(self, op: str) -> Iterator[Batch]:
-        """Chains that end in this operation, shortest first."""
-        run_ups = [*self._random_run_ups(), *self._doublings(), *self._near_powers_of_two()]
-        for run_up, operands in sorted(run_ups, key=lambda pair: len(pair[0])):
-            last, spare = run_up[-1].result, max(step.result for step in run_up) + 1
-            befores = [(case, trace(run_up, case, self.field.step)[-1]) for case in operands]
-            ends = [(last, last), (last, 3), (3, last)] if op in CHAINED[:3] else [(last, last)]
-            for a, b in ends:
-                if cases := self._finish(op, befores, a == last, b == last):
-                    yield field_batch(self.field, (*run_up, Step(op, spare, a, b)), cases)
+        """Chains that end in this operation, shortest first; then those that use its result."""
+        products = list(self._small_products())
+        run_ups = [*products, *self._random_run_ups(), *self._doublings()]
+        for run_up in sorted([*run_ups, *self._near_powers_of_two()], key=lambda r: len(r[0])):
+            yield from self._ended(*run_up, op)
+        for run_up in products:
+            for user in ("add", "sub") if run_up[0][0].op == op else ():
+                yield from self._ended(*run_up, user)
+
+    def _ended(self, run_up: Program, operands: list[list[int]], op: str) -> Iterator[Batch]:
+        last, spare = run_up[-1].result, max(step.result for step in run_up) + 1
+        befores = [(case, trace(run_up, case, self.field.step)[-1]) for case in operands]
+        ends = [(last, last), (last, 3), (3, last)] if op in CHAINED[:3] else [(last, last)]
+        for a, b in ends:
+            if cases := self._finish(op, befores, a == last, b == last):
+                yield field_batch(self.field, (*run_up, Step(op, spare, a, b)), cases)
 
     def _finish(
         self, op: str, befores: list[tuple[list[int], int]], first: bool, second: bool
@@ -61,6 +68,25 @@ class Chains:
 
     def _small(self) -> int:
         return self.rng.getrandbits(self.rng.randint(1, 7)) % self.field.characteristic
+
+    def _small_products(self) -> Iterator[tuple[Program, list[list[int]]]]:
+        """Results next to 0, which a missing last subtraction leaves next to p.
+
+        Leaving Montgomery form reduces them after all, so only a further step shows it.
+        """
+        field = self.field
+        if not isinstance(field, PrimeField):
+            return
+        products, squares = [], []
+        for number, (_, _, _, fourth) in enumerate(self._operands() + self._operands()):
+            factor = self.patterns.style().factor
+            result, a = field.mul(self._small(), factor), field.random_unit(self.rng)
+            fourth = self.rng.choice((fourth, 0, field.neg(factor)))
+            products.append([a, field.div(result, a), 0, fourth])
+            if number < self.cases and (root := field.sqrt(result)) is not None:
+                squares.append([root, 0, 0, fourth])
+        yield (Step("mul", 4, 0, 1),), products
+        yield (Step("sqr", 4, 0, 0),), squares
 
     def _random_run_ups(self) -> Iterator[tuple[Program, list[list[int]]]]:
         for length in (1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12, 20):

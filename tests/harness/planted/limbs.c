@@ -54,7 +54,7 @@ void bench_mul(void *r, const void *a, const void *b) {
     dword t[LIMBS] = {0};
     for (int i = 0; i < LIMBS; i++)
         for (int j = 0; j < LIMBS; j++)
-            t[(i + j) % LIMBS] +=
-                (dword)((const word *)a)[i] * (word)(((const word *)b)[j] * (i + j < LIMBS ? 1 : 19));
+            t[(i + j) % LIMBS] += (dword)((const word *)a)[i] *
+                                  (word)(((const word *)b)[j] * (i + j < LIMBS ? 1 : 19));
     carry(r, t);
 }

@@ -30,7 +30,8 @@ static inline word combine(word *r, const word *a, const word *b, int sign) {
     return carry;
 }
 
-/* Comba. The lossy one misses the carry out of the middle word when it is caused by the carry in. */
+/* Comba. The lossy one misses the carry out of the middle word when it is caused by the carry in.
+ */
 static inline void product(word *t, const word *a, const word *b, int lossy) {
     word low = 0, middle = 0, high = 0;
     for (int k = 0; k < 2 * N; k++) {
