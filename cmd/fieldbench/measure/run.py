@@ -115,7 +115,7 @@ class Run:
         advance(0, 0)
         for done in in_parallel(entries, self._prepare):
             advance(0, done)
-        entries = _without_other_builds(entries)
+        entries = _worth_showing(entries, chosen=bool(options.impl))
         expectations = Expectations(subject, options.seed, options.effort)
         for done in in_parallel(entries, lambda entry: entry.check(expectations)):
             advance(1, done)
@@ -190,16 +190,22 @@ def _modes(options: Options, checking: bool, counting: bool) -> list[str]:
     return [mode for mode in MODES if mode in named or not named]
 
 
-def _without_other_builds(entries: list[Entry]) -> list[Entry]:
-    """Of a library's builds, those that serve the subject; or one, to say that none does."""
+def _worth_showing(entries: list[Entry], chosen: bool) -> list[Entry]:
+    """Drops a build that refuses the subject if another serves it, or has already said so.
+
+    Unless `--impl` has chosen them, a library's variants stand in for each other likewise.
+    """
 
     def refuses(entry: Entry) -> bool:
         return entry.problem is not None and entry.problem.status == "unsupported"
 
+    def kin(entry: Entry) -> object:
+        impl = entry.impl
+        return entry.builder, impl.untagged if chosen or impl.adapter.given_as else impl.library
+
     def is_shown(entry: Entry) -> bool:
-        key = (entry.builder, entry.impl.untagged)
-        builds = [other for other in entries if (other.builder, other.impl.untagged) == key]
-        return not refuses(entry) or (entry is builds[0] and all(map(refuses, builds)))
+        others = [other for other in entries if kin(other) == kin(entry)]
+        return not refuses(entry) or (entry is others[0] and all(map(refuses, others)))
 
     return list(filter(is_shown, entries))
 

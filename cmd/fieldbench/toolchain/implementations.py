@@ -26,6 +26,7 @@ class Implementation:
     install: Install | None  # None if the library was not found
     generator: Generator | None = None
     named: bool = False  # asked for by name, so that its absence is an error
+    serves: bool = True  # whether its manifest lists the subject
 
     @property
     def library(self) -> str:
@@ -126,7 +127,8 @@ class Registry:
                     if self._belongs(impl, pattern, task):
                         named = impl.named or (impl.name in found and found[impl.name].named)
                         found[impl.name] = replace(impl, named=named)
-            chosen.append(list(found.values()) + self._added(listed, found, task))
+            impls = [*found.values(), *self._added(listed, found, task)]
+            chosen.append([replace(i, serves=self.serves(i, task.subject)) for i in impls])
         for pattern in unmatched:
             libraries = [adapter.library for adapter in self.adapters]
             raise unknown("implementation", pattern, libraries + known, "See `bench list impls`.")
@@ -139,7 +141,12 @@ class Registry:
         if any(impl.adapter.given_as for impl in found.values()):
             return []
         given = [impl for impl in listed if impl.adapter.given_as and impl.recipe.default]
-        return [replace(impl, named=True) for impl in given]
+        serving = [impl.adapter for impl in given if self.serves(impl, task.subject)]
+        return [
+            replace(impl, named=True)
+            for impl in given
+            if self.serves(impl, task.subject) or impl.adapter not in serving
+        ]
 
     def _belongs(self, impl: Implementation, pattern: str, task: Task) -> bool:
         if pattern.casefold() in (impl.name.casefold(), impl.untagged.casefold()):
