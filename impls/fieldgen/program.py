@@ -57,6 +57,7 @@ class Program:
         self.ones = (1 << word_bits) - 1
         self.ops: list[Op] = []
         self.separate: set[str] = set()
+        self.folds: list[Words] = []  # what each fold of a reduction brings down, for mutation
         self._words = 0
 
     def _emit(

@@ -36,7 +36,7 @@ class Kernels:
         self.bodies[name] = (target or self.target).body(code, self.prefix)
 
     def define_cheapest(self, name: str, formulas: Iterable[Formula]) -> None:
-        self.define(name, min(map(self.program, formulas), key=cost.cycles))
+        self.define(name, min(map(self.program, formulas), key=cost.estimate))
 
     def operands(self, code: Program) -> tuple[Number, Number]:
         return self.modulus.element(code, "a"), self.modulus.element(code, "b")

@@ -39,7 +39,7 @@ def _mul(kernels: Kernels, product: Product, reduction: Reduction, code: Program
 
 
 def _sqr(kernels: Kernels, product: Product, reduction: Reduction, code: Program) -> Number:
-    return reduction.reduce(code, product.square(code, kernels.modulus.element(code, "a")))
+    return reduction.square(code, kernels.modulus.element(code, "a"), product)
 
 
 def _reduce(kernels: Kernels, reduction: Reduction, code: Program) -> Number:
@@ -48,7 +48,7 @@ def _reduce(kernels: Kernels, reduction: Reduction, code: Program) -> Number:
 
 @dataclass(frozen=True)
 class _Trial:
-    cycles: float
+    cost: float
     code: Program
     reduction: Reduction
 
@@ -60,13 +60,15 @@ def _best_trials(
     separate = [form for form in forms if not form.interleaved] or forms
     formulas = {"reduce": [(form, partial(_reduce, kernels, form)) for form in separate]}
     if product:
-        formulas["mul"] = [(form, partial(_mul, kernels, product, form)) for form in forms]
+        # Where both exist, the interleaved form measures faster than the model expects.
+        fused = [form for form in forms if form.interleaved] or forms
+        formulas["mul"] = [(form, partial(_mul, kernels, product, form)) for form in fused]
         formulas["sqr"] = [(form, partial(_sqr, kernels, product, form)) for form in separate]
     best = {}
     for name, options in formulas.items():
         programs = ((form, kernels.program(formula)) for form, formula in options)
-        trials = (_Trial(cost.cycles(code), code, form) for form, code in programs)
-        best[name] = min(trials, key=lambda trial: trial.cycles)
+        trials = (_Trial(cost.estimate(code), code, form) for form, code in programs)
+        best[name] = min(trials, key=lambda trial: trial.cost)
     return best
 
 
@@ -79,7 +81,7 @@ def _define_reduced(
     judged = ("mul", "sqr") if product else ("reduce",)
     best = min(
         (_best_trials(kernels, product, group) for group in by_factor.values()),
-        key=lambda trials: sum(trials[name].cycles for name in judged),
+        key=lambda trials: sum(trials[name].cost for name in judged),
     )
     for name, trial in best.items():
         kernels.define(name, trial.code)

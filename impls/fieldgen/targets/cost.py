@@ -1,36 +1,42 @@
-"""A rough model of an out-of-order core, good enough to choose between equivalent programs."""
+"""A rough model of an out-of-order core, good enough to choose between equivalent programs.
 
-from collections import Counter
+It is linear in the operations and in the longest chain of dependent ones. The weights for targets
+with carry flags were fitted to latency plus reciprocal throughput on a Zen 4.
+"""
 
 from fieldgen.program import Op, Program, Value
 from fieldgen.targets.order import streamed
 
-_ALUS = 4
 _REGISTERS = 12
-_PRODUCTS = ("mul", "mul_low", "mul_add")
+_PER_SPILL = 0.3
+_PER_CYCLE_OF_PATH = 0.45
 
-# Micro-operations, and the latency of each result.
-_COSTS: dict[str, tuple[float, tuple[int, ...]]] = {
-    "mul": (2, (3, 4)),
-    "mul_low": (1, (3,)),
-    "mul_add": (6, (4, 5)),
-    "accumulate": (2, (1, 2)),
-    "funnel": (4, (2,)),
-    "shl": (1.3, (1,)),
-    "shr": (1.3, (1,)),
-    "select": (1.5, (1,)),
-    "load": (0, (0,)),
-    "store": (0, ()),
-    "note": (0, ()),
+# An operation's weight, and the latency of each of its results.
+_Cost = tuple[float, tuple[int, ...]]
+_SIMPLE: _Cost = (0.35, (1,))
+_FREE: _Cost = (0, (0,))
+_WITH_FLAGS: dict[str, _Cost] = {
+    "mul": (1.4, (3, 4)),
+    "mul_low": (0.6, (3,)),
+    "add": (0.7, (1, 1)),
+    "sub": (0.5, (1, 1)),
+    "funnel": (2.5, (2,)),
+    **dict.fromkeys(("load", "argument", "store", "note"), _FREE),
+}
+_IN_C = _WITH_FLAGS | {
+    "mul_add": (3.5, (4, 5)),
+    "accumulate": (1, (1, 2)),
+    "add": (2.2, (1, 3)),
+    "sub": (2.2, (1, 3)),
+    "funnel": (1.5, (2,)),
+    "select": (1.5, (3,)),
 }
 
 
-def _cost(op: Op, carry_flags: bool) -> tuple[float, tuple[int, ...]]:
-    if not carry_flags and op.kind in ("add", "sub"):
-        return (1, (1, 1)) if not op.results[1].bound else (2 + 3 * (op.args[2] != 0), (1, 3))
-    if not carry_flags and op.kind == "select":
-        return 3, (3,)
-    return _COSTS.get(op.kind, (1, (1, 1)))
+def _cost(op: Op, carry_flags: bool) -> _Cost:
+    if not carry_flags and op.kind in ("add", "sub") and not op.results[1].bound:
+        return _WITH_FLAGS[op.kind]
+    return (_WITH_FLAGS if carry_flags else _IN_C).get(op.kind, _SIMPLE)
 
 
 def _spills(ops: list[Op]) -> int:
@@ -39,7 +45,7 @@ def _spills(ops: list[Op]) -> int:
     live: set[Value] = set()
     spills = 0
     for i, op in enumerate(ops):
-        live.difference_update([arg for arg in op.args if last_use.get(arg) == i])
+        live.difference_update([arg for arg in op.args if last_use[arg] == i])
         if op.kind != "load":
             live.update(word for word in op.results if word in last_use and word.bound > 1)
         while len(live) > _REGISTERS:
@@ -48,20 +54,14 @@ def _spills(ops: list[Op]) -> int:
     return spills
 
 
-def cycles(code: Program) -> float:
-    """Latency plus reciprocal throughput, since callers need both."""
+def estimate(code: Program) -> float:
+    """Only its order among programs for one function has a meaning."""
     ops = streamed(code).ops
-    ready: dict[Value, int] = {}
-    multiplier: Counter[int] = Counter()
-    work = 0.0
+    ready: dict[Value, int] = {0: 0}
+    work = _PER_SPILL * _spills(ops)
     for op in ops:
         weight, latencies = _cost(op, code.carry_flags)
-        start = max([int(work / (_ALUS + 1)), *(ready.get(arg, 0) for arg in op.args)])
-        if op.kind in _PRODUCTS:
-            while multiplier[start]:
-                start += 1
-            multiplier[start] += 1
-        work += weight
+        start = max((ready.get(arg, 0) for arg in op.args), default=0)
         ready.update(zip(op.results, (start + delay for delay in latencies), strict=False))
-    throughput = max((work + 2 * _spills(ops)) / _ALUS, multiplier.total())
-    return max([*ready.values(), throughput]) + throughput
+        work += weight
+    return work + _PER_CYCLE_OF_PATH * max(ready.values())

@@ -21,7 +21,8 @@ class _Printer:
     def name(self, value: Value) -> str:
         if isinstance(value, Word):
             return self.names[value]
-        return str(value) if value < 10 else f"{value:#x}u"
+        suffix = "ull" if self.code.word_bits == 64 else "u"
+        return str(value) if value < 10 else f"{value:#x}{suffix}"
 
     def declare(self, name: str, expression: str) -> str:
         self.lines.append(f"const {self.type} {name} = {expression};")
@@ -60,7 +61,7 @@ class _Printer:
         sign = " + " if op.kind == "add" else " - "
         terms = [self.name(x) for i, x in enumerate(op.args) if x != 0 or (i, sign) == (0, " - ")]
         if carry not in self.used:
-            self.define(low, sign.join(terms))
+            self.define(low, sign.join(terms) or "0")
             return
         if len(terms) == 2 and all(isinstance(x, Word) for x in op.args[:2]):
             self.define(low, sign.join(terms), always=op.kind == "add")
@@ -68,7 +69,7 @@ class _Printer:
             self.define(carry, f"{lesser} < {greater}")
             return
         helper = "adc" if op.kind == "add" else "sbb"
-        arguments = ", ".join([*terms, "0"][:3])
+        arguments = ", ".join([*terms, "0", "0", "0"][:3])
         pair = f"s{len(self.names)}_"
         self.lines.append(f"const {self.prefix}_sum {pair} = {self.prefix}_{helper}({arguments});")
         self.names[low], self.names[carry] = f"{pair}.low", f"{pair}.carry"

@@ -42,6 +42,7 @@ def _montgomery(modulus: Modulus, by_rows: bool) -> list[Reduction]:
     return [
         Montgomery(modulus, stride, shifts, jump, interleaved=order)
         for order, stride, shifts, jump in product(orders, (1, 2), _shifts(modulus.p), jumps)
+        if not (order and jump)
     ]
 
 

@@ -29,3 +29,6 @@ class Reduction:
 
     def multiply(self, code: Program, a: Number, b: Number, product: Product) -> Number:
         return self.reduce(code, product.multiply(code, a, b))
+
+    def square(self, code: Program, a: Number, product: Product) -> Number:
+        return self.reduce(code, product.square(code, a))

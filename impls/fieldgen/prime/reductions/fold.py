@@ -53,6 +53,7 @@ class Fold(Reduction):
     def _fold(self, code: Program, x: Number, bits: int) -> Number:
         code.note(f"fold at 2^{bits}")
         high, low = number.shift_right(code, x, bits), number.low_bits(code, x, bits)
+        code.folds.append(high.words)
         factor = offset(self.modulus) << (bits - self.modulus.bits)
         return add_multiple(code, low, high, factor, self.shifts)
 
@@ -61,6 +62,7 @@ class Fold(Reduction):
         code.note(f"fold at 2^{modulus.bits}, and add c")
         high = number.shift_right(code, x, modulus.bits)
         low = number.low_bits(code, x, modulus.bits)
+        code.folds.append(high.words)
         if c == 1:
             return settle(code, modulus, low, high, carry=1)
         high = number.add(code, high, number.constant(code, 1))

@@ -85,9 +85,6 @@ class Montgomery(Reduction):
                 total = number.add_row(code, total, a, b.word(done), offset)
                 done += 1
             total = self._step(code, total, count)
-        if not self.jumps:
-            limit = (a.bound * b.bound + (self.factor - 1) * self.modulus.limit) // self.factor
-            total = number.bounded(code, total.words, limit)
         return self.modulus.canonical(code, total)
 
 

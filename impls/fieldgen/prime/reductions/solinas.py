@@ -55,7 +55,8 @@ def _paired(lows: list[int], highs: list[int]) -> list[Piece]:
     return pieces + list(zip_longest(alone, highs))
 
 
-def _terms(modulus: Modulus, sign: int) -> list[tuple[Piece, ...]]:
+def terms(modulus: Modulus, sign: int) -> list[tuple[Piece, ...]]:
+    """The numbers to add to the low half of x, or for a sign of -1 to subtract from it."""
     rows = _residues(modulus.p)
     columns = [
         [i for i, row in enumerate(rows, len(rows)) for _ in range(sign * row[j])]
@@ -105,9 +106,9 @@ class Solinas(Fold):
 
         code.note("add the positive terms")
         total = number.low_bits(code, x, modulus.bits)
-        for pieces in _terms(modulus, 1):
+        for pieces in terms(modulus, 1):
             total = number.add(code, total, term(pieces))
-        if negative := _terms(modulus, -1):
+        if negative := terms(modulus, -1):
             code.note("add enough of p to stay positive, and subtract the negative terms")
             enough = -(-(len(negative) << modulus.bits) // modulus.p) * modulus.p
             total = number.add(code, total, number.constant(code, enough))

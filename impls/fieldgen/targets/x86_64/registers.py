@@ -67,6 +67,7 @@ class Registers:
         self.home: dict[Value, Home] = {}
         self.pointers: dict[str, Word] = {}
         self._uses: dict[Value, deque[int]] = defaultdict(deque)
+        self._last_access: dict[Word, int] = {}
         self._bind_operands(order.ops)
         self._find_uses(order.ops)
 
@@ -89,6 +90,7 @@ class Registers:
             used: set[Value] = {*op.args, *(source[arg] for arg in op.args if arg in source)}
             if op.kind in ("load", "store"):
                 used.add(self.pointers[op.text])
+                self._last_access[self.pointers[op.text]] = i
             for value in used:
                 self._uses[value].append(i)
 
@@ -110,7 +112,18 @@ class Registers:
                 uses.popleft()
             if not uses:
                 self.release(value)
+        self._drop_idle_pointers()
         self.now += 1
+
+    def _drop_idle_pointers(self) -> None:
+        """A pointer is done with once the words still needed from its array are in registers."""
+        for pointer, last in self._last_access.items():
+            if last <= self.now and pointer in self.place:
+                homed = [value for value, home in self.home.items() if home.pointer is pointer]
+                if all(value in self.place or not self.outlives(value) for value in homed):
+                    for value in homed:
+                        del self.home[value]
+                    self.release(pointer)
 
     def bind(self, value: Value, register: str) -> None:
         if register in self.holder:

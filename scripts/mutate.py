@@ -1,0 +1,153 @@
+"""Tests the check: takes single carries, folds and corrections out of generated code.
+
+    .venv/bin/python scripts/mutate.py [FIELD[:VARIANT]]...
+
+Each mutant is one function with one thing removed, and goes through `bench check` as a user's file
+would. The script prints the counts and every survivor.
+"""
+
+import contextlib
+import copy
+import io
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import fieldbench
+import fieldgen
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.subjects import Subject
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.generator import question
+from fieldgen import spec
+from fieldgen.code import Code
+from fieldgen.program import Op, Program, Value
+from fieldgen.targets import portable
+
+SUBJECTS = (
+    "p192", "p224", "p256", "p384", "p25519", "secp256k1", "bn254-fp", "2^127-735", "goldilocks",
+    "p192:comba+barrett", "p192:karatsuba+nist", "p192:montgomery+c", "random-96:tuned+w32",
+)  # fmt: skip
+OPERATIONS = ("add", "sub", "mul", "sqr")
+KINDS = ("carry", "fold", "correction")
+
+_WRAPPER = """\
+#include "field.h"
+#include <fieldbench.h>
+const size_t bench_element_size = sizeof(fg_fe);
+void bench_decode(void *r, const uint8_t *bytes) {{ fg_from_bytes(r, bytes); }}
+void bench_encode(uint8_t *bytes, const void *a) {{ fg_to_bytes(bytes, a); }}
+static void mutant(fg_fe *r, const fg_fe *a, const fg_fe *b) {{
+{body}
+}}
+void bench_{op}(void *r, const void *a{second}) {{ mutant(r, a, {b}); }}
+"""
+
+
+@dataclass(frozen=True)
+class Mutant:
+    op: str
+    kind: str
+    place: str
+    forced: dict[Value, int]  # words that are replaced by constants wherever they are used
+
+
+def _carries(program: Program) -> Iterator[tuple[Op, str]]:
+    """Each addition and subtraction, with the note that it stands under."""
+    note, count = "start", 0
+    seen: Counter[str] = Counter()
+    for op in program.live_ops():
+        if op.kind == "note":
+            seen[op.text] += 1
+            note, count = f"{op.text} (#{seen[op.text]})", 0
+        elif op.kind in ("add", "sub"):
+            count += 1
+            yield op, f"{note}, {op.kind} {count}"
+
+
+def mutants(name: str, program: Program) -> Iterator[Mutant]:
+    ops = program.live_ops()
+    used = {arg for op in ops for arg in op.args}
+    chooses = {op.args[0]: op.kind for op in ops if op.kind in ("select", "mask")}
+    for op, place in _carries(program):
+        carry = op.results[1]
+        if carry in chooses:
+            yield Mutant(name, "correction", f"{place}, stuck at 0", {carry: 0})
+            yield Mutant(name, "correction", f"{place}, stuck at 1", {carry: 1})
+        elif carry in used:
+            yield Mutant(name, "carry", place, {carry: 0})
+    for i, words in enumerate(program.folds, 1):
+        yield Mutant(name, "fold", f"fold {i}", dict.fromkeys(set(words) - {0}, 0))
+
+
+def dead_carries(program: Program) -> int:
+    """Those that the bounds prove to be zero, and that are therefore not in the code."""
+    return sum(not op.results[1].bound for op, _ in _carries(program))
+
+
+def _source(program: Program, mutant: Mutant) -> str:
+    changed = copy.copy(program)
+    changed.ops = [
+        replace(op, args=tuple(mutant.forced.get(arg, arg) for arg in op.args))
+        for op in program.ops
+    ]
+    body = "\n".join(portable.statements(changed, "fg"))
+    second, b = ("", "a") if mutant.op == "sqr" else (", const void *b", "b")
+    return _WRAPPER.format(body=body, op=mutant.op, second=second, b=b)
+
+
+def _generate(field: str, variant: str) -> Code:
+    catalog = Catalog()
+    machine = Toolchain(catalog.platform("native")).machine
+    asked = question(Subject(catalog.field(field)), machine, variant)
+    return fieldgen.generate(spec.request_of(asked), variant, "fg")
+
+
+def _statuses(field: str, header: str, sources: list[str], op: str) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
+        Path(folder, "field.h").write_text(header)
+        files = [Path(folder, f"m{i}.c") for i in range(len(sources))]
+        for file, source in zip(files, sources, strict=True):
+            file.write_text(source)
+        rows = fieldbench.check(field=field, op=op, with_=files, impl="user", cflags="-O0 -w")
+    status = dict(zip(rows.impl, rows.status, strict=True))
+    return [status[f"user/{file.stem}"] for file in files]
+
+
+def examine(subject: str) -> tuple[Counter[str], list[Mutant]]:
+    """The counts, and the survivors. Mutants are printed as C, whatever the program's target."""
+    field, _, variant = subject.partition(":")
+    code = _generate(field, variant or "tuned")
+    header = code.header()
+    counts: Counter[str] = Counter()
+    survivors = []
+    for op in OPERATIONS:
+        program = code.programs[op]
+        made = list(mutants(op, program))
+        intact = Mutant(op, "none", "", {})
+        sources = [_source(program, mutant) for mutant in (intact, *made)]
+        control, *statuses = _statuses(field, header, sources, op)
+        if control != "ok" or set(statuses) - {"ok", "wrong"}:
+            raise SystemExit(f"{subject}: {op} is {control} intact; its mutants: {set(statuses)}")
+        counts["dead"] += dead_carries(program)
+        counts.update(mutant.kind for mutant in made)
+        survivors += [m for m, status in zip(made, statuses, strict=True) if status == "ok"]
+    return counts, survivors
+
+
+def main(subjects: list[str]) -> None:
+    print(f"{'':24}{'dead':>8}" + "".join(f"{kind:>12}" for kind in KINDS) + f"{'survived':>12}")
+    listed = []
+    for subject in subjects or SUBJECTS:
+        counts, survivors = examine(subject)
+        cells = "".join(f"{counts[kind]:12}" for kind in KINDS)
+        print(f"{subject:24}{counts['dead']:8}{cells}{len(survivors):12}", flush=True)
+        listed += [f"{subject} {m.op}: {m.kind} at {m.place}" for m in survivors]
+    print("", *listed, sep="\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
