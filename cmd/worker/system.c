@@ -15,6 +15,7 @@
 #include <sys/syscall.h>
 #endif
 
+#include "mark.h"
 #include "text.h"
 
 volatile size_t worker_case;
@@ -102,6 +103,12 @@ uint64_t system_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+void system_mark(void) {
+#ifdef __linux__
+    syscall(SYS_kill, getpid(), SIGURG, MARK_ARGUMENT);
+#endif
 }
 
 uint64_t system_cycles(void) {

@@ -23,4 +23,7 @@ uint64_t system_nanoseconds(void);
 /* Core cycles spent in this thread, or 0 where there is no such counter. */
 uint64_t system_cycles(void);
 
+/* Starts or stops an instruction counter that runs this worker, if one does; see mark.h. */
+void system_mark(void);
+
 #endif

@@ -93,9 +93,28 @@ static void run_timed(void (*run)(const loop *), const loop *l, size_t quiet_rat
         reply_number(bench_counts[i]);
 }
 
+typedef void call(void *r, const void *a, const void *b);
+
+/* One loop for the empty call and for the operation, so that all but the latter cancels. */
+static __attribute__((noinline)) void run_marked(call *volatile given, const loop *l) {
+    call *once = given;
+    system_mark();
+    for (size_t t = l->start; t < l->start + l->count; t++)
+        once(l->out + t % RING * l->out_stride, l->a + t * l->a_stride, l->b + t * l->b_stride);
+    system_mark();
+}
+
+static void run_counted(const operation *op, const loop *l) {
+    require(l->start + l->count <= l->size, "a counted sample must not wrap around its pools");
+    run_marked(operation_named("floor")->once, l);
+    run_marked(op->once, l);
+    reply_number(1);
+}
+
 void serve_time(request *r) {
     const operation *op = operation_named(request_word(r));
-    bool chained = text_equal(request_word(r), "latency");
+    const char *mode = request_word(r);
+    bool chained = text_equal(mode, "latency");
     pool a = take_operands(r, op->a), b = take_operands(r, op->b);
     const pool *out = outputs_for(op->result);
     loop l = {out->bytes, a.bytes, b.bytes, out->stride, a.stride, b.stride, 0, 0, 0};
@@ -131,7 +150,10 @@ void serve_time(request *r) {
         for (size_t i = 0; i < shown; i++)
             poison(op, pool_at(out, (last + i) % RING), rubbish);
     }
-    run_timed(run, &l, quiet_ratio);
+    if (text_equal(mode, "counted"))
+        run_counted(op, &l);
+    else
+        run_timed(run, &l, quiet_ratio);
     for (size_t i = 0; i < shown; i++)
         reply_output(op, chained ? l.out : pool_at(out, (last + i) % RING));
 }

@@ -216,7 +216,9 @@ class Catalog:
 
     def platform(self, name: str) -> Platform:
         entry = self.platforms.get(name)
-        return msgspec.structs.replace(entry.value, name=entry.name)
+        given = entry.value.sysroot
+        sysroot = given and str(entry.path.parent.absolute() / Path(given).expanduser())
+        return msgspec.structs.replace(entry.value, name=entry.name, sysroot=sysroot)
 
 
 def _is_reserved(name: str) -> bool:

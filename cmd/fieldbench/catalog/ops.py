@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fieldbench.catalog.names import look_up
 
 MODES = ("latency", "throughput")
-METRICS = ("time", "operations")
+METRICS = ("time", "instructions", "operations")
 
 
 @dataclass(frozen=True)

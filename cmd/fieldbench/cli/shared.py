@@ -68,7 +68,9 @@ checking = _together(
 
 timing = _together(
     _names("--mode", "NAME,...", "latency or throughput.  [default: both]"),
-    click.option("--metric", default="time", show_default=True, help="time, or operations."),
+    click.option(
+        "--metric", default="time", show_default=True, help="time, instructions or operations."
+    ),
     click.option("--budget", type=float, metavar="SECONDS", help="Total timing effort."),
     click.option("--cpu", type=int, help="The core to run on.  [default: a quiet, fast one]"),
 )

@@ -1,12 +1,13 @@
 """An implementation that has been built for a subject, and what can go wrong with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fieldbench.catalog.labels import Labels
 from fieldbench.catalog.subjects import Subject
 from fieldbench.measure.worker import Worker
 from fieldbench.toolchain import cache, host
 from fieldbench.toolchain.build import Program
+from fieldbench.toolchain.launch import Counter
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,10 @@ class Entrant:
             program.identity, surroundings, self.labels
         )
 
-    def start(self) -> Worker:
-        return Worker(self.program, self.subject, self.labels, self._timeout)
+    def start(self, counter: Counter | None = None) -> Worker:
+        program = replace(self.program, launcher=counter.prefix) if counter else self.program
+        timeout = self._timeout * (counter.patience if counter else 1)
+        return Worker(program, self.subject, self.labels, timeout)
 
     def comparable(self, encoded: bytes, only_x: bool = False) -> bytes:
         """An encoded value, without what this implementation or this case does not know."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from fieldbench.catalog.ops import Op
+from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.selection import Task
 from fieldbench.errors import InputError
 from fieldbench.measure.check import Checker, Verdict
@@ -16,6 +17,7 @@ from fieldbench.toolchain.generator import GeneratorError
 from fieldbench.toolchain.implementations import Implementation
 
 _MAX_OUTPUT_LINES = 40
+_EMULATED_PATIENCE = 6  # times --timeout
 _TINY_ORDER = 1 << 48  # below it, random operands may meet an exceptional case
 
 
@@ -28,6 +30,10 @@ class Entry:
     problem: Problem | None = None  # of all its operations; there is either this or an entrant
     verdicts: dict[str, Verdict] = field(default_factory=dict)
 
+    @property
+    def platform(self) -> Platform:
+        return self.builder.toolchain.platform
+
     def prepare(self, timeout: float) -> None:
         """Raises InputError if the user's own code does not build."""
         impl, subject = self.impl, self.task.subject
@@ -39,11 +45,12 @@ class Entry:
             self.problem = Problem("unsupported", f"serves only: {', '.join(served) or 'nothing'}")
             return
         if impl.install is None:
-            self.problem = Problem("unavailable", how_to_get(impl.adapter))
+            self.problem = Problem("unavailable", how_to_get(impl.adapter, self.builder.toolchain))
             return
         try:
             program = self.builder.build(impl, subject)
-            self.entrant = Entrant(program, subject, impl.recipe, timeout)
+            patience = 1 if self.platform.is_timed else _EMULATED_PATIENCE
+            self.entrant = Entrant(program, subject, impl.recipe, timeout * patience)
         except UnsupportedError as error:
             self.problem = Problem("unsupported", str(error))
         except GeneratorError as error:

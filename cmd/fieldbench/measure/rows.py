@@ -10,6 +10,7 @@ from fieldbench.catalog.ops import Op
 from fieldbench.measure.canary import Figure
 from fieldbench.measure.entrant import Problem
 from fieldbench.measure.entry import Entry
+from fieldbench.measure.instructions import Count
 from fieldbench.options import Options
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host
@@ -43,7 +44,7 @@ class RowMaker:
         field = subject.field
         row = Row(
             machine=self._options.label or host.cpu_name(),
-            platform=entry.builder.toolchain.platform.name,
+            platform=entry.platform.name,
             field=field.name,
             curve=subject.curve.name if subject.curve else "",
             op=op.name,
@@ -60,6 +61,9 @@ class RowMaker:
             date=self._date,
             fieldbench_version=own_version(),
         )
+        if not entry.platform.is_timed:
+            row = replace(row, cpu="simulated" if entry.platform.simulator else "emulated")
+            row = replace(row, core_type="uniform")
         if (entrant := entry.entrant) is None:
             return row
         labels, program = entrant.labels, entrant.program
@@ -103,6 +107,16 @@ def with_figure(row: Row, figure: Figure, floor_ns: float | None) -> Row:
         floor_ns=floor_ns,
     )
     return noted(row, figure.note)
+
+
+def with_instructions(row: Row, count: Count) -> Row:
+    return replace(
+        row,
+        instructions=count.instructions,
+        counted_by=count.counter,
+        cycles=count.cycles,
+        cycles_source="model" if count.cycles else "",
+    )
 
 
 def with_counts(row: Row, counts: list[float]) -> Row:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from random import Random
 from statistics import median
+from typing import Any
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.manifest import Adapter, split_flags
@@ -11,15 +12,16 @@ from fieldbench.catalog.names import look_up, shorten
 from fieldbench.catalog.ops import METRICS, MODES, Op
 from fieldbench.catalog.selection import select, with_suites
 from fieldbench.errors import InputError
+from fieldbench.measure import instructions
 from fieldbench.measure.canary import Canary, Figure
 from fieldbench.measure.complaint import complaint
 from fieldbench.measure.entrant import Problem
 from fieldbench.measure.entry import Entry
 from fieldbench.measure.expectations import Expectations
-from fieldbench.measure.rows import RowMaker, noted, with_counts, with_figure
+from fieldbench.measure.rows import RowMaker, noted, with_counts, with_figure, with_instructions
 from fieldbench.measure.sample import FLOOR, Cell, Sampler
 from fieldbench.measure.schedule import Schedule
-from fieldbench.measure.workload import workload_for
+from fieldbench.measure.workload import Workload, workload_for
 from fieldbench.options import Options
 from fieldbench.store.row import FINDINGS, Row
 from fieldbench.toolchain import host, process
@@ -71,8 +73,9 @@ class Run:
         self._observer = observer or Observer()
         self._cpus = host.choose_cpus(options.cpu)
         self._maker = RowMaker(options, self._cpus[0])
-        self._counting = look_up("metric", options.metric, {m: m for m in METRICS}) == "operations"
-        self._modes = _modes(options, checking, self._counting)
+        self._metric = look_up("metric", options.metric, {m: m for m in METRICS})
+        self._counting = self._metric == "operations"
+        self._modes = _modes(options, checking, self._metric != "time")
         tasks = select(options, catalog, checking)
         if not any(self._modes_of(op) for task in tasks for op in task.ops):
             ops = ", ".join(dict.fromkeys(op.name for task in tasks for op in task.ops))
@@ -86,9 +89,17 @@ class Run:
             builder = Builder(toolchain, cflags, self._counting)
             chosen = Registry(adapters, catalog, toolchain).choose(tasks, options.impl)
             for group, task, impls in zip(self.groups, tasks, chosen, strict=True):
-                group += [Entry(impl, task, builder) for impl in impls]
+                taken = (impl for impl in impls if impl.named or platform.takes(impl.library))
+                group += [Entry(impl, task, builder) for impl in taken]
 
-    def _modes_of(self, op: Op) -> list[str]:
+    def _counts_instructions(self, entry: Entry) -> bool:
+        """An emulated platform is counted where it would be timed."""
+        emulated = self._metric == "time" and not entry.platform.is_timed
+        return self._modes != [""] and (emulated or self._metric == "instructions")
+
+    def _modes_of(self, op: Op, entry: Entry | None = None) -> list[str]:
+        if entry and self._counts_instructions(entry):
+            return ["throughput"]
         return [mode for mode in self._modes if not mode or mode in op.modes]
 
     def rows(self) -> Iterator[list[Row]]:
@@ -117,10 +128,15 @@ class Run:
             advance(0, done)
         entries = _worth_showing(entries, chosen=bool(options.impl))
         expectations = Expectations(subject, options.seed, options.effort)
-        for done in in_parallel(entries, lambda entry: entry.check(expectations)):
+
+        def check(entry: Entry) -> None:
+            effort = options.effort * entry.platform.effort
+            entry.check(Expectations(subject, options.seed, effort))
+
+        for done in in_parallel(entries, check):
             advance(1, done)
 
-        slots = [(e, op, mode) for e in entries for op in e.ops() for mode in self._modes_of(op)]
+        slots = [(e, op, mode) for e in entries for op in e.ops() for mode in self._modes_of(op, e)]
         problems = {slot: self._obstacle(slot) for slot in slots}
         cells = {
             (entry, op, mode): Cell(entry.entrant, op.name, mode)
@@ -139,6 +155,8 @@ class Run:
         problem = entry.obstacle(op, mode)
         if not problem and self._counting and entry.entrant and not entry.entrant.labels.counts:
             return Problem("unsupported", "does not count its field operations")
+        if not problem and entry.entrant and self._counts_instructions(entry):
+            return instructions.why_uncountable(entry.entrant)
         return problem
 
     def _measure(
@@ -152,6 +170,22 @@ class Run:
             counted = ((slot, counts[cell]) for slot, cell in cells.items() if counts.get(cell))
             return {slot: with_counts(self._maker.row(*slot, None), c) for slot, c in counted}
 
+        timed = {s: cell for s, cell in cells.items() if not self._counts_instructions(s[0])}
+        rows = self._count({s: cell for s, cell in cells.items() if s not in timed}, workload)
+        return rows | (self._time(timed, sampler, advance) if timed else {})
+
+    def _count(self, cells: dict[Slot, Cell], workload: Workload[Any]) -> dict[Slot, Row]:
+        rows = {}
+        for slot, cell in cells.items():
+            launcher = slot[0].builder.launcher
+            if count := instructions.count(cell, launcher, workload, self.options.seed):
+                rows[slot] = with_instructions(self._maker.row(*slot, None), count)
+        return rows
+
+    def _time(
+        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
+    ) -> dict[Slot, Row]:
+        workload, options = sampler.workload, self.options
         floors = _floor_cells(cells)
         schedule = Schedule([*cells.values(), *floors.values()], sampler, self._cpus)
         canary = schedule.time(options.budget and options.budget / len(self.groups), advance)

@@ -116,6 +116,8 @@ class Sampler:
 
 def _warm_up(cell: Cell, size: int) -> int:
     """The whole pool if that is quick: other workers have had the caches since the last sample."""
+    if cell.mode == "counted":  # the first call may bind symbols, allocate or build tables
+        return 1
     if not 0 < cell.call_ns < WARM_UP_BELOW_NS:
         return 0
     least = 1 + cell.chained
@@ -131,5 +133,6 @@ def _require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes
         if entrant.comparable(got) not in map(entrant.comparable, right):
             lines = [("lane", str(number % entrant.lanes))] if entrant.lanes > 1 else []
             lines += result_lines(entrant.subject, right[0], got)
-            reason = f"in the timed {cell.mode} loop, after passing the check"
+            loop = cell.mode if cell.mode == "counted" else f"timed {cell.mode}"
+            reason = f"in the {loop} loop, after passing the check"
             raise WrongOutputError(Problem("wrong", reason, tuple(lines), timed=True))

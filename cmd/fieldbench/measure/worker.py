@@ -23,6 +23,7 @@ MAX_TEXT = 1 << 16  # of a handshake or a reason
 _REPLY = re.compile(rb"(ok|unsupported|fail)((?: [0-9]{1,20})+)\r?\n")
 _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
 _CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
+_COUNT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
 
 
 class WorkerError(Exception):
@@ -39,8 +40,9 @@ class Worker:
     def __init__(self, program: Program, subject: Subject, labels: Labels, timeout: float) -> None:
         self._timeout = timeout
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the worker
+        command = (*program.launcher, *program.command)
         try:
-            self._child = process.start(program.command, cwd=program.cwd, stderr=self._log)
+            self._child = process.start(command, cwd=program.cwd, stderr=self._log)
         except OSError as error:
             self._log.close()
             raise WorkerError("crashed", f"cannot be started: {error.strerror}") from None
@@ -113,6 +115,16 @@ class Worker:
         self._let_it_end()
         raise self._lost("unsupported" if refused else "crashed", reason)
 
+    def counts(self) -> list[tuple[int, int]]:
+        """The instructions and cycles that a counter has reported, for each pair of marks."""
+        return [(int(a), int(b)) for a, b in _COUNT.findall(self._end_of_log(1 << 24))]
+
+    def _end_of_log(self, size: int) -> str:
+        descriptor = self._log.fileno()
+        length = os.fstat(descriptor).st_size
+        size = min(size, length)
+        return os.pread(descriptor, size, length - size).decode(errors="replace")
+
     def _send(self, request: bytes, deadline: float) -> bytearray:
         """Returns what has arrived meanwhile: a worker may answer as it reads."""
         rest, received = memoryview(request), bytearray()
@@ -163,8 +175,7 @@ class Worker:
 
     def _lost(self, status: str, reason: str) -> WorkerError:
         process.raise_if_stopping()
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 4000))
-        log = self._log.read(4000).decode(errors="replace")
+        log = _COUNT.sub("", self._end_of_log(4000))
         self.close()
         cases = _CASE.findall(log)
         case = int(cases[-1]) - 1 if cases else None

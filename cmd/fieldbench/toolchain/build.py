@@ -17,6 +17,7 @@ from fieldbench.toolchain import cache, process
 from fieldbench.toolchain.compiler import BuildError, MissingToolError, Toolchain, is_cxx
 from fieldbench.toolchain.discovery import Install
 from fieldbench.toolchain.implementations import Implementation
+from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
 
 _ALIGNED = "-falign-functions=64"  # placement alone moves a kernel by 2%
@@ -36,6 +37,7 @@ class Program:
     compiler: str = ""
     flags: str = ""
     inline: bool = False
+    launcher: tuple[str, ...] = ()  # goes before the command
 
 
 class Builder:
@@ -43,12 +45,17 @@ class Builder:
 
     def __init__(self, toolchain: Toolchain, given_cflags: Sequence[str], counting: bool) -> None:
         self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
+        self.launcher = Launcher(toolchain)
         self._defines = ("-DBENCH_COUNTING",) if counting else ()
         self._built: dict[str, Path] = {}
 
     def build(self, impl: Implementation, subject: Subject) -> Program:
         recipe = self._recipe(impl, subject)
         self._require_tools(recipe)
+        if self.toolchain.is_foreign and (
+            recipe.command or (recipe.build and not impl.adapter.given_as)
+        ):
+            raise UnsupportedError("not built for this platform")
         install, folder = impl.install or Install(), impl.adapter.folder
         given = self._given_cflags if impl.adapter.given_as else ()
         own = [*recipe.cflags, *self._defines, *given]
@@ -67,9 +74,11 @@ class Builder:
         link = [_anchored(flag, folder) if flag in recipe.link else flag for flag in link]
         binary = self._link([folder / s for s in recipe.sources], recipe.inline, flags, link, cwd)
         shown = [*self.toolchain.platform.cflags, *(f for f in own if "/" not in f)]
-        identity = cache.file_digest(binary)
-        name = self.toolchain.name
-        return Program((str(binary),), folder, identity, name, shlex.join(shown), recipe.inline)
+        identity, launcher = cache.file_digest(binary), self.launcher.prefix
+        if launcher:
+            identity = cache.digest(identity, self.launcher.identity)
+        name, command = self.toolchain.name, (str(binary),)
+        return Program(command, folder, identity, name, shlex.join(shown), recipe.inline, launcher)
 
     def _recipe(self, impl: Implementation, subject: Subject) -> Recipe:
         if impl.generator is None:

@@ -53,7 +53,7 @@ class Toolchain:
         if cc is None:
             raise InputError(
                 f"no C compiler for the platform {platform.name}: "
-                f"{' or '.join(platform.cc)} is not on PATH. {_advice(platform)}"
+                f"{' or '.join(platform.cc)} is not on PATH. {platform.advice}"
             )
         self.cc = cc
         self.cxx = _first_installed(platform.cxx)
@@ -64,7 +64,7 @@ class Toolchain:
         if done.returncode or "__SIZEOF_POINTER__" not in done.stdout:
             raise InputError(
                 f"the compiler {self.cc} of the platform {self.platform.name} does not work. "
-                f"{_advice(self.platform)}\n{done.stderr}".strip()
+                f"{self.platform.advice}\n{done.stderr}".strip()
             )
         return dict(re.findall(r"#define (\w+) (.*)", done.stdout))
 
@@ -76,11 +76,26 @@ class Toolchain:
 
     @cached_property
     def machine(self) -> Machine:
-        macros = self._macros
+        macros, platform = self._macros, self.platform
         known = {"__x86_64__": "x86_64", "__i386__": "i686", "__aarch64__": "aarch64"}
         arch = next((known[m] for m in known if m in macros), self.triplet.partition("-")[0])
-        word_bits = 8 * int(macros["__SIZEOF_POINTER__"])
-        return Machine(arch, word_bits, tuple(sorted(host.features())), self.platform.portable)
+        widest = 8 * int(macros["__SIZEOF_POINTER__"])
+        if (platform.word_bits or widest) > widest:
+            raise InputError(
+                f"the platform {platform.name} has word_bits = {platform.word_bits}, but its "
+                f"compiler makes {widest}-bit code. Leave word_bits out."
+            )
+        features = platform.features
+        if features is None:
+            features = tuple(host.features()) if platform.is_timed else ()
+        return Machine(
+            arch, platform.word_bits or widest, tuple(sorted(features)), platform.portable
+        )
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether this machine's own libraries and programs are of no use to it."""
+        return not self.platform.is_timed or self.machine.arch != host.architecture()
 
     @property
     def name(self) -> str:
@@ -93,7 +108,7 @@ class Toolchain:
 
     def _driver(self, cxx: bool) -> str:
         if cxx and self.cxx is None:
-            raise MissingToolError(f"no C++ compiler. {_advice(self.platform)}")
+            raise MissingToolError(f"no C++ compiler. {self.platform.advice}")
         return self.cxx if cxx and self.cxx else self.cc
 
     def compile(self, source: Path, flags: Sequence[str], cwd: Path, cxx: bool = False) -> Path:
@@ -174,10 +189,6 @@ def is_cxx(source: Path) -> bool:
 def _first_installed(programs: Sequence[str]) -> str | None:
     found = next(filter(None, map(shutil.which, programs)), None)
     return str(Path(found).absolute()) if found else None
-
-
-def _advice(platform: Platform) -> str:
-    return f"Install it: {platform.install}" if platform.install else "Install it."
 
 
 def _unchanged(recorded: list[cache.Stamp]) -> bool:

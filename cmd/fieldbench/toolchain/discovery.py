@@ -34,6 +34,8 @@ def find_installs(
 ) -> list[Install]:
     if adapter.find is None:
         return [Install()]
+    if toolchain.platform.sysroot or toolchain.is_foreign:
+        return _in_sysroot(adapter.find, toolchain)
     listed = os.environ.get(variable(adapter.library), "").split(":")
     prefixes = [Path(p.strip()).expanduser() for p in listed if p.strip()]
     prefixes += configured.get(adapter.library, ())
@@ -53,8 +55,18 @@ def find_installs(
     return [found] if found else []
 
 
-def how_to_get(adapter: Adapter) -> str:
-    find = adapter.find or Find()
+def _in_sysroot(find: Find, toolchain: Toolchain) -> list[Install]:
+    sysroot = toolchain.platform.sysroot
+    prefixes = [Path(sysroot, part) for part in ("usr/local", "usr", "")] if sysroot else []
+    return [found for prefix in prefixes if (found := _in_prefix(find, prefix, toolchain))][:1]
+
+
+def how_to_get(adapter: Adapter, toolchain: Toolchain) -> str:
+    find, platform = adapter.find or Find(), toolchain.platform
+    if platform.sysroot and adapter.library in (platform.libraries or ()):
+        return "not in the platform's sysroot; `bench doctor` says more"
+    if platform.sysroot or toolchain.is_foreign:
+        return "not built for this platform"
     if find.install:
         return f"not installed: {find.install}"
     return f"not found: build it and set {variable(adapter.library)}; `bench doctor` says more"
@@ -65,7 +77,8 @@ def _in_prefix(find: Find, prefix: Path, toolchain: Toolchain) -> Install | None
     include_folders = [prefix / "include", prefix / "include" / triplet, prefix]
     library_folders = [prefix / "lib" / triplet, prefix / "lib", prefix / "lib64", prefix]
     includes = [next((f for f in include_folders if (f / h).is_file()), None) for h in find.headers]
-    libraries = [next(_library_files(name, library_folders), None) for name in find.libraries]
+    static = "-static" in toolchain.platform.link
+    libraries = [next(_library_files(n, library_folders, static), None) for n in find.libraries]
     if None in includes or None in libraries:
         return None
     link = tuple(map(str, libraries))
@@ -75,10 +88,11 @@ def _in_prefix(find: Find, prefix: Path, toolchain: Toolchain) -> Install | None
     return Install(str(prefix), cflags, link)
 
 
-def _library_files(names: str, folders: list[Path]) -> Iterator[Path]:
+def _library_files(names: str, folders: list[Path], static: bool) -> Iterator[Path]:
     for name in names.split("|"):
         for folder in folders:
-            spellings = (f"lib{name}.so", f"lib{name}.dylib", f"lib{name}.a", f"{name}.a")
+            shared = () if static else (f"lib{name}.so", f"lib{name}.dylib")
+            spellings = (*shared, f"lib{name}.a", f"{name}.a")
             yield from (folder / file for file in spellings if (folder / file).is_file())
 
 

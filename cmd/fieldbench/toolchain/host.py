@@ -36,6 +36,11 @@ def cpu_name() -> str:
     return f"{name} (part {info['cpu part']})" if "cpu part" in info else name
 
 
+def architecture() -> str:
+    machine = platform.machine().lower()
+    return {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
+
+
 def features() -> frozenset[str]:
     """FIELDBENCH_WITHOUT hides some, to try the fallbacks."""
     listed = _cpuinfo().get("flags") or _cpuinfo().get("features", "")

@@ -1,0 +1,81 @@
+"""Exact counts of instructions, and the simulator's cycles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+from fieldbench.measure.entrant import Entrant, Problem
+from fieldbench.measure.sample import Cell, Sampler, WrongOutputError
+from fieldbench.measure.worker import Worker, WorkerError
+from fieldbench.measure.workload import Workload
+from fieldbench.toolchain.launch import Counter, Launcher
+
+OPERANDS = 16  # a count is the mean over the first of the pool
+
+
+@dataclass(frozen=True)
+class Count:
+    """Per operation and lane, beyond an empty call."""
+
+    instructions: float
+    cycles: float | None
+    counter: str
+
+
+def why_uncountable(entrant: Entrant) -> Problem | None:
+    if entrant.labels.threads:
+        return Problem("unsupported", "uses threads, whose instructions cannot be counted")
+    if not entrant.program.compiler:
+        return Problem("unsupported", "is a program of its own, which cannot be counted")
+    return None
+
+
+def count(cell: Cell, launcher: Launcher, workload: Workload[Any], seed: int) -> Count | None:
+    """In a worker of its own, so that a count does not depend on what else the run holds.
+
+    If no counter gets a right result, sets the cell's problem.
+    """
+    cell.problem = Problem("unsupported", "instructions cannot be counted through this launcher")
+    for counter in launcher.counters():
+        try:
+            counted = _count(cell, counter, Sampler(workload, Random(seed)))
+        except WrongOutputError as error:
+            cell.problem = error.problem
+        except WorkerError as error:
+            cell.problem = _problem(error)
+        else:
+            cell.problem = None
+            return counted
+    return None
+
+
+def _problem(error: WorkerError) -> Problem:
+    for cause in _refusals(error.log):
+        return Problem("unavailable", cause)
+    return Problem(error.status, f"{error.reason}, while counted", log=error.log, timed=True)
+
+
+def _refusals(log: str) -> Iterator[str]:
+    """What the counter, and not the code, is to blame for."""
+    if "cannot trace the worker" in log:
+        yield "this system forbids ptrace; install qemu-user to count"
+    if "plugin" in log:
+        yield "this QEMU does not load the counting plugin"
+
+
+def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:
+    with cell.entrant.start(counter) as worker:
+        sampler.workload.load(worker, {cell.op})
+        sampler.run(replace(cell, mode="counted"), worker, 0, OPERANDS)
+        instructions, cycles = _beyond_empty_calls(worker)
+    values = OPERANDS * cell.entrant.lanes
+    return Count(instructions / values, cycles / values if cycles else None, counter.name)
+
+
+def _beyond_empty_calls(worker: Worker) -> tuple[int, int]:
+    counts = worker.counts()
+    if len(counts) != 2:
+        raise WorkerError("crashed", f"made {len(counts)} pairs of marks, not 2")
+    empty, full = counts
+    return full[0] - empty[0], full[1] - empty[1]

@@ -1,0 +1,85 @@
+"""What goes before a worker's command: an emulator, the simulator, or an instruction counter."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from fieldbench import paths
+from fieldbench.catalog.platforms import Platform
+from fieldbench.errors import InputError
+from fieldbench.toolchain import cache, process
+from fieldbench.toolchain.compiler import BuildError, Toolchain
+
+_COUNTERS = paths.ROOT / "cmd" / "counters"
+_SIMULATOR = paths.ROOT / "cmd" / "mips32"
+_HOST = Platform(name="native", cc=("gcc", "cc", "clang"), install="sudo apt install gcc")
+_QEMU_FOR = {"x86_64": "qemu-x86_64", "i686": "qemu-i386", "aarch64": "qemu-aarch64"}
+
+
+@dataclass(frozen=True)
+class Counter:
+    name: str  # qemu, steps or simulator
+    prefix: tuple[str, ...]
+    patience: int  # by how much the wait for an answer grows
+
+
+class Launcher:
+    """Builds its tools when they are first needed."""
+
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain, self._platform = toolchain, toolchain.platform
+        if (given := self._platform.launcher) and not shutil.which(given[0]):
+            raise InputError(
+                f"nothing to run the platform {self._platform.name} with: {given[0]} is not on "
+                f"PATH. {self._platform.advice}"
+            )
+
+    @cached_property
+    def prefix(self) -> tuple[str, ...]:
+        if given := self._platform.launcher:
+            return str(Path(shutil.which(given[0]) or given[0]).absolute()), *given[1:]
+        return self._simulator if self._platform.simulator else ()
+
+    @property
+    def identity(self) -> str:
+        return cache.digest(self.prefix, cache.stamps(self.prefix[:1]))
+
+    def counters(self) -> Iterator[Counter]:
+        """The quickest first; a later one is for code that an earlier one cannot run."""
+        platform = self._platform
+        if platform.simulator:
+            yield Counter("simulator", self._simulator, 30)
+        elif platform.under_qemu:
+            yield _under_qemu(self.prefix)
+        elif not (platform.launcher or platform.emulated):
+            qemu = shutil.which(_QEMU_FOR.get(self._toolchain.machine.arch, ""))
+            if qemu and not platform.single_step:
+                yield _under_qemu((qemu, "-cpu", "max"))
+            yield Counter("steps", (_tool([_COUNTERS / "stepper.c"]),), 360)
+
+    @cached_property
+    def _simulator(self) -> tuple[str, ...]:
+        extensions = ["--ise"] if self._platform.simulator == "mips32-ise" else []
+        return _tool(sorted(_SIMULATOR.glob("*.c"))), *extensions
+
+
+def _under_qemu(command: tuple[str, ...]) -> Counter:
+    release = re.search(r"version (\d+)", process.run([command[0], "--version"]).stdout)
+    api = 2 if release and int(release[1]) >= 9 else 1
+    plugin = _tool([_COUNTERS / "qemu_plugin.c"], "-fPIC", "-shared", f"-DAPI_VERSION={api}")
+    return Counter("qemu", (command[0], "-plugin", plugin.replace(",", ",,"), *command[1:]), 30)
+
+
+def _tool(sources: list[Path], *flags: str) -> str:
+    """Built for this machine, whatever the platform."""
+    toolchain, folder = Toolchain(_HOST), sources[0].parent
+    try:
+        objects = [toolchain.compile(source, flags, folder) for source in sources]
+        return str(toolchain.link(objects, flags, folder, cxx=False))
+    except BuildError as error:
+        raise InputError(
+            f"the tools in {folder} need Linux and a C compiler: {error}.\n{error.output}".strip()
+        ) from None
