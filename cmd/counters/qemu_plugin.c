@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "../worker/mark.h"
 
@@ -63,6 +64,8 @@ static void watch(uint64_t id, unsigned cpu, int64_t number, uint64_t a1, uint64
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv) {
     (void)info, (void)argc, (void)argv;
+    /* Code that QEMU cannot run is tried here first, and must leave no core file behind. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     qemu_plugin_register_vcpu_tb_trans_cb(id, instrument);
     qemu_plugin_register_vcpu_syscall_cb(id, watch);
     return 0;

@@ -25,7 +25,8 @@ static long trace(int request, uintptr_t address, uintptr_t data) {
     return ptrace(request, worker, address, data);
 }
 
-/* Returns the signal that stopped the worker. If it has ended, this process ends in the same way. */
+/* Returns the signal that stopped the worker. If it has ended, this process ends in the same way.
+ */
 static int await(void) {
     int status;
     if (waitpid(worker, &status, 0) < 0)
@@ -39,7 +40,8 @@ static int await(void) {
     return WSTOPSIG(status);
 }
 
-/* Goes on until a trap, or until a mark, for which it returns false. Other signals are passed on. */
+/* Goes on until a trap, or until a mark, for which it returns false. Other signals are passed on.
+ */
 static bool resume(int how) {
     for (int stop = 0;;) {
         trace(how, 0, (uintptr_t)stop);
@@ -91,16 +93,28 @@ static bool step(void) {
     return false;
 }
 
-static void cross(const stretch *s) {
-    uintptr_t text = (uintptr_t)trace(PTRACE_PEEKTEXT, s->end, 0);
-    if (trace(PTRACE_POKETEXT, s->end, (text & ~(uintptr_t)0xff) | BREAKPOINT) != 0) {
-        for (uintptr_t i = 0; i < s->length; i++)
-            step();
-        return;
+/* Like `step` and `cross`, returns false at a mark. That follows a system call, and so can only
+ * come before a stretch's first instruction. */
+static bool learn(stretch *s, uintptr_t start) {
+    for (*s = (stretch){start, start, 0}; !may_branch(s->end); s->length++) {
+        if (!step())
+            return false;
+        s->end = program_counter();
     }
-    resume(PTRACE_CONT);
+    return true;
+}
+
+static bool cross(stretch *s) {
+    if (s->length == 0)
+        return true;
+    uintptr_t text = (uintptr_t)trace(PTRACE_PEEKTEXT, s->end, 0);
+    if (trace(PTRACE_POKETEXT, s->end, (text & ~(uintptr_t)0xff) | BREAKPOINT) != 0)
+        return learn(s, s->start);
+    bool arrived = resume(PTRACE_CONT);
     trace(PTRACE_POKETEXT, s->end, text);
-    trace(PTRACE_POKEUSER, PC, s->end);
+    if (arrived)
+        trace(PTRACE_POKEUSER, PC, s->end);
+    return arrived;
 }
 
 static unsigned long long count_to_mark(void) {
@@ -109,14 +123,8 @@ static unsigned long long count_to_mark(void) {
     do {
         uintptr_t start = program_counter();
         stretch *s = &known[start % STRETCHES];
-        if (s->start != start) {
-            for (*s = (stretch){start, start, 0}; !may_branch(s->end); s->length++) {
-                step();
-                s->end = program_counter();
-            }
-        } else if (s->length > 0) {
-            cross(s);
-        }
+        if (!(s->start == start ? cross(s) : learn(s, start)))
+            break;
         count += s->length + 1;
     } while (step());
     return count;
