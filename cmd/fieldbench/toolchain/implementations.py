@@ -18,6 +18,12 @@ from fieldbench.toolchain.discovery import Install, find_installs
 from fieldbench.toolchain.generator import Generator, GeneratorError
 
 
+class UnknownImplementationError(InputError):
+    def __init__(self, pattern: str, message: str) -> None:
+        super().__init__(message)
+        self.pattern = pattern
+
+
 @dataclass(frozen=True, eq=False)
 class Implementation:
     adapter: Adapter
@@ -44,6 +50,11 @@ class Implementation:
 def load_adapters(given: Sequence[str]) -> list[Adapter]:
     """The bundled ones, then those of `--with`."""
     adapters = [*map(read_adapter, paths.bundled_adapters()), *map(given_adapter, given)]
+    require_distinct(adapters)
+    return adapters
+
+
+def require_distinct(adapters: Sequence[Adapter]) -> None:
     owners: dict[str, Adapter] = {}
     for adapter in adapters:
         library = adapter.row_library or adapter.library
@@ -54,7 +65,6 @@ def load_adapters(given: Sequence[str]) -> list[Adapter]:
                     f"--with {adapter.given_as}: {name} is already the name of "
                     f"{owner.given_as or 'a bundled adapter'}. Give another with --with NAME=PATH."
                 )
-    return adapters
 
 
 class Registry:
@@ -131,7 +141,8 @@ class Registry:
             chosen.append([replace(i, serves=self.serves(i, task.subject)) for i in impls])
         for pattern in unmatched:
             libraries = [adapter.library for adapter in self.adapters]
-            raise unknown("implementation", pattern, libraries + known, "See `bench list impls`.")
+            error = unknown("implementation", pattern, libraries + known, "See `bench list impls`.")
+            raise UnknownImplementationError(pattern, str(error))
         return chosen
 
     def _added(
@@ -182,7 +193,7 @@ class Registry:
         except GeneratorError:  # building it will say why
             return [self._generated(adapter, variant, Recipe())]
         if answer.unknown:
-            raise InputError(f"--impl {pattern}: {answer.unknown}")
+            raise UnknownImplementationError(pattern, f"--impl {pattern}: {answer.unknown}")
         return [self._generated(adapter, variant, Recipe())]
 
 

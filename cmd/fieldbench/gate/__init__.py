@@ -1,0 +1,1 @@
+"""Regression tracking: two trees or two saved runs, judged cell by cell."""

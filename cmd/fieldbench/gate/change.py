@@ -1,0 +1,142 @@
+"""What became of one cell between a base and a head, and what that means for the whole."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fnmatch import fnmatchcase
+
+from fieldbench.errors import InputError
+from fieldbench.stats import Estimate
+from fieldbench.store.key import CellKey
+from fieldbench.store.row import FINDINGS, PASSED, Row
+
+TIME_THRESHOLD = 3.0  # per cent; code placement alone moves a kernel by 2%
+RISK = 0.05  # that any interval of a comparison misses its true value
+
+
+class Verdict(StrEnum):
+    """Worst first."""
+
+    BROKEN = "broken"
+    VANISHED = "vanished"
+    SLOWER = "slower"
+    ACCEPTED = "accepted"
+    NOISY = "too noisy"
+    BORDERLINE = "borderline"
+    INCOMPARABLE = "not comparable"
+    NEW = "new"
+    FASTER = "faster"
+    UNCHANGED = "unchanged"
+    IDENTICAL = "identical"
+
+
+FAILING = (Verdict.BROKEN, Verdict.VANISHED, Verdict.SLOWER)
+UNJUDGED = (Verdict.NOISY, Verdict.INCOMPARABLE, Verdict.NEW)
+
+
+@dataclass(frozen=True)
+class Change:
+    cell: str
+    verdict: Verdict
+    remark: str = ""
+    unit: str = ""  # ns, cycles or instructions
+    base: float | None = None
+    head: float | None = None
+    ratio: Estimate | None = None  # head over base
+
+
+@dataclass(frozen=True)
+class Rules:
+    threshold: float | None = None  # per cent
+    accept: tuple[str, ...] = ()  # globs of cells that may be slower or gone
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold < math.inf:
+            raise InputError(f"--threshold must be 0 or more per cent, not {self.threshold}.")
+
+    def percent(self, exact: bool) -> float:
+        default = 0.0 if exact else TIME_THRESHOLD
+        return default if self.threshold is None else self.threshold
+
+    def verdict(self, ratio: Estimate, exact: bool = False) -> Verdict:
+        """A cell is slower, or is not, only if its whole interval says so."""
+        limit = 1 + self.percent(exact) / 100
+        if ratio.low > limit:
+            return Verdict.SLOWER
+        if ratio.high <= limit:
+            return Verdict.FASTER if ratio.high < 1 / limit else Verdict.UNCHANGED
+        narrow = ratio.high - ratio.low <= max(limit - 1, TIME_THRESHOLD / 100)
+        return Verdict.BORDERLINE if narrow else Verdict.NOISY
+
+    def applied(self, changes: Sequence[Change]) -> list[Change]:
+        """Worst first, and with what is accepted. A wrong result never is."""
+        for pattern in self.accept:
+            if not any(_matches(pattern, change) for change in changes):
+                warnings.warn(f"no cell matches the accepted pattern {pattern}", stacklevel=1)
+        return sorted(map(self._excused, changes), key=_badness)
+
+    def _excused(self, change: Change) -> Change:
+        excusable = change.verdict in (Verdict.SLOWER, Verdict.VANISHED)
+        if not excusable or not any(_matches(pattern, change) for pattern in self.accept):
+            return change
+        remark = ": ".join(filter(None, (change.verdict, change.remark)))
+        return replace(change, verdict=Verdict.ACCEPTED, remark=remark)
+
+
+def _matches(pattern: str, change: Change) -> bool:
+    name, pattern = change.cell.casefold(), pattern.casefold()
+    return name == pattern or fnmatchcase(name, pattern)
+
+
+def _badness(change: Change) -> tuple[int, float]:
+    return list(Verdict).index(change.verdict), -change.ratio.value if change.ratio else 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: str  # what to call each side
+    head: str
+    rules: Rules
+    changes: list[Change]
+    notes: list[str] = field(default_factory=list)
+    advice: str = ""  # for when no cell is judged
+
+    @property
+    def failed(self) -> bool:
+        return any(change.verdict in FAILING for change in self.changes)
+
+    @property
+    def judged(self) -> int:
+        return sum(change.verdict not in UNJUDGED for change in self.changes)
+
+
+def confidence(intervals: int) -> float:
+    """Of each, so that all hold together (Bonferroni)."""
+    return 1 - RISK / max(1, intervals)
+
+
+def passed(row: Row | None) -> bool:
+    return row is not None and row.status in PASSED
+
+
+def by_status(key: CellKey, base: Row | None, head: Row | None) -> Change | None:
+    """For a cell that did not pass on both sides. None if neither side has anything to offer."""
+    if head and head.status in FINDINGS:
+        return Change(key.name, Verdict.BROKEN, _why(head))
+    if passed(head):
+        return Change(key.name, Verdict.NEW, f"the base was {_why(base)}" if base else "")
+    if passed(base):
+        return Change(key.name, Verdict.VANISHED, _why(head) if head else "")
+    return None
+
+
+def _why(row: Row) -> str:
+    return ": ".join(filter(None, (row.status, row.reason)))
+
+
+def by_count(key: CellKey, base: float, head: float, rules: Rules) -> Change:
+    quotient = head / base if base else math.inf if head else 1.0
+    ratio = Estimate(quotient, quotient, quotient)
+    return Change(key.name, rules.verdict(ratio, exact=True), "", "instructions", base, head, ratio)

@@ -1,0 +1,88 @@
+"""Two builds of nearly the same code, sampled back to back on the same operands.
+
+A busy sibling thread slows different code unequally, but it slows these two alike. So the ratio
+within a pair of samples holds even while the core is never quiet, and no canary is needed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import median
+
+from fieldbench.measure.sample import WARM_UP_NS, Cell, Sampler
+from fieldbench.measure.schedule import Schedule
+
+SECONDS_PER_RESTART = 0.015  # of one pair of cells, on an idle machine
+OVERHEAD_NS = 100_000  # of asking for a sample
+FEWEST_ROUNDS = 5
+CALM_SHARE = 0.4
+
+
+@dataclass(eq=False)
+class Pair:
+    """The lists have an entry for each restart."""
+
+    base: Cell
+    head: Cell
+    ratios: list[float] = field(default_factory=list)  # head over base
+    base_ns: list[float] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.base.problem or self.head.problem)
+
+    def record(self, times: Sequence[tuple[float, float]]) -> None:
+        """From the least disturbed rounds. Ranking by the product favours neither side."""
+        calm = sorted(times, key=lambda ns: ns[0] * ns[1])[: ceil(CALM_SHARE * len(times))]
+        self.ratios.append(median(head / base for base, head in calm))
+        self.base_ns.append(median(base for base, _ in calm))
+
+
+class PairedSchedule(Schedule):
+    """The pairs of one subject."""
+
+    def __init__(self, pairs: Sequence[Pair], sampler: Sampler, cpus: list[int]) -> None:
+        super().__init__([cell for p in pairs for cell in (p.base, p.head)], sampler, cpus)
+        self.pairs = pairs
+
+    def restart(self, pairs: Sequence[Pair]) -> None:
+        """Gives each pair one more ratio, from new processes and on the next core."""
+        rng = self._sampler.rng
+        times: dict[Pair, list[tuple[float, float]]] = {pair: [] for pair in pairs}
+        with self._running():
+            for pair in pairs:
+                self._calibrate(pair)
+            turns = [pair for pair in pairs if not pair.failed for _ in range(_rounds(pair))]
+            for pair in rng.sample(turns, len(turns)):
+                if taken := self._take(pair):
+                    times[pair].append(taken)
+        for pair in pairs:
+            if not pair.failed:
+                pair.record(times[pair])
+        self._cpu = next(self._cpus)
+
+    def _calibrate(self, pair: Pair) -> None:
+        """Both sides get the same count and the same warm-up."""
+        for cell in self._sampler.rng.sample([pair.base, pair.head], 2):
+            if not pair.failed:
+                with self._attempt(cell):
+                    worker = self._worker(cell)
+                    if not cell.count:
+                        self._sampler.calibrate(cell, worker)
+        if not pair.failed:
+            pair.base.count = pair.head.count = min(pair.base.count, pair.head.count)
+            pair.base.call_ns = pair.head.call_ns = max(pair.base.call_ns, pair.head.call_ns)
+
+    def _take(self, pair: Pair) -> tuple[float, float] | None:
+        sampler, ns = self._sampler, {}
+        stretch = sampler.stretch(pair.base)
+        for cell in sampler.rng.sample([pair.base, pair.head], 2):
+            if not pair.failed:
+                with self._attempt(cell):
+                    ns[cell] = sampler.run(cell, self._worker(cell), *stretch).ns
+        return None if pair.failed else (ns[pair.base], ns[pair.head])
+
+
+def _rounds(pair: Pair) -> int:
+    sample_ns = pair.base.count * pair.base.call_ns + WARM_UP_NS + OVERHEAD_NS
+    return max(FEWEST_ROUNDS, round(SECONDS_PER_RESTART * 1e9 / (2 * sample_ns)))
