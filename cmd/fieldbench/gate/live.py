@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.names import look_up
@@ -13,11 +12,9 @@ from fieldbench.gate import sides
 from fieldbench.gate.change import Change, Comparison, Rules, Verdict, by_count, by_status, passed
 from fieldbench.gate.trial import Trial
 from fieldbench.measure.entry import Entry
-from fieldbench.measure.expectations import Expectations
 from fieldbench.measure.paired import Pair, PairedSchedule
 from fieldbench.measure.run import Observer, Run, Slot
 from fieldbench.measure.sample import Cell, Sampler
-from fieldbench.measure.workload import workload_for
 from fieldbench.options import Options
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import Row
@@ -35,10 +32,9 @@ class _HeldRun(Run):
 
     held: dict[CellKey, tuple[Slot, Cell, Sampler]]
 
-    def _measure(
-        self, cells: dict[Slot, Cell], expectations: Expectations, advance: Callable[[float], None]
+    def _time(
+        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
     ) -> dict[Slot, Row]:
-        sampler = Sampler(workload_for(expectations), Random(self.options.seed))
         for slot, cell in cells.items():
             self.held[CellKey.of(self._maker.row(*slot, None))] = slot, cell, sampler
         return {}

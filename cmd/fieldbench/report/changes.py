@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 
-from tabulate import tabulate
+from pandas import DataFrame
 
 from fieldbench.gate.change import FAILING, Change, Comparison, Verdict
 from fieldbench.report import digits
@@ -66,12 +66,14 @@ def _table(changes: list[Change]) -> str:
     kept = [i for i in range(len(_HEADINGS)) if any(line[i] for line in lines)]
     if not kept:
         return ""
-    return tabulate(
-        [[line[i] for i in kept] for line in lines],
-        [_HEADINGS[i] for i in kept],
-        tablefmt="pipe",
-        disable_numparse=True,
-        colalign=["right" if 2 <= i <= 5 else "left" for i in kept],
+    return (
+        DataFrame(lines, columns=_HEADINGS)
+        .iloc[:, kept]
+        .to_markdown(
+            index=False,
+            disable_numparse=True,
+            colalign=["right" if 2 <= i <= 5 else "left" for i in kept],
+        )
     )
 
 
