@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from fieldgen.interpret import count
 from fieldgen.offer import Source
 from fieldgen.program import Program
 from fieldgen.render import render
@@ -35,6 +36,10 @@ class Code:
     def wrappers(self) -> str:
         """The bench_* functions of fieldbench.h."""
         raise NotImplementedError
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """The operations of each straight-line function, by class."""
+        return {name: count(program) for name, program in self.programs.items()}
 
     def usual_labels(self) -> dict[str, str]:
         labels = {"constant_time": "yes", "canonical": "yes", "aliasing": "yes"}

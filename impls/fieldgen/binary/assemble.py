@@ -8,7 +8,7 @@ from fieldgen import targets
 from fieldgen.binary import euclid, gf2x, itoh_tsujii, multiply, reduce, square
 from fieldgen.binary.context import Context, Part, joined
 from fieldgen.binary.variant import Variant, resolve
-from fieldgen.binary.vector import x86
+from fieldgen.binary.vector import interpret, x86
 from fieldgen.binary.vector.choose import Chooser, Operands
 from fieldgen.binary.vector.cost import estimate
 from fieldgen.binary.vector.program import Instruction
@@ -41,6 +41,8 @@ _TABLES: dict[str, itoh_tsujii.Tables] = {
 
 # `fast` loses to two products by P_imul when it needs more shifts than this for each word of f.
 _SHIFTS_WORTH_A_WORD = 24
+# Cycles of an estimated latency that a run of squarings, which stays in registers, does not pay.
+_THROUGH_MEMORY = 14
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,13 @@ class BinaryCode(FieldCode):
 
     variant: Variant
     vector_programs: dict[str, list[Instruction]]
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        in_vectors = {
+            f"{name} (vectors)": interpret.count(instructions)
+            for name, instructions in self.vector_programs.items()
+        }
+        return super().counts() | in_vectors
 
 
 def choose(modulus: int, machine: Machine, name: str) -> Variant:
@@ -71,7 +80,7 @@ def assemble(modulus: int, machine: Machine, variant: Variant, prefix: str) -> B
         word_bits=variant.word_bits,
         variable_time=leaking,
         labels={"inverts_zero": "yes"},
-        includes=("immintrin.h",) if features else (),
+        includes=x86.includes(features),
         cflags=x86.cflags(features),
         programs=joined(*parts.values()).programs,
         constant=field.constant,
@@ -174,15 +183,18 @@ class _Builder:
     def _inversion(self) -> Part:
         if self.variant.inv in _EUCLID:
             return _EUCLID[self.variant.inv](self.field)
-        return itoh_tsujii.inverse(self.field, _TABLES[self.variant.inv], self._square_cycles())
+        return itoh_tsujii.inverse(self.field, _TABLES[self.variant.inv], self._cycles())
 
-    def _square_cycles(self) -> float:
-        """Roughly, for one of a run of squarings, which do not pass through memory."""
+    def _cycles(self) -> itoh_tsujii.Cycles:
+        words = self.field.words
+        folding = words * min(reduce.shifts_per_word(self.field), _SHIFTS_WORTH_A_WORD * words) / 2
+        mul, sqr = 50 * words**1.6 + folding, 10 * words + folding
+        if "mul" in self.vector_programs:
+            mul = estimate(self.vector_programs["mul"]).latency
         if "sqr" in self.vector_programs:
             cost = estimate(self.vector_programs["sqr"])
-            return max(cost.latency - 14, cost.throughput)
-        per_word = min(reduce.shifts_per_word(self.field), _SHIFTS_WORTH_A_WORD * self.field.words)
-        return self.field.words * (10 + per_word)
+            sqr = max(cost.latency - _THROUGH_MEMORY, cost.throughput)
+        return itoh_tsujii.Cycles(mul, sqr)
 
     def _division(self) -> Part:
         if self.variant.div == "div-inv":

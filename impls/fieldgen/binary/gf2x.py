@@ -72,11 +72,10 @@ def frobenius_of_z(modulus: int) -> list[int]:
     return result
 
 
-def powers(g: int, modulus: int) -> list[int]:
-    """g^i for each i below the degree: the images of z^i under the map that sends z to g."""
-    m = degree(modulus)
-    times_g = LinearMap(multiples(g, modulus, m))
+def powers(g: int, modulus: int, count: int) -> list[int]:
+    """1, g, g^2 and so on."""
+    times_g = LinearMap(multiples(g, modulus, degree(modulus)))
     result = [1]
-    for _ in range(m - 1):
+    for _ in range(count - 1):
         result.append(times_g(result[-1]))
     return result

@@ -1,7 +1,6 @@
 """Inversion as a power: 1/a = (a^(2^(m-1) - 1))^2. Long runs of squarings become linear maps."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -12,9 +11,17 @@ from fieldgen.render import split
 # `masked` reads a whole matrix and is constant-time; `indexed` looks up four bits at a time.
 Tables = Literal["none", "masked", "indexed"]
 
-_MOST_BYTES = {"none": 0, "masked": 192 << 10, "indexed": 576 << 10}
+# For all tables together. More would be quicker in a loop, and slower whenever the cache is cold.
+_MOST_BYTES = {"none": 0, "masked": 64 << 10, "indexed": 160 << 10}
 _FIRST_CACHE_BYTES = 32 << 10
 _SECOND_CACHE_BYTES_PER_CYCLE = 24
+
+
+class Cycles(NamedTuple):
+    """Rough costs of the field's operations."""
+
+    mul: float
+    sqr: float
 
 
 class Link(NamedTuple):
@@ -22,6 +29,17 @@ class Link(NamedTuple):
 
     k: int
     and_one: bool
+
+
+class Layout(NamedTuple):
+    """The runs of squarings that have a table, and how many bits of an element a table covers.
+
+    With g = z^(2^k), k squarings send a(z) to a(g). A table of the first `span` powers of g
+    evaluates a piece of a, and Horner's rule in g^span joins the pieces.
+    """
+
+    maps: tuple[int, ...]
+    span: int
 
 
 def chain(m: int) -> list[Link]:
@@ -38,46 +56,55 @@ def route(k: int, maps: tuple[int, ...]) -> list[int]:
     return steps
 
 
-def inverse(field: Context, tables: Tables, square_cycles: float) -> Part:
+def inverse(field: Context, tables: Tables, cycles: Cycles) -> Part:
     links = chain(field.m)
-    maps = _best_maps(field, tables, [link.k for link in links], square_cycles)
+    maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
     images = gf2x.frobenius_of_z(field.modulus)
+    powers = {k: gf2x.powers(images[k], field.modulus, span + 1) for k in maps}
     text = field.render(
         "itoh_tsujii",
         tables=tables,
-        rows={k: _rows(field, tables, gf2x.powers(images[k], field.modulus)) for k in maps},
+        span=span,
+        rows={k: _rows(field, tables, each) for k, each in powers.items()},
         links=[(link, Counter(route(link.k, maps))) for link in links],
     )
     return Part(text, leaks=tables == "indexed" and bool(maps))
 
 
-def _rows(field: Context, tables: Tables, images: list[int]) -> list[list[int]]:
+def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
+    """The last row is g^span."""
+    *rows, last = powers
     if tables == "indexed":
-        images = [row for i in range(0, field.m, 4) for row in gf2x.span(images[i : i + 4])]
-    return [split(image, field.stored_words, field.word_bits) for image in images]
+        rows = [row for i in range(0, len(rows), 4) for row in gf2x.span(rows[i : i + 4])]
+    return [split(row, field.stored_words, field.word_bits) for row in (*rows, last)]
 
 
-def _best_maps(
-    field: Context, tables: Tables, runs: list[int], square_cycles: float
-) -> tuple[int, ...]:
-    """The lengths of run to tabulate that give the lowest estimate of cycles."""
+def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> Layout:
     row_bytes = field.limbs * field.limb_bits // 8
-    table_bytes = field.m * row_bytes * (4 if tables == "indexed" else 1)
-    map_cycles = _map_cycles(field, tables, row_bytes)
+    rows_per_bit = 4 if tables == "indexed" else 1
 
-    def cycles(maps: tuple[int, ...]) -> float:
-        each = map_cycles(len(maps) * table_bytes > _FIRST_CACHE_BYTES)
-        return sum(square_cycles if step == 1 else each for k in runs for step in route(k, maps))
+    def size(layout: Layout) -> int:
+        return len(layout.maps) * layout.span * rows_per_bit * row_bytes
 
-    most = _MOST_BYTES[tables] // table_bytes
+    def estimate(layout: Layout) -> float:
+        lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > _FIRST_CACHE_BYTES)
+        each = lookups + (field.m - 1) // layout.span * cycles.mul
+        return sum(each if step > 1 else cycles.sqr for k in runs for step in route(k, layout.maps))
+
     long_runs = [k for k in runs if k > 1]
-    choices = (maps for count in range(most + 1) for maps in combinations(long_runs, count))
-    return min(choices, key=cycles)
+    spans = {min(field.m, -(-field.m // (64 * pieces)) * 64) for pieces in range(1, 9)}
+    layouts = (
+        Layout(maps, span)
+        for count in range(6)
+        for maps in combinations(long_runs, count)
+        for span in sorted(spans)
+    )
+    return min((each for each in layouts if size(each) <= _MOST_BYTES[tables]), key=estimate)
 
 
-def _map_cycles(field: Context, tables: Tables, row_bytes: int) -> Callable[[bool], float]:
-    rows = field.m / 4 if tables == "indexed" else field.m
-    per_limb = 1 if tables == "indexed" or "avx512vl" in field.features else 2
+def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, evicted: bool) -> float:
+    indexed = tables == "indexed"
+    per_limb = 1 if indexed or "avx512vl" in field.features else 2
     work = (3 + per_limb * field.limbs) / 3
-    waiting = (row_bytes + 64 * (tables == "indexed")) / _SECOND_CACHE_BYTES_PER_CYCLE
-    return lambda evicted: 25 + rows * (max(work, waiting) if evicted else work)
+    waiting = (row_bytes + 64 * indexed) / _SECOND_CACHE_BYTES_PER_CYCLE if evicted else 0
+    return 25 + field.m / (4 if indexed else 1) * max(work, waiting)

@@ -24,6 +24,15 @@ def widest(features: frozenset[str]) -> int:
     return 4 if "avx512bw" in features else 2
 
 
+def includes(features: frozenset[str]) -> tuple[str, ...]:
+    """The header of all intrinsics is slow to compile, so it is taken only when needed."""
+    if features & {"bmi2", "gfni", "vpclmulqdq"}:
+        return ("immintrin.h",)
+    if "pclmulqdq" in features:
+        return ("tmmintrin.h", "wmmintrin.h")
+    return ("emmintrin.h",) if features else ()
+
+
 def cflags(features: frozenset[str]) -> tuple[str, ...]:
     """The compiler must not widen copies: a wide load cannot take its data from two stores."""
     flags = sorted("-mpclmul" if name == "pclmulqdq" else f"-m{name}" for name in features)
