@@ -19,6 +19,8 @@ Operands = Callable[[VectorProgram], Sum]
 # Beyond these, folding takes too many rounds and multiplying by shifts too many shifts.
 _MOST_ROUNDS = 4
 _MOST_TERMS = 8
+# In shorter products, four lanes were measured to lose to two, whatever the estimate says.
+_WORDS_FOR_FOUR_LANES = 8
 
 
 def best(choices: Iterable[Choice], build: Callable[[Choice], list[Instruction]]) -> Choice:
@@ -27,6 +29,8 @@ def best(choices: Iterable[Choice], build: Callable[[Choice], list[Instruction]]
 
 def plans(words: int, lanes: int) -> list[Plan]:
     found = []
+    if words < _WORDS_FOR_FOUR_LANES:
+        lanes = min(lanes, 2)
     for splits in _splits(words):
         found.append(splits)
         for depth in range(1, min(len(splits), 2) + 1):
@@ -71,17 +75,20 @@ class Chooser:
         sparse = self.shifts and tail.bit_count() <= _MOST_TERMS
         narrow: list[Method] = [1, "shifts"] if sparse else [1]
         wide: list[Method] = [2] if self.lanes > 1 else []
-        gain = self.m - gf2x.degree(tail)
-        if gain * _MOST_ROUNDS < self.m - 1 or gf2x.degree(tail) > max(128, self.m * sparse // 2):
-            return [
-                Folding("barrett", first, last) for first in [1, *wide] for last in narrow + wide
-            ]
-        return [
+        too_slow = (self.m - gf2x.degree(tail)) * _MOST_ROUNDS < self.m - 1
+        too_long = not sparse and gf2x.degree(tail) > max(128, self.m // 2)
+        if too_slow or too_long:
+            firsts: list[Method] = [1, *wide]
+            return [Folding("barrett", first, last) for first in firsts for last in narrow + wide]
+        found = [
             Folding(kind, first, later)
             for kind in ("words", "bits")
             for first in narrow + wide
             for later in narrow
         ]
+        if sparse and self.words % 2:
+            found += [Folding("limbs", "shifts", later) for later in narrow]
+        return found
 
     def wide(self, operands: Operands, limbs: int) -> list[Instruction]:
         code = VectorProgram()

@@ -14,7 +14,7 @@ Method = Literal["shifts", 1, 2, 4]
 class Folding(NamedTuple):
     """`first` multiplies the bulk, and `later` the little that then still sticks out."""
 
-    kind: Literal["words", "bits", "barrett"]
+    kind: Literal["bits", "words", "limbs", "barrett"]
     first: Method
     later: Method
 
@@ -26,11 +26,11 @@ def reduce(value: Sum, modulus: int, how: Folding) -> Sum:
 def fold(value: Sum, modulus: int, how: Folding) -> Sum:
     """Replaces z^m by the polynomial's tail until nothing is left from z^m up.
 
-    Under `words` the first cut is at the word boundary above z^m, which saves shifting the bulk.
+    The first cut may be at the word or limb boundary above z^m, which saves moving the bulk.
     """
     m = gf2x.degree(modulus)
     tail = modulus ^ 1 << m
-    cut = m + -m % 64 if how.kind == "words" else m
+    cut = m + -m % {"bits": 1, "words": 64, "limbs": 128}[how.kind]
     method = how.first
     while value.bit_length() > m:
         folded = times_constant(value.code, value.above(cut), tail << cut - m, method)
