@@ -8,10 +8,9 @@ struct basis basis;
 static const char *comba_refusal(void) {
     const int words = words_for(field->bits);
     if (MR_COMBA2 < words || MR_COMBA2 > words + 1)
-        return "this build of MIRACL has its Comba code for binary fields of another size";
+        return "MIRACL's MR_COMBA2 is for binary fields of another size";
     if (words_for(2 * field->bits - 1) > 2 * MR_COMBA2 - 1)
-        return "this build of MIRACL drops the top word of products here: MR_COMBA2 must be one "
-               "more";
+        return "MIRACL's MR_COMBA2 drops the top word of products here: add 1 to it";
     return NULL;
 }
 #endif
@@ -37,7 +36,6 @@ const char *set_polynomial(void) {
     if (!prepare_basis(basis.m, basis.a, basis.b, basis.c, FALSE))
         return "MIRACL refuses this polynomial";
     if (!multiplies_correctly())
-        return "this build of MIRACL multiplies wrongly here: not the mirdef.h that it was built "
-               "with?";
+        return "this build of MIRACL multiplies wrongly here: is mirdef.h its own?";
     return NULL;
 }

@@ -26,15 +26,17 @@ static inline epoint *point(const void *p) {
     return *(epoint *const *)p;
 }
 
-/* Sets the curve, with x and y as its base point. Building the comb does that too. */
+/* Sets the curve, and builds the comb for the base point (x, y). */
 static const char *set_curve(big a, big b) {
     const int bits = (int)curve->scalar_bits;
 #ifdef BINARY_CURVE
     const char *reason = set_polynomial();
     if (reason)
         return reason;
+    /* Building the comb leaves the curve in affine coordinates, which are far slower. */
     BOOL done =
-        ebrick2_init(&comb, x, y, a, b, basis.m, basis.a, basis.b, basis.c, COMB_WINDOW, bits);
+        ebrick2_init(&comb, x, y, a, b, basis.m, basis.a, basis.b, basis.c, COMB_WINDOW, bits) &&
+        ecurve2_init(basis.m, basis.a, basis.b, basis.c, a, b, FALSE, MR_PROJECTIVE);
 #else
     const char *reason = set_prime();
     if (reason)

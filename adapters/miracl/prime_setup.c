@@ -38,7 +38,7 @@ const char *set_prime(void) {
     big p = number_from(&field->modulus);
 #ifdef MR_COMBA
     if (p->len != MR_COMBA)
-        return "this build of MIRACL has its Comba code for primes of another size";
+        return "MIRACL's MR_COMBA is for primes of another size";
 #endif
 #ifdef MR_SPECIAL
     if (!has_special_form(p))
@@ -46,7 +46,6 @@ const char *set_prime(void) {
 #endif
     prepare_monty(p);
     if (!multiplies_correctly(p))
-        return "this build of MIRACL multiplies wrongly here: MR_SPECIAL for another prime, or "
-               "not the mirdef.h that it was built with";
+        return "this build of MIRACL multiplies wrongly here: see MR_SPECIAL in mirdef.h";
     return NULL;
 }

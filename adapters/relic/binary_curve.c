@@ -61,7 +61,7 @@ static const char *set_curve(void) {
 #endif
 #ifdef HALVING
     if (koblitz || bn_cmp_dig(cofactor, 2) != RLC_EQ)
-        return "halving is run on curves of cofactor 2 that are not Koblitz curves";
+        return "halving is for non-Koblitz curves of cofactor 2";
 #endif
     eb_curve_set(a, b, base, order, cofactor);
     return err_get_code() == RLC_OK ? NULL : "RELIC refuses this curve's parameters";

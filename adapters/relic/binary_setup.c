@@ -21,11 +21,11 @@ const char *set_polynomial(const bench_field *field) {
         return reason;
     }
     if (FB_POLYN % RLC_DIG == 0)
-        return "RELIC has no room for a polynomial whose degree is a multiple of the word size";
+        return "RELIC cannot hold a degree that is a multiple of the word size";
     int exponents[5];
     size_t terms = polynomial_exponents(exponents, 5, field);
     if ((terms != 3 && terms != 5) || FB_POLYN - exponents[1] < RLC_DIG)
-        return "RELIC needs a trinomial or pentanomial with its second term a word below the first";
+        return "RELIC needs 3 or 5 terms, the second a word below the first";
 
     if (polynomial_is_built_in())
         fb_param_set_any();
