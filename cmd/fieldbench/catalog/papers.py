@@ -1,0 +1,105 @@
+"""Tables and claims as configs define them. docs/tables.md describes each key."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from fieldbench import paths
+from fieldbench.catalog.config import Catalog, Entry, Section
+from fieldbench.catalog.names import fold
+from fieldbench.catalog.toml import Schema, read_toml
+from fieldbench.errors import InputError
+
+CLAIMS = "claims"  # the claims are a table too, under this ID
+RUN = "run"  # DIR/run.csv holds the rows, so no table may have this ID
+
+Unit = Literal["ns", "us", "ms", "s", "cycles", "instructions", "operations"]
+Positive = Annotated[float, Meta(gt=0, lt=1e12)]
+
+
+class Choice(Schema, frozen=True, kw_only=True):
+    """Some of what selects a figure. The parts of a table each contribute theirs."""
+
+    field: str | None = None
+    curve: str | None = None
+    size: Annotated[int, Meta(gt=0)] | None = None
+    platform: str | None = None
+    impl: str | tuple[str, ...] | None = None
+    tokens: str | None = None
+    op: str | None = None
+    mode: Literal["latency", "throughput"] | None = None
+    metric: str | None = None
+
+
+class Part(Choice, frozen=True, kw_only=True):
+    over: Choice | None = None
+    unit: Unit | None = None
+    mhz: Positive | None = None
+    absent: str | None = None
+
+
+class Column(Part, frozen=True, kw_only=True):
+    label: str = ""
+    group: str = ""
+
+
+class Line(Part, frozen=True, kw_only=True):
+    label: str = ""
+    cells: dict[str, Part] = {}  # exceptions, by column
+
+
+class Block(Part, frozen=True, kw_only=True):
+    heading: str = ""
+    rows: tuple[Line, ...] = ()
+    columns: tuple[Column, ...] = ()
+    published: tuple[tuple[str, ...], ...] | None = None
+    rank: bool = False
+    plot: Annotated[str, Meta(pattern=r"^[a-z0-9-]{0,40}\Z")] = ""
+
+
+class Table(Part, frozen=True, kw_only=True):
+    title: str
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    rows: tuple[Line, ...] = ()
+    columns: tuple[Column, ...] = ()
+    blocks: tuple[Block, ...] = ()
+
+
+class Case(Part, frozen=True, kw_only=True):
+    label: str = ""
+    at_least: Positive | None = None
+    at_most: Positive | None = None
+
+
+class Claim(Case, frozen=True, kw_only=True):
+    statement: str
+    source: str
+    published: str
+    measure: str  # what our figure is, in words
+    cases: tuple[Case, ...] = ()
+
+
+class Papers:
+    """The bundled definitions and the user's own. They are read only when asked for."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.tables = Section("table", Table)
+        self.claims = Section("claim", Claim)
+        bundled: list[tuple[Any, ...]] = []
+        for path in sorted((paths.CONFIGS / "papers").glob("*.toml")):
+            file = read_toml(path)
+            bundled.append((path, file.get("tables", {}), file.get("claims", {})))
+        for path, tables, claims in [*bundled, *catalog.papers]:
+            self.tables.add(tables, path)
+            self.claims.add(claims, path)
+        for entry in self.tables.entries:
+            if fold(entry.name) in (CLAIMS, RUN):
+                raise InputError(f"{entry.path}: {entry.key}: the name is taken. Choose another.")
+
+
+def chosen(section: Section[Any], names: Iterable[str]) -> list[Entry[Any]]:
+    """The entries of these names, each once."""
+    return list({entry.name: entry for entry in map(section.get, names)}.values())

@@ -1,0 +1,119 @@
+"""What `tables` and `claims` have in common: their options, and getting the rows."""
+
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fieldbench import files, report, store
+from fieldbench.catalog.figures import Agenda
+from fieldbench.cli import EXIT_FINDING, shared
+from fieldbench.errors import InputError
+from fieldbench.options import Options
+from fieldbench.store.row import FINDINGS, Row
+
+_FILE = click.Path(path_type=Path, readable=False)
+_MEASURING = ("save", "fresh", "with_", "cflags", "seed", "effort", "timeout", "budget", "cpu")
+
+options = shared.together(
+    click.option(
+        "--from",
+        "saved",
+        multiple=True,
+        type=_FILE,
+        metavar="CSV",
+        help="Take the rows from this saved run instead of measuring. Repeatable.",
+    ),
+    click.option("--save", type=_FILE, metavar="CSV", help="Keep the measured rows in this file."),
+    click.option("--fresh", is_flag=True, help="Do not resume an interrupted run."),
+    click.option(
+        "--format",
+        "format_",
+        type=click.Choice(("table", "csv", "md", "latex"), case_sensitive=False),
+        default="table",
+        show_default=True,
+        help="Of standard output.",
+    ),
+    shared.config,
+    shared.with_,
+    click.option("--cflags", default="", metavar="FLAGS", help="Compiler flags for --with."),
+    shared.effort,
+    click.option("--budget", type=float, metavar="SECONDS", help="Timing effort for each subject."),
+    click.option("--cpu", type=int, help="The core to run on.  [default: a quiet, fast one]"),
+)
+
+
+def load(paths: Sequence[Path]) -> list[Row]:
+    return [row for path in dict.fromkeys(paths) for row in store.to_rows(store.load(path))]
+
+
+def rows_for(
+    agenda: Agenda, saved: Sequence[Path], save: Path | None, fresh: bool, given: dict[str, Any]
+) -> list[Row]:
+    if not saved:
+        return _measure(agenda, Options.of(**given), save, fresh)
+    from fieldbench.report.papers.readings import Readings, of_one_machine
+
+    context = click.get_current_context()
+    for name in _MEASURING:
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise InputError(f"--from measures nothing, so --{name.rstrip('_')} has no use with it.")
+    rows = of_one_machine(load(saved), given["label"])
+    readings, needs = Readings(rows), agenda.needs()
+    lacking = sum(not readings.candidates(need) for need in needs)
+    if needs and lacking == len(needs):
+        raise InputError("the saved rows hold none of the figures. Leave out --from to measure.")
+    if lacking:
+        click.echo(f"warning: the rows lack {lacking} of the {len(needs)} figures", err=True)
+    return rows
+
+
+def status(agenda: Agenda, rows: Sequence[Row]) -> int:
+    """A claim that does not hold is an answer. Only a wrong result, crash or hang is a finding."""
+    from fieldbench.report.papers.readings import Readings
+
+    readings = Readings(rows)
+    used = (row for need in agenda.needs() for row in readings.candidates(need))
+    return EXIT_FINDING if any(row.status in FINDINGS for row in used) else 0
+
+
+def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -> list[Row]:
+    from fieldbench.cli import terminal
+    from fieldbench.measure.plan import Plan
+
+    if save:
+        if save.suffix.lower() != ".csv":
+            raise InputError(f"--save {save}: the rows are CSV. End the name in .csv.")
+        files.ensure_writable(save)
+    plan = Plan(agenda.needs(), options)
+    if fresh:
+        plan.forget()
+    count = len(plan.batches)
+    if kept := sum(plan.finished(batch) is not None for batch in plan.batches):
+        click.echo(f"resuming after {kept} of {count} steps; --fresh starts again", err=True)
+    rows: list[Row] = []
+    started = time.monotonic()
+    try:
+        with terminal.observing() as observer:
+            for number, (batch, own) in enumerate(plan.rows(observer), 1):
+                rows += own
+                if not sys.stderr.isatty():
+                    subject, seconds = batch[0].curve or batch[0].field, time.monotonic() - started
+                    step = f"{subject}, {batch[0].metric}: {_tally(own)}"
+                    click.echo(f"[{number}/{count}, {seconds:.0f} s] {step}", err=True)
+    except KeyboardInterrupt:
+        click.echo("interrupted; the same command resumes where it stopped", err=True)
+        raise
+    frame = store.to_frame(rows)
+    if save and rows:
+        files.write_atomically(save, report.render(frame, "csv"))
+    plan.forget()
+    return store.to_rows(frame)  # rounded as in the file, so that --from gives the same tables
+
+
+def _tally(rows: Sequence[Row]) -> str:
+    statuses = [row.status for row in rows]
+    return ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
