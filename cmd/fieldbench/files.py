@@ -175,9 +175,9 @@ def ensure_writable(path: PathLike) -> None:
         raise _unwritable(path, error) from None
 
 
-def write_atomically(path: PathLike, text: str) -> None:
+def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Readers see the old file or the new one. Devices, pipes and streams are written directly."""
-    data = text.encode(errors="backslashreplace")
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if (descriptor := _descriptor(path)) is not None:
             with os.fdopen(descriptor, "wb", closefd=False) as stream:

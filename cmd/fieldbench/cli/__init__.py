@@ -13,7 +13,7 @@ import click
 
 from fieldbench.errors import InputError
 
-SUBCOMMANDS = ("run", "check", "list", "doctor", "new", "gen", "ci")
+SUBCOMMANDS = ("run", "check", "list", "doctor", "new", "gen", "tables", "claims", "report", "ci")
 EXIT_FINDING, EXIT_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 
 

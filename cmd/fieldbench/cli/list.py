@@ -8,6 +8,7 @@ import click
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.names import look_up, shorten
 from fieldbench.catalog.ops import OPS
+from fieldbench.catalog.papers import CLAIMS, Papers
 from fieldbench.catalog.subjects import Subject
 from fieldbench.cli import shared
 from fieldbench.cli.terminal import print_table
@@ -94,6 +95,17 @@ def _suites(catalog: Catalog, _: Options) -> Lines:
         )
 
 
+def _tables(catalog: Catalog, _: Options) -> Lines:
+    yield "name", "title"
+    yield from ((entry.name, entry.value.title) for entry in Papers(catalog).tables.entries)
+    yield CLAIMS, "The verdicts of `bench claims`"
+
+
+def _claims(catalog: Catalog, _: Options) -> Lines:
+    yield "name", "statement"
+    yield from ((entry.name, entry.value.statement) for entry in Papers(catalog).claims.entries)
+
+
 _TOPICS: dict[str, Callable[[Catalog, Options], Lines]] = {
     "fields": _fields,
     "curves": _curves,
@@ -101,6 +113,8 @@ _TOPICS: dict[str, Callable[[Catalog, Options], Lines]] = {
     "impls": _impls,
     "platforms": _platforms,
     "suites": _suites,
+    "tables": _tables,
+    "claims": _claims,
 }
 
 

@@ -60,7 +60,9 @@ def rows_for(
     context = click.get_current_context()
     for name in _MEASURING:
         if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
-            raise InputError(f"--from measures nothing, so --{name.rstrip('_')} has no use with it.")
+            raise InputError(
+                f"--from measures nothing, so --{name.rstrip('_')} has no use with it."
+            )
     rows = of_one_machine(load(saved), given["label"])
     readings, needs = Readings(rows), agenda.needs()
     lacking = sum(not readings.candidates(need) for need in needs)

@@ -13,7 +13,11 @@ _PAGE_ENDINGS = (".html", ".htm")
 
 @click.command("report")
 @click.argument(
-    "saved", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False), metavar="CSV..."
+    "saved",
+    nargs=-1,
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+    metavar="CSV...",
 )
 @click.option(
     "--format",

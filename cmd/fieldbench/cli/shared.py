@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]
 
 
-def _together(*decorators: Decorator[Any]) -> Decorator[Any]:
+def together(*decorators: Decorator[Any]) -> Decorator[Any]:
     def decorate(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -40,7 +40,7 @@ with_ = click.option(
     help="Add a C or C++ file, or an adapter folder.",
 )
 
-selection = _together(
+selection = together(
     _names("--field", "NAME,...", "A name, a prime (2^127-735) or a polynomial (x^47+x^5+1)."),
     _names("--curve", "NAME,...", "See `bench list curves`."),
     _names("--op", "NAME,...", "See `bench list ops`."),
@@ -52,8 +52,7 @@ selection = _together(
     config,
 )
 
-checking = _together(
-    _names("--vectors", "FILE", "Also check the known answers in this CSV file."),
+effort = together(
     click.option("--seed", default=DEFAULT_SEED, show_default=True, help="Chooses the operands."),
     click.option("--effort", default=1.0, show_default=True, help="Scales the number of cases."),
     click.option(
@@ -66,7 +65,11 @@ checking = _together(
     click.option("--label", default="", help="The machine's name in the rows.  [default: its CPU]"),
 )
 
-timing = _together(
+checking = together(
+    _names("--vectors", "FILE", "Also check the known answers in this CSV file."), effort
+)
+
+timing = together(
     _names("--mode", "NAME,...", "latency or throughput.  [default: both]"),
     click.option(
         "--metric", default="time", show_default=True, help="time, instructions or operations."
@@ -75,7 +78,7 @@ timing = _together(
     click.option("--cpu", type=int, help="The core to run on.  [default: a quiet, fast one]"),
 )
 
-output = _together(
+output = together(
     click.option(
         "--format",
         "format_",

@@ -63,7 +63,9 @@ def explain(figure: Figure, axes: Axes, series: Series, machine: str) -> None:
 
 
 def _whiskers(axes: Axes, xs: Sequence[float], points: Sequence[Point], colour: str) -> None:
-    bounded = [(x, p.y) for x, p in zip(xs, points, strict=True) if 0 < p.y.low < p.y.high < math.inf]
+    bounded = [
+        (x, p.y) for x, p in zip(xs, points, strict=True) if 0 < p.y.low < p.y.high < math.inf
+    ]
     lows, highs = [y.low for _, y in bounded], [y.high for _, y in bounded]
     axes.vlines([x for x, _ in bounded], lows, highs, color=colour, linewidth=0.9)
 

@@ -26,7 +26,7 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
     measured, checked = _measured_and_checked(places)
     notes = remarks.findings(rows)
     if baseline is not None and measured:
-        _require_named(baseline, rows)
+        require_named(baseline, rows)
         if not any(is_named(row, baseline) and has_figure(row) for row in ran):
             notes.append(Note(f"The baseline, {baseline}, has no figure to take ratios to."))
             baseline = None
@@ -66,7 +66,7 @@ def _tables(places: Places, cells: Cells) -> list[Sheet]:
     return paper(Grid(rows), cells)
 
 
-def _require_named(baseline: str, rows: Sequence[Row]) -> None:
+def require_named(baseline: str, rows: Sequence[Row]) -> None:
     if not any(is_named(row, baseline) for row in rows):
         impls = names.distinct(row.impl for row in rows)
         nearest = get_close_matches(baseline, impls, n=1, cutoff=0)[0]
