@@ -1,6 +1,5 @@
 """Exact counts of instructions, and the simulator's cycles."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -51,17 +50,13 @@ def count(cell: Cell, launcher: Launcher, workload: Workload[Any], seed: int) ->
 
 
 def _problem(error: WorkerError) -> Problem:
-    for cause in _refusals(error.log):
-        return Problem("unavailable", cause)
+    if error.status == "unsupported":
+        return Problem(error.status, error.reason)
+    if "cannot trace the worker" in error.log:
+        return Problem("unavailable", "this system forbids ptrace; install qemu-user to count")
+    if "plugin" in error.log:
+        return Problem("unavailable", "this QEMU does not load the counting plugin")
     return Problem(error.status, f"{error.reason}, while counted", log=error.log, timed=True)
-
-
-def _refusals(log: str) -> Iterator[str]:
-    """What the counter, and not the code, is to blame for."""
-    if "cannot trace the worker" in log:
-        yield "this system forbids ptrace; install qemu-user to count"
-    if "plugin" in log:
-        yield "this QEMU does not load the counting plugin"
 
 
 def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:

@@ -23,6 +23,7 @@ MAX_TEXT = 1 << 16  # of a handshake or a reason
 _REPLY = re.compile(rb"(ok|unsupported|fail)((?: [0-9]{1,20})+)\r?\n")
 _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
 _CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
+_REFUSAL = re.compile(r"^fieldbench-unsupported (.+)$", re.MULTILINE)
 _COUNT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
 
 
@@ -177,6 +178,8 @@ class Worker:
         process.raise_if_stopping()
         log = _COUNT.sub("", self._end_of_log(4000))
         self.close()
+        if refusal := _REFUSAL.search(log):  # from the simulator
+            return WorkerError("unsupported", refusal[1])
         cases = _CASE.findall(log)
         case = int(cases[-1]) - 1 if cases else None
         return WorkerError(status, reason, case, _CASE.sub("", log).strip())
