@@ -12,7 +12,7 @@ from fieldgen import spec
 from support import assert_all_ok, vectors
 
 OWN = Path(__file__).with_name("own_curves.toml")
-NAMED = [entry.name for entry in Catalog(None).curves.entries()]
+NAMED = [entry.name for entry in Catalog(None).curves.entries]
 
 
 def check(**options):
@@ -41,8 +41,8 @@ def test_tuned_on_a_users_curve(curve):
     check_tuned(curve, config=OWN)
 
 
-def test_glv_with_a_cofactor_declares_its_limit():
-    frame = check(curve="BLS12-381", impl="fieldgen/glv", op="pmul", effort=0.05)
+def test_code_for_the_subgroup_declares_its_limit():
+    frame = check(curve="BLS12-381", impl="fieldgen/tuned+subgroup", op="pmul", effort=0.05)
     assert frame.skipped.item() > 0
 
 

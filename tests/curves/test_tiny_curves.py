@@ -27,7 +27,7 @@ CASES = {
     PRIME_ORDER: ["tuned", "tuned-var", "fixed-window5+base-comb3", "projective+fixed-window2"],
     NEARLY_FULL: ["tuned", "chudnovsky+fixed-window4+lazy+base-window2"],
     CUBE_ROOT: ["glv+fixed-window2", "glv+fixed-window4+w32", "glv+wnaf3"],
-    CUBE_ROOT_COFACTOR: ["tuned", "glv+fixed-window2"],
+    CUBE_ROOT_COFACTOR: ["glv+fixed-window2", "glv+naf", "glv+subgroup+fixed-window2"],
     THIRTEEN: ["tuned", "glv+fixed-window5+base-comb8"],
     COFACTOR: ["tuned", "tuned-var", "modified+fixed-window4", "affine+wnaf5", "projective+naf"],
     THROUGH_ORIGIN: ["tuned", "affine-div+fixed-window3+base-comb2", "chudnovsky+wnaf4"],

@@ -26,7 +26,7 @@ def curve_code(request: spec.Request, variant: str, prefix: str) -> Code:
     curve, ring = request.curve, ring_of(request.field)
     assert curve
     model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve)
-    recipe = tuning.complete(parse(variant), curve, model, request.machine, cube_root is not None)
+    recipe = tuning.complete(parse(variant), curve, model, request.machine, cube_root)
     try:
         field = families.field_code(request.field, request.machine, recipe.field, prefix)
     except spec.UnknownVariantError as error:

@@ -34,9 +34,11 @@ def assemble(
     prefix, ring = field.prefix, group.model.a.ring
     inner = f"{prefix}_model" if group.x_only else prefix
     method = group.method(min(field.word_bits, machine.word_bits))
+    # A binary field's intrinsics keep their operands in registers once they are inlined.
+    in_vectors = group.curve.form == "binary" and "-mpclmul" in field.cflags
 
     def printer(owner: str, formulas: Mapping[str, Formula]) -> Callable[[str], str]:
-        target = Printer(ring, field, owner, "lazy" in group.recipe.options, fuse)
+        target = Printer(ring, field, owner, "lazy" in group.recipe.options, fuse, in_vectors)
         return lambda name: target.function(name, formulas[name])
 
     values = {

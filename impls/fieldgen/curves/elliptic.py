@@ -71,12 +71,17 @@ class Group:
         return self._systems[self.recipe.coordinates](self.model.a, self.model.b)
 
     @property
+    def adds_distinct(self) -> bool:
+        """Whether there is a mixed addition without tests."""
+        return "z" in self.system.members
+
+    @property
     def x_only(self) -> bool:
         return self.curve.form == "montgomery" and self.recipe.method == "ladder"
 
     @property
     def subgroup_only(self) -> bool:
-        return "glv" in self.recipe.options and self.curve.cofactor > 1
+        return "subgroup" in self.recipe.options and self.curve.cofactor > 1
 
     @property
     def base(self) -> list[int]:
@@ -85,10 +90,9 @@ class Group:
         return [value.number for value in self.model.enter(given)]
 
     def method(self, word_bits: int) -> Method:
-        curve, tau = self.curve, None
-        lattice = (
-            self.cube_root.lattice if self.cube_root and "glv" in self.recipe.options else None
-        )
+        curve, tau, lattice = self.curve, None, None
+        if self.cube_root and "glv" in self.recipe.options:
+            lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
         if self.recipe.method == "wtnaf":
             degree = self.model.a.ring.size.bit_length() - 1
             tau = TauAdic(1 if curve.a else -1, degree, self.recipe.width)
@@ -99,7 +103,7 @@ class Group:
         )
 
     def table_template(self, method: Method) -> str:
-        projective = self.curve.form != "binary" and "z" in self.system.members
+        projective = self.curve.form != "binary" and self.adds_distinct
         common_z = projective and method.entries > 1 and method.ordinary_table
         return f"curves/templates/{'elliptic/coz_table' if common_z else 'methods/table'}.h.j2"
 

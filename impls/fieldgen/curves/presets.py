@@ -21,6 +21,10 @@ _PRIME = (
 )
 _SHORTCUT = Preset("jacobian+wnaf+generic-a", "No shortcut for this a", differs=("pdbl", "pmul"))
 _GLV = Preset("jacobian+wnaf+glv", "The scalar split by an endomorphism", differs=_PMUL)
+_SUBGROUP = (
+    Preset("tuned+subgroup", "tuned, for multiples of the base point only", differs=_PMUL),
+    Preset("tuned-var+subgroup", "tuned-var, for multiples of the base point only", differs=_PMUL),
+)
 _BINARY = (
     Preset("affine+wnaf", "Affine coordinates with an inversion, width-w NAF"),
     Preset("affine-div+wnaf", "Affine coordinates with a division, width-w NAF"),
@@ -48,6 +52,7 @@ def presets(request: spec.Request) -> list[Preset]:
     if isinstance(field, spec.PrimeField) and curve.form == "weierstrass":
         listed += [_SHORTCUT] if curve.a in (0, field.p - 3) else []
         listed += [_GLV] if cube_root_map(field.p, curve) else []
+        listed += _SUBGROUP if curve.cofactor > 1 else ()
     else:
         listed += [_LADDER, *(_KOBLITZ if is_koblitz(curve) else ())]
     return listed + ([_COMB] if curve.order % 2 else [])

@@ -15,7 +15,7 @@ COORDINATES = (
     "modified",
     "lopez-dahab",
 )
-OPTIONS = ("glv", "lazy", "fused", "generic-a", "rescale-a")
+OPTIONS = ("glv", "subgroup", "lazy", "fused", "generic-a", "rescale-a")
 WIDTHS = range(2, 9)
 
 _METHODS = {

@@ -6,18 +6,19 @@ from fieldgen import spec
 from fieldgen.curves.model import Model
 from fieldgen.curves.recipe import WIDTHS, Recipe
 from fieldgen.curves.scalars.koblitz import is_koblitz
+from fieldgen.curves.scalars.lattice import CubeRoot
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
 
 
 def complete(
-    recipe: Recipe, curve: spec.Curve, model: Model, machine: spec.Machine, has_glv: bool
+    recipe: Recipe, curve: spec.Curve, model: Model, machine: spec.Machine, glv: CubeRoot | None
 ) -> Recipe:
     if not recipe.start and not recipe.is_for_curves:
         recipe = replace(recipe, start="tuned")
     if recipe.start:
-        recipe = _tuned(recipe, curve, model, has_glv)
+        recipe = _tuned(recipe, curve, model, glv)
     coordinates = "lopez-dahab" if curve.form == "binary" else "jacobian"
     recipe = replace(
         recipe, coordinates=recipe.coordinates or coordinates, method=recipe.method or "wnaf"
@@ -30,9 +31,8 @@ def complete(
     )
 
 
-def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, has_glv: bool) -> Recipe:
+def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, glv: CubeRoot | None) -> Recipe:
     method = recipe.method or _fastest_method(curve, secret=recipe.start == "tuned")
-    long = curve.scalar_bits >= _LEAST_SPLIT_BITS
     options = {*recipe.options, "lazy"}
     coordinates = ""
     if curve.form != "binary" and "generic-a" not in options:
@@ -40,7 +40,7 @@ def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, has_glv: bool) -> Re
         a = model.with_a_minus_3().a
         if not (a.is_constant(0) or a.is_constant(-3) or method == "ladder"):
             coordinates = "modified"
-        if has_glv and curve.cofactor == 1 and long and method in ("wnaf", "fixed-window"):
+        if glv and _splitting_pays(curve, glv, method, "subgroup" in options):
             options.add("glv")
     return replace(
         recipe,
@@ -49,6 +49,13 @@ def _tuned(recipe: Recipe, curve: spec.Curve, model: Model, has_glv: bool) -> Re
         base=recipe.base or ("base-window" if curve.order % 2 else ""),
         options=frozenset(options),
     )
+
+
+def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: bool) -> bool:
+    """Longer parts save fewer doublings and cost more additions, which a window has more of."""
+    bits = (glv.subgroup if subgroup else glv.whole).bound.bit_length()
+    longest = {"wnaf": 0.8, "fixed-window": 0.65}.get(method, 0) * curve.scalar_bits
+    return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
 
 
 def _fastest_method(curve: spec.Curve, secret: bool) -> str:

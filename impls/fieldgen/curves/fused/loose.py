@@ -97,7 +97,10 @@ class Loose:
         p = self.modulus.p
         if self.factor_limit > 16 * p:
             return self.factor_limit // 4
-        return 2 * p - 1 if 2 * p <= self.factor_limit else p - 1
+        if 2 * p > self.factor_limit:
+            return p - 1
+        just_folded = (1 << self.modulus.bits) + (1 << self.modulus.word_bits - 2)
+        return just_folded if self.factor == 1 and just_folded < p + (1 << 63) else 2 * p - 1
 
     def product(self, code: Program, step: str, a: Number, b: Number, limit: int) -> Number:
         form = _best_form(self.modulus, self.factor, step, limit < self.modulus.p)
@@ -134,9 +137,11 @@ class Loose:
         if x.bound > limit and x.bound >= 4 * p and self.factor == 1 and not self._wraps(x, limit):
             x = _best_form(self.modulus, 1, "sqr", limit < p).reduce(code, x)
         if x.bound > limit and self._wraps(x, limit):
-            code.note("subtract a multiple of p after a carry")
-            kept = self._add_masked(code, x.padded(words), -(self.full // p * p), x.word(words))
-            return number.bounded(code, kept)
+            code.note("fold a carry back in; the words that it cannot reach are then zero")
+            gap = (self.full + 1) % p
+            reach = number.word_count(x.bound - self.full - 1 + gap, code.word_bits)
+            low = self._add_masked(code, x.padded(reach), gap, x.word(words))
+            return number.bounded(code, [*low, *x.words[reach:words]])
         while x.bound > limit:
             x = self.modulus.subtract_if_possible(code, x, (x.bound // p).bit_length() - 1)
         return x

@@ -17,7 +17,8 @@ _FUNCTIONS = {"inv": "inv0"}  # see templates/field.h.j2
 class Printer:
     """`group` is the prefix of the functions, and of all types but the field's.
 
-    `fuse` writes the inside of a hot formula's function, in place of calls.
+    `fuse` writes the inside of a hot formula's function, in place of calls. `flatten` has the
+    compiler inline those calls.
     """
 
     ring: Ring
@@ -25,6 +26,7 @@ class Printer:
     group: str
     lazy: bool
     fuse: Callable[[Program], str] | None = None
+    flatten: bool = False
 
     def function(self, name: str, formula: Formula) -> str:
         small_limit = 1 << 31 if self._offers("mul_small") else 0
@@ -39,6 +41,7 @@ class Printer:
             parameters=[self._parameter(*item, "") for item in formula.outputs.items()]
             + [self._parameter(*item, "const ") for item in formula.inputs.items()],
             fused=self.fuse(program) if self.fuse and formula.hot else "",
+            flat=self.flatten and formula.hot,
             storage=storage,
             constant=self.field.constant,
             calls=[_call(step, storage) for step in program.steps],

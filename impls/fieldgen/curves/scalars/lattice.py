@@ -50,10 +50,15 @@ def reduced(u: Vector, v: Vector) -> Lattice:
 
 @dataclass(frozen=True)
 class CubeRoot:
-    """The map (x, y) -> (beta x, y) of order 3, and its lattice on the base point's subgroup."""
+    """The map (x, y) -> (beta x, y) of order 3.
+
+    Its lattice for the whole curve is longer than that for the base point's subgroup by the root
+    of the cofactor.
+    """
 
     beta: int
-    lattice: Lattice
+    whole: Lattice
+    subgroup: Lattice
 
 
 def cube_root_map(p: int, curve: spec.Curve) -> CubeRoot | None:
@@ -71,4 +76,5 @@ def cube_root_map(p: int, curve: spec.Curve) -> CubeRoot | None:
         return None
     c = (trace + d) // 2
     eigenvalue = (1 - c) * pow(d, -1, n) % n
-    return CubeRoot(-c * pow(d, -1, p) % p, reduced((n, 0), (-eigenvalue, 1)))
+    whole = reduced((c - 1, d), (-d, c - 1 - d))  # the multiples of Frobenius - 1
+    return CubeRoot(-c * pow(d, -1, p) % p, whole, reduced((n, 0), (-eigenvalue, 1)))
