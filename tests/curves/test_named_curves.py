@@ -71,7 +71,9 @@ def test_python(curve):
 
 
 def test_python_is_timed_in_both_modes():
-    frame = fieldbench.run(curve="secp112r1", impl="python", op="padd,pdbl,pmul", budget=0.2, effort=0.02)
+    frame = fieldbench.run(
+        curve="secp112r1", impl="python", op="padd,pdbl,pmul", budget=0.2, effort=0.02
+    )
     assert set(frame.status) <= {"ok", "noisy"}
     assert set(frame["mode"]) == {"latency", "throughput"}
     assert (frame.ns > 0).all()
