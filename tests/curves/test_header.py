@@ -5,10 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from prime_support import HOST, compile_c, need
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.oracle.curves import INFINITY
+from prime_support import HOST, compile_c, need
 from support import bench
 
 DRIVER = (Path(__file__).parent / "exchange.c").read_text()

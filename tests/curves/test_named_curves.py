@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import pytest
-from prime_support import X86_64
 
 import fieldbench
 import fieldgen
 from fieldbench.catalog.config import Catalog
 from fieldgen import spec
+from prime_support import X86_64
 from support import assert_all_ok, vectors
 
 OWN = Path(__file__).with_name("own_curves.toml")
