@@ -27,7 +27,7 @@ Step = Callable[[Program, Reduction, Number, Number], Number]
 
 _STEPS: dict[str, Step] = {
     "mul": lambda code, form, a, b: form.multiply(code, a, b, PRODUCT),
-    "sqr": lambda code, form, a, _: form.reduce(code, PRODUCT.square(code, a)),
+    "sqr": lambda code, form, a, _: form.square(code, a, PRODUCT),
 }
 
 
@@ -52,14 +52,14 @@ def _forms(modulus: Modulus, factor: int, exact: bool) -> list[Reduction]:
 
 @cache
 def _best_form(modulus: Modulus, factor: int, step: str, exact: bool) -> Reduction:
-    def cycles(form: Reduction) -> float:
+    def estimate(form: Reduction) -> float:
         code = Program(modulus.word_bits, carry_flags=True)
         operands = modulus.element(code, "a"), modulus.element(code, "b")
         code.store("r->w", _STEPS[step](code, form, *operands).words)
-        return cost.cycles(code)
+        return cost.estimate(code)
 
     forms = _forms(modulus, factor, exact)
-    return min((form for form in forms if step == "mul" or not form.interleaved), key=cycles)
+    return min((form for form in forms if step == "mul" or not form.interleaved), key=estimate)
 
 
 @dataclass(frozen=True)
