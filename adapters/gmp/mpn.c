@@ -24,18 +24,7 @@ void limbs_encode(uint8_t *bytes, const mp_limb_t *a) {
 }
 
 void limbs_invert(mp_limb_t *r, const mp_limb_t *a) {
-    /* mpn_gcdext destroys both operands, and gives a signed cofactor below p/2 in size. */
-    mp_limb_t u[MAX_LIMBS + 1], v[MAX_LIMBS + 1], gcd[MAX_LIMBS], cofactor[MAX_LIMBS + 1];
-    mp_size_t size = 0;
-    mpn_copyi(u, a, limbs);
-    mpn_copyi(v, modulus, limbs);
-    REQUIRE(mpn_gcdext(gcd, cofactor, &size, u, limbs, v, limbs) == 1 && gcd[0] == 1);
-    if (size < 0) {
-        mpn_sub(r, modulus, limbs, cofactor, -size);
-    } else {
-        mpn_zero(r, limbs);
-        mpn_copyi(r, cofactor, size);
-    }
+    invert_modulo(r, a, modulus, limbs);
 }
 
 void bench_add(void *r, const void *a, const void *b) {

@@ -3,10 +3,7 @@
 #ifndef GMP_MPN_H
 #define GMP_MPN_H
 
-#include <adapter.h>
-#include <gmp.h>
-
-enum { MAX_LIMBS = MAX_BITS / GMP_NUMB_BITS };
+#include "redc.h"
 
 extern mp_size_t limbs;
 extern mp_limb_t modulus[MAX_LIMBS];
@@ -22,8 +19,7 @@ void limbs_invert(mp_limb_t *r, const mp_limb_t *a);
 
 /* Brings r, with a carry above it, from [0, 2p) to [0, p). */
 static inline void subtract_once(mp_limb_t *r, mp_limb_t carry) {
-    if (carry || mpn_cmp(r, modulus, limbs) >= 0)
-        mpn_sub_n(r, r, modulus, limbs);
+    subtract_modulus(r, carry, modulus, limbs);
 }
 
 #endif

@@ -1,5 +1,4 @@
-/* Montgomery form on bare limbs: an element holds aR mod p, for R = 2^(limbs * GMP_NUMB_BITS).
- * The reduction is built on mpn_addmul_1, since GMP's own mpn_redc_1 is not public. */
+/* Montgomery form on bare limbs: an element holds aR mod p, for R = 2^(limbs * GMP_NUMB_BITS). */
 #include "mpn.h"
 
 static mp_limb_t negated_inverse; /* -1/p modulo one limb */
@@ -7,12 +6,7 @@ static mp_limb_t r_squared[MAX_LIMBS], r_cubed[MAX_LIMBS];
 
 /* r = t/R mod p, for t < pR. Destroys t. */
 static inline void redc(mp_limb_t *r, mp_limb_t *t) {
-    const mp_size_t n = limbs;
-    const mp_limb_t factor = negated_inverse;
-    /* Each step clears limb i, which then keeps that step's carry until the end. */
-    for (mp_size_t i = 0; i < n; i++)
-        t[i] = mpn_addmul_1(t + i, modulus, n, t[i] * factor);
-    subtract_once(r, mpn_add_n(r, t + n, t, n));
+    montgomery_reduce(r, t, modulus, limbs, negated_inverse);
 }
 
 const char *bench_init(bench_setup *setup) {

@@ -2,10 +2,9 @@
 #ifndef NTL_FIELD_HPP
 #define NTL_FIELD_HPP
 
-#include <NTL/version.h>
-#include <adapter.h>
-#include <loaded.h>
 #include <new>
+
+#include "library.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): each worker includes this file once
 const size_t bench_element_size = sizeof(Element);
@@ -20,33 +19,9 @@ static inline const Element &in(const void *a, size_t index = 0) {
     return static_cast<const Element *>(a)[index];
 }
 
-// Sets the labels, and turns NTL's fatal errors into a reason for the row.
 static void start_ntl(const bench_setup *setup) {
     field = setup->field;
-    NTL::ErrorMsgCallback = bench_fail;
-
-    char folder[PATH_MAX];
-    const char *file = loaded_library(folder, reinterpret_cast<void *>(&NTL::TerminalError));
-    label_format("version", "%s (%s)", NTL_VERSION, file ? file : "static");
-    bench_label("options",
-#ifdef NTL_HAVE_PCLMUL
-                "PCLMUL"
-#else
-                "no PCLMUL"
-#endif
-#ifdef NTL_HAVE_AVX2
-                ", AVX2"
-#endif
-#ifdef NTL_GMP_LIP
-                ", GMP"
-#endif
-#ifdef NTL_GF2X_LIB
-                ", gf2x"
-#endif
-#ifdef NTL_THREADS
-                ", threads"
-#endif
-    );
+    start_library();
 }
 
 void bench_add(void *r, const void *a, const void *b) {

@@ -23,7 +23,9 @@
  *   BENCH_MODULUS_WORDS32    likewise; BENCH_WORDS32 of them
  *
  * and for a curve BENCH_CURVE_NAME, BENCH_CURVE_P_256, BENCH_FORM, BENCH_POINT_BYTES,
- * BENCH_SCALAR_BITS, BENCH_SCALAR_BYTES, and BENCH_CURVE_{A,B,GX,GY,ORDER}_{HEX,BYTES}. */
+ * BENCH_SCALAR_BITS, BENCH_SCALAR_BYTES, BENCH_GENUS, and
+ * BENCH_CURVE_{A,B,GX,GY,ORDER}_{HEX,BYTES}. A hyperelliptic curve has F in place of A, B, GX and
+ * GY. */
 #ifdef BENCH_HAS_SUBJECT
 #include <fieldbench_subject.h>
 #endif
@@ -38,9 +40,11 @@ extern "C" {
 #define BENCH_BINARY 2    /* GF(2^m); bit i of a number is the coefficient of z^i */
 #define BENCH_EXTENSION 3 /* GF(p)[z] / (z^degree - constant), with p below 2^64 */
 
-#define BENCH_WEIERSTRASS 1  /* y^2 = x^3 + ax + b */
-#define BENCH_BINARY_CURVE 2 /* y^2 + xy = x^3 + ax^2 + b */
-#define BENCH_MONTGOMERY 3   /* by^2 = x^3 + ax^2 + x */
+#define BENCH_WEIERSTRASS 1   /* y^2 = x^3 + ax + b */
+#define BENCH_BINARY_CURVE 2  /* y^2 + xy = x^3 + ax^2 + b */
+#define BENCH_MONTGOMERY 3    /* by^2 = x^3 + ax^2 + x */
+#define BENCH_HYPERELLIPTIC 4 /* the Jacobian of y^2 = f(x), for a monic f of degree 2 genus + 1   \
+                               */
 
 /* A non-negative integer, big-endian. It stays valid for the life of the process. */
 typedef struct {
@@ -68,6 +72,10 @@ typedef struct {
     size_t point_bytes;
     size_t scalar_bits; /* every scalar is below 2^scalar_bits */
     size_t scalar_bytes;
+    size_t genus;
+    /* A hyperelliptic curve has no a, b, base point or cofactor: their sizes are 0. Its order is
+     * the whole group's, or zero if unknown. f is 2 genus + 2 encoded elements, highest first. */
+    bench_number f;
 } bench_curve;
 
 /* ---- Set-up, labels and errors: all optional ---- */
@@ -135,8 +143,10 @@ void bench_dot(void *r, const void *a, const void *b, size_t n);
 extern const size_t bench_point_size;
 
 /* One byte, 1 for a finite point and 0 for infinity, then x and y as encoded elements (zero for
- * infinity). Code labelled x_only ignores y and writes it as zero. The first byte is a divisor's
- * weight: in genus g, the g lower coefficients of u and the g of v follow it. */
+ * infinity). Code labelled x_only ignores y and writes it as zero.
+ *
+ * In genus g > 1, the first byte is the weight w of a reduced divisor (u, v). Then come u - x^w
+ * and v, each as g encoded elements, highest coefficient first. Infinity is all zeros here too. */
 void bench_point_decode(void *r, const uint8_t *bytes);
 void bench_point_encode(uint8_t *bytes, const void *p);
 

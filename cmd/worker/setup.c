@@ -29,6 +29,8 @@ static int parse_family(const char *name) {
 static int parse_form(const char *name) {
     if (text_equal(name, "weierstrass"))
         return BENCH_WEIERSTRASS;
+    if (text_equal(name, "hyperelliptic"))
+        return BENCH_HYPERELLIPTIC;
     return text_equal(name, "binary") ? BENCH_BINARY_CURVE : BENCH_MONTGOMERY;
 }
 
@@ -47,6 +49,8 @@ static void describe(const char *key, const char *value) {
         {"b", NULL, &curve.b},
         {"gx", NULL, &curve.gx},
         {"gy", NULL, &curve.gy},
+        {"genus", &curve.genus, NULL},
+        {"f", NULL, &curve.f},
         {"order", NULL, &curve.order},
         {"cofactor", NULL, &curve.cofactor},
         {"point_bytes", &curve.point_bytes, NULL},

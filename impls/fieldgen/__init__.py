@@ -1,4 +1,4 @@
-"""Generates C for the arithmetic of one finite field or elliptic curve."""
+"""Generates C for the arithmetic of one finite field, elliptic curve or Jacobian."""
 
 from fieldgen import families
 from fieldgen.code import Code
@@ -10,7 +10,7 @@ __all__ = ["generate", "presets", "source"]
 
 def presets(request: Request) -> list[Preset]:
     if request.curve:
-        return families.curves().presets(request)
+        return families.curves(request.curve).presets(request)
     return families.family(request.field).presets(request.field, request.machine)
 
 
@@ -18,13 +18,13 @@ def generate(request: Request, variant: str, prefix: str) -> Code:
     """Raises UnsupportedError if the variant cannot serve, UnknownVariantError if there is none."""
     try:
         if request.curve:
-            return families.curves().curve_code(request, variant, prefix)
+            return families.curves(request.curve).curve_code(request, variant, prefix)
         return families.field_code(request.field, request.machine, variant, prefix)
     except UnknownVariantError:
         owner = families.owner(variant)
         if owner is None:
             raise
-        subjects = "curves" if owner == "curves" else f"{owner} fields"
+        subjects = families.subjects_of(owner)
         raise UnsupportedError(f"{variant} is a variant for {subjects}") from None
 
 

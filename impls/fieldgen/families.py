@@ -9,6 +9,7 @@ from fieldgen.code import Code, FieldCode
 from fieldgen.offer import Preset
 
 _PACKAGES = {spec.PrimeField: "prime", spec.BinaryField: "binary", spec.ExtensionField: "extension"}
+_GROUPS = {"curves": "curves", "jacobians": "hyperelliptic curves"}
 
 
 class Family(Protocol):
@@ -25,29 +26,47 @@ class Family(Protocol):
 
 
 class Curves(Protocol):
-    """What the subpackage `curves` offers."""
+    """What the subpackages `curves` and `jacobians` offer."""
 
     def knows(self, variant: str) -> bool: ...
 
     def presets(self, request: spec.Request) -> list[Preset]: ...
 
-    def curve_code(self, request: spec.Request, variant: str, prefix: str) -> Code: ...
+    def curve_code(
+        self, request: spec.Request, variant: str, prefix: str, field: FieldCode | None = None
+    ) -> Code:
+        """`field` takes the place of a generated one."""
 
 
 def family(field: spec.Field) -> Family:
     return cast(Family, import_module(f"fieldgen.{_PACKAGES[type(field)]}"))
 
 
-def curves() -> Curves:
-    return cast(Curves, import_module("fieldgen.curves"))
+def curves(curve: spec.Curve | spec.Jacobian) -> Curves:
+    name = "jacobians" if isinstance(curve, spec.Jacobian) else "curves"
+    return cast(Curves, import_module(f"fieldgen.{name}"))
 
 
 def owner(variant: str) -> str | None:
     """The first subpackage that knows the variant."""
-    for name in (*_PACKAGES.values(), "curves"):
+    for name in (*_PACKAGES.values(), *_GROUPS):
         if find_spec(f"fieldgen.{name}") and import_module(f"fieldgen.{name}").knows(variant):
             return name
     return None
+
+
+def subjects_of(package: str) -> str:
+    return _GROUPS.get(package, f"{package} fields")
+
+
+def field_under(request: spec.Request, variant: str, prefix: str, grammar: str) -> FieldCode:
+    """The field for the tokens that a curve's variant leaves over. `grammar` lists the others."""
+    try:
+        return field_code(request.field, request.machine, variant, prefix)
+    except spec.UnknownVariantError as error:
+        if package := owner(variant):
+            raise spec.UnsupportedError(f"{variant} is for {subjects_of(package)}") from None
+        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {grammar}.") from None
 
 
 def field_code(field: spec.Field, machine: spec.Machine, variant: str, prefix: str) -> FieldCode:

@@ -55,6 +55,21 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class Jacobian:
+    """Of y^2 = f(x), lowest coefficient first. `order` is the whole group's, or 0 if unknown."""
+
+    name: str
+    form: Literal["hyperelliptic"]
+    f: tuple[int, ...]
+    order: int
+    scalar_bits: int
+
+    @property
+    def genus(self) -> int:
+        return (len(self.f) - 2) // 2
+
+
+@dataclass(frozen=True)
 class Machine:
     """`features` are spelt as in /proc/cpuinfo. `portable` forbids assembly and intrinsics."""
 
@@ -67,7 +82,7 @@ class Machine:
 @dataclass(frozen=True)
 class Request:
     field: Field
-    curve: Curve | None
+    curve: Curve | Jacobian | None
     machine: Machine
 
 
@@ -80,11 +95,17 @@ def _field_of(given: dict[str, Any]) -> Field:
     return ExtensionField(name, modulus, given["degree"], given["constant"])
 
 
+def _curve_of(given: dict[str, Any]) -> Curve | Jacobian:
+    if given["form"] == "hyperelliptic":
+        return Jacobian(**{**given, "f": tuple(given["f"])})
+    return Curve(**given)
+
+
 def request_of(question: dict[str, Any]) -> Request:
     """From the JSON question of docs/protocol.md."""
     machine = question["machine"]
     return Request(
         _field_of(question["field"]),
-        Curve(**question["curve"]) if question["curve"] else None,
+        _curve_of(question["curve"]) if question["curve"] else None,
         Machine(**{**machine, "features": frozenset(machine["features"])}),
     )

@@ -1,21 +1,22 @@
 """The bundled configs and the user's own, as one catalog of names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 
 from fieldbench import paths
-from fieldbench.catalog import curves, expression, names
+from fieldbench.catalog import curves, expression, jacobians, names
 from fieldbench.catalog.fields import FAMILIES, Field, parse_field
 from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
 from fieldbench.errors import InputError
+from fieldbench.oracle.jacobian import seeded_polynomial
 
 USER_CONFIG = Path("fieldbench.toml")
 
@@ -40,6 +41,25 @@ class CurveEntry(Schema, frozen=True, kw_only=True):
     cofactor: str | int = 1
     aliases: tuple[str, ...] = ()
     description: str = ""
+
+
+class JacobianEntry(Schema, frozen=True, kw_only=True):
+    """Without `f`, the curve is a random one of that genus, seeded by its name."""
+
+    form: Literal["hyperelliptic"] = "hyperelliptic"
+    field: str | int
+    f: tuple[str | int, ...] | None = None
+    genus: Literal[2, 3] | None = None
+    order: str | int | None = None
+    scalar_bits: int | None = None
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+
+def _curve_schema(table: Any) -> type[CurveEntry | JacobianEntry]:
+    keys = table if isinstance(table, dict) else {}
+    form = keys.get("form", "hyperelliptic" if "f" in keys or "genus" in keys else "")
+    return JacobianEntry if form == "hyperelliptic" else CurveEntry
 
 
 class Suite(Schema, frozen=True, kw_only=True):
@@ -83,7 +103,8 @@ class Entry(Generic[T]):
 class Section(Generic[S]):
     """The entries of one kind, by name and by alias."""
 
-    def __init__(self, kind: str, schema: type[S]) -> None:
+    def __init__(self, kind: str, schema: type[S] | Callable[[Any], type[S]]) -> None:
+        """`schema` may be a function that tells it from the entry's table."""
         self.kind, self._schema = kind, schema
         self.entries: list[Entry[S]] = []
         self.spellings: dict[str, Entry[S]] = {}
@@ -91,7 +112,8 @@ class Section(Generic[S]):
     def add(self, tables: dict[str, Any], path: Path) -> None:
         for name, table in tables.items():
             key = f"{self.kind}s.{name}"
-            entry = Entry(name, convert(table, self._schema, path, key), path, key)
+            schema = self._schema if isinstance(self._schema, type) else self._schema(table)
+            entry: Entry[S] = Entry(name, convert(table, schema, path, key), path, key)
             self.entries.append(entry)
             for spelling in (name, *getattr(entry.value, "aliases", ())):
                 names.require_name(spelling, f"{path}: {key}")
@@ -115,7 +137,7 @@ class Section(Generic[S]):
 class Catalog:
     def __init__(self, config: Path | None = None) -> None:
         self.fields = Section("field", FieldEntry)
-        self.curves = Section("curve", CurveEntry)
+        self.curves: Section[CurveEntry | JacobianEntry] = Section("curve", _curve_schema)
         self.platforms = Section("platform", Platform)
         self.suites = Section("suite", Suite)
         self.prefixes: dict[str, tuple[Path, ...]] = {}  # by library
@@ -156,7 +178,10 @@ class Catalog:
             if not curve.bundled:
                 made = self._curve(curve)
                 with curve.blamed():
-                    curves.validate(made)
+                    if isinstance(made, jacobians.Jacobian):
+                        jacobians.validate(made)
+                    else:
+                        curves.validate(made)
 
     def field(self, text: str) -> Field:
         """By name, or by modulus. The modulus of a bundled field gets that field's name."""
@@ -193,12 +218,14 @@ class Catalog:
         with entry.blamed(".modulus"):
             return _named_field(entry.name, str(entry.value.modulus))
 
-    def curve(self, name: str) -> curves.Curve:
+    def curve(self, name: str) -> curves.Curve | jacobians.Jacobian:
         return self._curve(self.curves.get(name))
 
-    def _curve(self, entry: Entry[CurveEntry]) -> curves.Curve:
+    def _curve(self, entry: Entry[CurveEntry | JacobianEntry]) -> curves.Curve | jacobians.Jacobian:
         with entry.blamed(".field"):
             field = self.field(str(entry.value.field))
+        if isinstance(entry.value, JacobianEntry):
+            return _jacobian(entry, entry.value, field)
         numbers = {}
         for key in ("a", "b", "gx", "gy", "order", "cofactor"):
             with entry.blamed(f".{key}"):
@@ -207,7 +234,7 @@ class Catalog:
                 numbers[key] += field.modulus
         return curves.Curve(entry.name, entry.value.form, field, **numbers)
 
-    def usual_curve(self, field: Field) -> curves.Curve | None:
+    def usual_curve(self, field: Field) -> curves.Curve | jacobians.Jacobian | None:
         entry = self.fields.find(field.name)
         curve = self.curve(entry.value.curve) if entry and entry.value.curve else None
         if curve and curve.field.definition != field.definition:
@@ -219,6 +246,26 @@ class Catalog:
         given = entry.value.sysroot
         sysroot = given and str(entry.path.parent.absolute() / Path(given).expanduser())
         return msgspec.structs.replace(entry.value, name=entry.name, sysroot=sysroot)
+
+
+def _jacobian(entry: Entry[Any], given: JacobianEntry, field: Field) -> jacobians.Jacobian:
+    with entry.blamed(".field"):
+        jacobians.require_field(field)
+    with entry.blamed(".f"):
+        if given.f is not None:
+            numbers = (expression.parse_integer(str(number)) for number in given.f)
+            f = tuple(number + field.modulus * (number < 0) for number in numbers)
+        elif given.genus:
+            f = seeded_polynomial(entry.name, field.modulus, given.genus)
+        else:
+            raise InputError("it is missing. List its coefficients, or give genus for a random f.")
+        if given.genus and len(f) != 2 * given.genus + 2:
+            raise InputError(f"genus {given.genus} needs {2 * given.genus + 2} coefficients.")
+    with entry.blamed(".order"):
+        order = 0 if given.order is None else expression.parse_integer(str(given.order))
+    usual_bits = order.bit_length() or (len(f) - 2) // 2 * field.bits
+    bits = usual_bits if given.scalar_bits is None else given.scalar_bits
+    return jacobians.Jacobian(entry.name, field, f, order, bits)
 
 
 def _is_reserved(name: str) -> bool:

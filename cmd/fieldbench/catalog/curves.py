@@ -13,7 +13,7 @@ from fieldbench.oracle.primes import is_prime
 from fieldbench.oracle.subgroup import Subgroup
 
 Form = Literal["weierstrass", "binary", "montgomery"]
-FORMS = ("weierstrass", "binary", "montgomery")
+FORMS = ("weierstrass", "binary", "montgomery", "hyperelliptic")
 MAX_CURVE_BITS = 1024
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
+from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.names import shorten
 from fieldbench.catalog.ops import OPS, Op, op_named
 from fieldbench.catalog.subjects import Subject
@@ -46,9 +47,10 @@ def with_suites(options: Options, catalog: Catalog) -> Options:
 
 def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     fields = [catalog.field(name) for name in options.field]
-    curves = [catalog.curve(name) for name in options.curve]
     named = tuple(dict.fromkeys(map(op_named, options.op)))
     vectors = read_vectors(options.vectors, catalog)
+    from_files = {subject.name: subject.curve for subject in vectors}
+    curves = [from_files.get(name) or catalog.curve(name) for name in options.curve]
     ops = named or tuple(op for op in OPS.values() if checking or op.name in _USUAL_OPS)
 
     if fields or curves:
@@ -61,10 +63,18 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     tasks = [
         Task(subject, own, checking and not named, vectors.get(subject, {}))
         for subject in subjects
-        if (own := tuple(op for op in ops if op.on_curve == bool(subject.curve)))
+        if (own := tuple(op for op in ops if _applies(op, subject)))
     ]
     _require_use(vectors, tasks)
+    if not tasks:
+        raise InputError("a Jacobian has no base point, and so no pmul-base. Take pmul.")
     return tasks
+
+
+def _applies(op: Op, subject: Subject) -> bool:
+    if isinstance(subject.curve, Jacobian) and op.name == "pmul-base":
+        return False
+    return op.on_curve == bool(subject.curve)
 
 
 def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
@@ -77,7 +87,7 @@ def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subje
 
 
 def _subjects(
-    fields: list[Field], curves: list[Curve], named: tuple[Op, ...], catalog: Catalog
+    fields: list[Field], curves: list[Curve | Jacobian], named: tuple[Op, ...], catalog: Catalog
 ) -> list[Subject]:
     """An operation on curves takes a field's usual curve, and one on fields a curve's field."""
     if not curves and any(op.on_curve for op in named):
@@ -91,7 +101,7 @@ def _subjects(
     return list(dict.fromkeys([*map(Subject, fields), *(Subject(c.field, c) for c in curves)]))
 
 
-def _usual_curve(own: Field, catalog: Catalog) -> Curve:
+def _usual_curve(own: Field, catalog: Catalog) -> Curve | Jacobian:
     curve = catalog.usual_curve(own)
     if curve is None:
         raise InputError(

@@ -5,6 +5,7 @@ from typing import Any
 
 from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
+from fieldbench.catalog.jacobians import Jacobian
 
 
 def _hex(number: int, size: int = 0) -> str:
@@ -14,7 +15,7 @@ def _hex(number: int, size: int = 0) -> str:
 @dataclass(frozen=True)
 class Subject:
     field: Field
-    curve: Curve | None = None
+    curve: Curve | Jacobian | None = None
 
     @property
     def name(self) -> str:
@@ -41,12 +42,16 @@ class Subject:
             "constant": field.constant,
             "modulus": _hex(field.modulus),
         }
-        if curve:
-            keys |= {"curve": curve.name, "form": curve.form}
+        if isinstance(curve, Jacobian):
+            keys |= {"genus": curve.genus, "f": "".join(_hex(c, size) for c in reversed(curve.f))}
+        elif curve:
             keys |= {key: _hex(getattr(curve, key), size) for key in ("a", "b", "gx", "gy")}
+            keys |= {"genus": 1, "cofactor": _hex(curve.cofactor)}
+        if curve:
             keys |= {
+                "curve": curve.name,
+                "form": curve.form,
                 "order": _hex(curve.order),
-                "cofactor": _hex(curve.cofactor),
                 "point_bytes": self.value_size,
                 "scalar_bits": curve.scalar_bits,
                 "scalar_bytes": curve.oracle.scalar_size,

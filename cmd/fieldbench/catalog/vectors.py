@@ -1,14 +1,16 @@
 """Files of known answers, as batches for the check."""
 
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import msgspec
 
+from fieldbench.catalog import jacobians
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
@@ -24,6 +26,8 @@ from fieldbench.oracle.field_cases import field_batch
 
 FIELD_HEADER = ("field", "op", "a", "b", "result")
 CURVE_HEADER = ("curve", "k", "px", "py", "qx", "qy")
+JACOBIAN_HEADER = ("genus", "p", "f", "order")
+_DIVISORS = 10  # that each order is tried on
 _OPERANDS = {
     "add": "ab",
     "sub": "ab",
@@ -36,32 +40,42 @@ _OPERANDS = {
 
 Vectors = dict[Subject, dict[str, list[Batch]]]  # by operation
 Cells = dict[str, str]
+Reader = Callable[[Cells, Catalog], Iterator[tuple[Subject, str, Batch]]]
 
 
 def read_vectors(files: tuple[Path, ...], catalog: Catalog) -> Vectors:
     vectors: Vectors = defaultdict(lambda: defaultdict(list))
+    readers: dict[tuple[str, ...], Reader] = {
+        FIELD_HEADER: _field_vector,
+        CURVE_HEADER: _curve_vector,
+        JACOBIAN_HEADER: _jacobian_vector,
+    }
     for path in files:
-        table = read_table(path, [FIELD_HEADER, CURVE_HEADER])
+        table = read_table(path, list(readers))
         if not table.records:
             raise InputError(f"{path} has a header and no vectors.")
-        read = _field_vector if table.header == FIELD_HEADER else _curve_vector
         for line, cells in table.records:
             origin = f"{path}, line {line}"
             try:
-                for subject, op, batch in read(cells, catalog):
-                    vectors[subject][op].append(msgspec.structs.replace(batch, origins=[origin]))
+                for subject, op, batch in readers[table.header](cells, catalog):
+                    origins = [origin] * len(batch.operands)
+                    vectors[subject][op].append(msgspec.structs.replace(batch, origins=origins))
             except InputError as error:
                 raise InputError(f"{origin}: {error}") from None
     return {subject: dict(by_op) for subject, by_op in vectors.items()}
 
 
-def _number(cells: Cells, column: str) -> int:
-    text = cells[column]
+def _require_unrounded(text: str, column: str) -> None:
     if re.fullmatch(r"[0-9]([.,][0-9]+)?E\+[0-9]+", text, re.IGNORECASE):
         raise InputError(
             f"{column} is {text}: a spreadsheet has rounded it. "
-            "Format the column as text, or start each number with 0x."
+            "Format the column as text, or write each number in hexadecimal after 0x."
         )
+
+
+def _number(cells: Cells, column: str) -> int:
+    text = cells[column]
+    _require_unrounded(text, column)
     digits = re.sub(r"\s", "", text).removeprefix("'").lower().removeprefix("0x")
     if not re.fullmatch("[0-9a-f]+", digits):
         problem = f"is not hexadecimal: {shorten(text)!r}" if text else "is empty"
@@ -89,6 +103,9 @@ def _field_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
 
 def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, Batch]]:
     curve = catalog.curve(cells["curve"])
+    if isinstance(curve, jacobians.Jacobian):
+        columns = ",".join(JACOBIAN_HEADER)
+        raise InputError(f"{curve.name} is a Jacobian, whose vectors have the columns {columns}.")
     subgroup, k = curve.oracle, _number(cells, "k")
     p, on_twist = _base(cells, curve)
     only_x = not (cells["py"] and cells["qy"])
@@ -125,3 +142,44 @@ def _base(cells: Cells, curve: Curve) -> tuple[Point, bool]:
     if not group.contains(p):
         raise InputError(f"the point (px, py) is not on {curve.name}.")
     return p, False
+
+
+def _decimal(text: str, column: str) -> int:
+    _require_unrounded(text, column)
+    digits = text.removeprefix("'").lower()
+    if not re.fullmatch("-?(0x[0-9a-f]{1,1000}|[0-9]{1,1000})", digits):
+        problem = f"is no decimal number: {shorten(text)!r}" if text else "is empty"
+        raise InputError(f"{column} {problem}.")
+    return int(digits, 16 if "x" in digits else 10)
+
+
+def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, Batch]]:
+    """The order is the claim under test, so the oracle is not told it."""
+    genus, p, order = (_decimal(cells[column], column) for column in ("genus", "p", "order"))
+    field = catalog.field(str(p))
+    jacobians.require_field(field)
+    if not 0 < order < 1 << jacobians.MAX_SCALAR_BITS:
+        raise InputError(f"order must be positive, and below 2^{jacobians.MAX_SCALAR_BITS}.")
+    numbers = (_decimal(word, "f") for word in cells["f"].split())
+    f = tuple(number + p * (number < 0) for number in numbers)
+    name = f"g{genus}-{field.bits}bit-{zlib.crc32(repr((p, f, order)).encode()):08x}"
+    curve = jacobians.Jacobian(name, field, f, 0, max(2, order.bit_length()))
+    jacobians.validate(curve)
+    if genus != curve.genus:
+        raise InputError(f"genus is {shorten(cells['genus'])}, and f has genus {curve.genus}.")
+    curve, rng = _named_twin(curve, catalog) or curve, Random(name)
+    cases = [
+        PointCase((curve.oracle.random_point(rng),), order, INFINITY) for _ in range(_DIVISORS)
+    ]
+    for batch in point_batches(curve.oracle, single("pmul", 1), cases):
+        yield Subject(curve.field, curve), "pmul", batch
+
+
+def _named_twin(curve: jacobians.Jacobian, catalog: Catalog) -> jacobians.Jacobian | None:
+    """The same curve in the catalog, if its scalars are long enough."""
+    for known in (catalog.curve(entry.name) for entry in catalog.curves.entries):
+        if not isinstance(known, jacobians.Jacobian) or known.scalar_bits < curve.scalar_bits:
+            continue
+        if (known.field.modulus, known.f) == (curve.field.modulus, curve.f):
+            return known
+    return None

@@ -1,5 +1,6 @@
 """A failing case, as lines that can be pasted into a bug report."""
 
+from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.subjects import Subject
 from fieldbench.oracle.batch import Batch, Step
 
@@ -12,10 +13,14 @@ def show(subject: Subject, encoded: bytes) -> str:
     if subject.curve is None:
         return f"0x{encoded.hex()}"
     size = subject.field.oracle.size
-    coordinates = (f"0x{encoded[at : at + size].hex()}" for at in range(1, len(encoded), size))
-    shown = f"({', '.join(coordinates)})"
+    coordinates = [f"0x{encoded[at : at + size].hex()}" for at in range(1, len(encoded), size)]
     if not any(encoded):
         return "infinity"
+    if isinstance(subject.curve, Jacobian):
+        genus = subject.curve.genus
+        u, v = ", ".join(coordinates[:genus]), ", ".join(coordinates[genus:])
+        return f"weight {encoded[0]}, u ({u}), v ({v})"
+    shown = f"({', '.join(coordinates)})"
     return shown if encoded[0] == 1 else f"{shown} with first byte {encoded[0]}"
 
 

@@ -18,7 +18,7 @@ from fieldbench.toolchain.implementations import Implementation
 
 _MAX_OUTPUT_LINES = 40
 _EMULATED_PATIENCE = 6  # times --timeout
-_TINY_ORDER = 1 << 48  # below it, random operands may meet an exceptional case
+_TINY_BITS = 48  # of a scalar; up to here, random operands may meet an exceptional case
 
 
 @dataclass(eq=False)
@@ -111,7 +111,7 @@ class Entry:
         if mode == "latency" and op.name in ("add", "sub") and labels.max_additions is not None:
             return Problem("unsupported", "a chain of additions would pass its declared limit")
         limited = labels.incomplete_addition or labels.finite_points or labels.clamped_scalars
-        if mode and limited and curve and curve.order < _TINY_ORDER:
+        if mode and limited and curve and curve.scalar_bits <= _TINY_BITS:
             return Problem(
                 "unsupported", "the group is too small to keep within its declared limits"
             )

@@ -6,11 +6,13 @@ from pathlib import Path
 from random import Random
 from typing import TypeVar
 
+from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.subjects import Subject
 from fieldbench.oracle.batch import Batch
 from fieldbench.oracle.chains import CHAINED, Chains
 from fieldbench.oracle.curve_cases import CurveCases
 from fieldbench.oracle.field_cases import FieldCases
+from fieldbench.oracle.jacobian_cases import JacobianCases
 from fieldbench.toolchain import cache
 
 T = TypeVar("T")
@@ -38,7 +40,8 @@ class Expectations:
 
     def _batches(self, op: str, rng: Random) -> list[Batch]:
         if curve := self.subject.curve:
-            return CurveCases(curve.oracle, rng, self.effort).batches(op)
+            cases = JacobianCases if isinstance(curve, Jacobian) else CurveCases
+            return cases(curve.oracle, rng, self.effort).batches(op)
         field = self.subject.field.oracle
         batches = FieldCases(field, rng, self.effort).batches(op)
         if op in (*CHAINED, "inv"):

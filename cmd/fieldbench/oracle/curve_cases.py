@@ -140,12 +140,9 @@ class CurveCases:
             ]
             return [case for case in cases if 0 <= (case.scalar or 0) < limit]
 
-        half, top = group.multiple(n // 2, p), group.multiple((limit - 1) % n, p)
-        for centre, at, count in [
-            (0, INFINITY, EDGE + 1),
-            (n, INFINITY, EDGE + 1),
-            (n // 2, half, 9),
-        ]:
+        half, top = group.multiple(n // 2, p), group.multiple((limit - 1) % (n or limit), p)
+        by_order = [(n, INFINITY, EDGE + 1), (n // 2, half, 9)] if n else []
+        for centre, at, count in [(0, INFINITY, EDGE + 1), *by_order]:
             for sign in (1, -1):
                 cases = around(centre, at, sign, count)
                 yield from self._thinned(cases)
@@ -169,9 +166,8 @@ class CurveCases:
 
     def _on_strangers(self) -> Iterator[PointCase]:
         curve, limit = self.curve, 1 << self.curve.scalar_bits
-        yield from (
-            PointCase((INFINITY,), k, INFINITY) for k in (0, 1, limit // 2, curve.order - 1)
-        )
+        scalars = [0, 1, limit // 2, (curve.order - 1) % limit]
+        yield from (PointCase((INFINITY,), k, INFINITY) for k in scalars)
         for number, p in enumerate(reversed(self._strangers)):
             scalars = [k for k in (0, 1, 2, 3, 4, 5, 8, 31, 33) if k < limit]
             if number < self._count(5):  # a full multiplication is slow here

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 import fieldgen
 from fieldbench.catalog.manifest import MANIFEST
 from fieldbench.catalog.subjects import Subject
+from fieldbench.errors import InputError
 from fieldbench.toolchain.compiler import Machine
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
@@ -30,6 +31,11 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
     """A curve's points sit on our generated field, in a header beside the source."""
     if subject.curve is None:
         return {source: _TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
+    if subject.curve.form == "hyperelliptic":
+        raise InputError(
+            "there is no starter for a Jacobian. "
+            f"`bench gen --curve {subject.name} --impl tuned-var` writes our code to begin with."
+        )
     header = source.with_name(f"{_identifier(source.stem)}_field.h")
     request = spec.request_of(question(Subject(subject.field), _ANYWHERE, None))
     text = _TEMPLATES.get_template("curve.c.j2").render(

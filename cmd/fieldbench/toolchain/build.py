@@ -1,5 +1,6 @@
 """From an implementation and a subject to a program that speaks the worker protocol."""
 
+import json
 import shlex
 import shutil
 import sys
@@ -16,6 +17,7 @@ from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, process
 from fieldbench.toolchain.compiler import BuildError, MissingToolError, Toolchain, is_cxx
 from fieldbench.toolchain.discovery import Install
+from fieldbench.toolchain.generator import question
 from fieldbench.toolchain.implementations import Implementation
 from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
@@ -120,6 +122,8 @@ class Builder:
             "CURVE": subject.curve.name if named and subject.curve else "",
             "MODULUS": f"{subject.field.modulus:x}" if named else "",
             "VARIANT": impl.variant,
+            "PYTHON": sys.executable,
+            "QUESTION": json.dumps(question(subject, toolchain.machine, None)) if named else "",
             "LIBRARIES": " ".join((impl.install or Install()).link),
         }
         key = cache.digest(str(impl.adapter.folder), recipe.build, env)

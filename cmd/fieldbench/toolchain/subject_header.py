@@ -11,6 +11,7 @@ _FORMS = {
     "weierstrass": "BENCH_WEIERSTRASS",
     "binary": "BENCH_BINARY_CURVE",
     "montgomery": "BENCH_MONTGOMERY",
+    "hyperelliptic": "BENCH_HYPERELLIPTIC",
 }
 
 
@@ -48,9 +49,10 @@ def _macros(subject: Subject) -> dict[str, object]:
             "CURVE_NAME": json.dumps(curve.name, ensure_ascii=False),
             "FORM": _FORMS[curve.form],
         }
-        macros |= {key.upper(): keys[key] for key in ("point_bytes", "scalar_bits", "scalar_bytes")}
-        for key in ("a", "b", "gx", "gy", "order"):
-            macros |= _number(f"CURVE_{key.upper()}", keys[key])
+        sizes = ("genus", "point_bytes", "scalar_bits", "scalar_bytes")
+        macros |= {key.upper(): keys[key] for key in sizes}
+        for key in ("a", "b", "gx", "gy", "f", "order"):
+            macros |= _number(f"CURVE_{key.upper()}", keys[key]) if key in keys else {}
     return macros
 
 

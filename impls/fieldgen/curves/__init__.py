@@ -22,17 +22,14 @@ def knows(variant: str) -> bool:
     return recipe.is_for_curves and (not recipe.field or families.owner(recipe.field) is not None)
 
 
-def curve_code(request: spec.Request, variant: str, prefix: str) -> Code:
+def curve_code(
+    request: spec.Request, variant: str, prefix: str, field: FieldCode | None = None
+) -> Code:
     curve, ring = request.curve, ring_of(request.field)
-    assert curve
+    assert isinstance(curve, spec.Curve)
     model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve)
     recipe = tuning.complete(parse(variant), curve, model, request.machine, cube_root)
-    try:
-        field = families.field_code(request.field, request.machine, recipe.field, prefix)
-    except spec.UnknownVariantError as error:
-        if owner := families.owner(recipe.field):
-            raise spec.UnsupportedError(f"{recipe.field} is for {owner} fields") from None
-        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {GRAMMAR}.") from None
+    field = field or families.field_under(request, recipe.field, prefix, GRAMMAR)
     group = Group(curve, recipe, model, cube_root)
     return assemble(group, field, request.machine, _fuser(request, recipe, field))
 

@@ -14,7 +14,10 @@ _PRIME = (
     Preset("jacobian+wnaf", "Jacobian coordinates, width-w NAF"),
     Preset("chudnovsky+wnaf", "Chudnovsky coordinates, width-w NAF"),
     Preset("modified+wnaf", "Modified Jacobian coordinates, width-w NAF"),
+    Preset("projective+wnaf+lazy", "Projective coordinates, one reduction for a sum of products"),
     Preset("jacobian+wnaf+lazy", "Jacobian coordinates, one reduction for a sum of products"),
+    Preset("chudnovsky+wnaf+lazy", "Chudnovsky coordinates, likewise"),
+    Preset("modified+wnaf+lazy", "Modified Jacobian coordinates, likewise"),
     Preset("jacobian+double-add", "Double-and-add", differs=_PMUL),
     Preset("jacobian+naf", "Non-adjacent form", differs=_PMUL),
     Preset("jacobian+fixed-window", "Constant-time signed window", differs=_PMUL),
@@ -42,7 +45,7 @@ _COMB = Preset("base-comb", "Fixed-base comb with one table", differs=_BASE)
 
 def presets(request: spec.Request) -> list[Preset]:
     curve, field = request.curve, request.field
-    assert curve
+    assert isinstance(curve, spec.Curve)
     differs = (*_PMUL, *_BASE) if curve.form == "montgomery" else ("padd", *_PMUL, *_BASE)
     listed = [
         Preset("tuned", "Our best constant-time code", default=True),

@@ -9,6 +9,7 @@ from fieldbench.report.caption import caption
 from fieldbench.report.grid import Grid
 from fieldbench.report.layouts.cells import Cells
 from fieldbench.report.layouts.checks import checks, verdict
+from fieldbench.report.layouts.genus import compares_genera, genus
 from fieldbench.report.layouts.paper import paper
 from fieldbench.report.layouts.places import by_place
 from fieldbench.report.layouts.ranking import ranking
@@ -63,6 +64,8 @@ def _tables(places: Places, cells: Cells) -> list[Sheet]:
         return by_place(places, cells)
     if len({(row.field, row.curve, row.op) for row in rows}) == 1:
         return [ranking(Grid(rows), cells)]
+    if compares_genera(rows):
+        return genus(Grid(rows), cells)
     return paper(Grid(rows), cells)
 
 

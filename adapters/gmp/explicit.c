@@ -1,0 +1,2 @@
+/* fieldgen's explicit formulas over formula_field.h. print_formulas.py writes this header. */
+#include <formulas.h>

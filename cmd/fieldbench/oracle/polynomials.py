@@ -1,0 +1,67 @@
+"""Polynomials over GF(p), as lists of coefficients: lowest first, and the last one not zero."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+Polynomial = Sequence[int]
+
+
+class Polynomials:
+    def __init__(self, p: int) -> None:
+        self.p = p
+
+    def reduced(self, coefficients: Iterable[int]) -> Polynomial:
+        result = [c % self.p for c in coefficients]
+        while result and not result[-1]:
+            result.pop()
+        return result
+
+    def add(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        return self.reduced([x + y for x, y in zip_longest(a, b, fillvalue=0)])
+
+    def sub(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        return self.reduced([x - y for x, y in zip_longest(a, b, fillvalue=0)])
+
+    def scaled(self, a: Polynomial, factor: int) -> Polynomial:
+        return self.reduced([c * factor for c in a])
+
+    def mul(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        product = [0] * (len(a) + len(b))
+        for i, x in enumerate(a):
+            for j, y in enumerate(b, i):
+                product[j] += x * y
+        return self.reduced(product)
+
+    def divmod(self, a: Polynomial, b: Polynomial) -> tuple[Polynomial, Polynomial]:
+        rest, lower, inverse = list(a), b[:-1], 1 if b[-1] == 1 else pow(b[-1], -1, self.p)
+        quotient = [0] * max(0, len(a) - len(lower))
+        for k in reversed(range(len(quotient))):
+            quotient[k] = digit = rest.pop() * inverse % self.p
+            for i, c in enumerate(lower, k):
+                rest[i] -= digit * c
+        return quotient, self.reduced(rest)
+
+    def monic(self, a: Polynomial) -> Polynomial:
+        return self.scaled(a, pow(a[-1], -1, self.p))
+
+    def gcd(self, a: Polynomial, b: Polynomial) -> tuple[Polynomial, Polynomial, Polynomial]:
+        """(d, s, t) with d = sa + tb monic. a is not zero."""
+        d, rest = a, b
+        s: Polynomial = [1]
+        following: Polynomial = []
+        while rest:
+            quotient, remainder = self.divmod(d, rest)
+            d, rest = rest, remainder
+            s, following = following, self.sub(s, self.mul(quotient, following))
+        inverse = pow(d[-1], -1, self.p)
+        d, s = self.scaled(d, inverse), self.scaled(s, inverse)
+        return d, s, self.divmod(self.sub(d, self.mul(s, a)), b)[0] if b else []
+
+    def value(self, a: Polynomial, x: int) -> int:
+        total = 0
+        for c in reversed(a):
+            total = (total * x + c) % self.p
+        return total
+
+    def derivative(self, a: Polynomial) -> Polynomial:
+        return self.reduced([i * c for i, c in enumerate(a)][1:])
