@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench setup test sweep lint lock
+.PHONY: bench setup test sweep lint lock reference tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -23,6 +23,16 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python scripts/lint_c.py
+
+# Measures every table and claim. Run it on an idle machine; if interrupted, it resumes.
+reference: setup
+	@mkdir -p results
+	$(BIN)/bench tables --effort 0.25 --save results/reference.csv > /dev/null
+
+# Everything else under results/, from the reference run.
+tables: setup
+	$(BIN)/bench tables --from results/reference.csv --out results
+	$(BIN)/bench report results/reference.csv --out results/report.html
 
 # Pins the dependencies of pyproject.toml. Needs uv.
 lock:

@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 
 from fieldbench.catalog import papers
 from fieldbench.catalog.config import Catalog, Entry
-from fieldbench.catalog.names import look_up, unknown
-from fieldbench.catalog.ops import METRICS, op_named
+from fieldbench.catalog.names import unknown
+from fieldbench.catalog.ops import op_named
 from fieldbench.errors import InputError
 
 _COUNTED = ("instructions", "operations")  # units that are also the names of their metrics
@@ -224,15 +224,16 @@ def _terms(keys: dict[str, Any], catalog: Catalog) -> tuple[Term, ...]:
             raise InputError(f"no {key} is given. Add one to the table, the row or the column.")
     field, curve = _subject(keys, catalog)
     platform = catalog.platform(keys.get("platform", "native")).name
-    metric = keys.get("metric") or (keys["unit"] if keys.get("unit") in _COUNTED else "time")
-    metric = look_up("metric", metric, {name: name for name in METRICS})
+    metric = keys["unit"] if keys.get("unit") in _COUNTED else "time"
     mode = keys.get("mode", "throughput")
     terms = []
     for op in map(op_named, keys["op"].split("+")):
         if op.on_curve != bool(curve):
             raise InputError(f"{op.name} needs a {'curve' if op.on_curve else 'field'}. Give one.")
-        if mode not in op.modes:
-            raise InputError(f"{op.name} has no {mode}. Leave out the mode.")
+        if mode not in op.modes or (mode == "latency" and metric != "time"):
+            raise InputError(f"{op.name} has no {mode} in this unit. Leave out the mode.")
+        if metric == "operations" and not curve:
+            raise InputError("operations are counted on curves only. Choose another unit.")
         needs = (Need(field, curve, metric, platform, op.name, mode, i) for i in _impls(keys))
         terms.append(tuple(needs))
     return tuple(terms)

@@ -29,7 +29,6 @@ class Choice(Schema, frozen=True, kw_only=True):
     tokens: str | None = None
     op: str | None = None
     mode: Literal["latency", "throughput"] | None = None
-    metric: str | None = None
 
 
 class Part(Choice, frozen=True, kw_only=True):

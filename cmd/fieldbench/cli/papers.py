@@ -109,6 +109,9 @@ def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -
     except KeyboardInterrupt:
         click.echo("interrupted; the same command resumes where it stopped", err=True)
         raise
+    absent = (f"{row.library}: {row.reason}" for row in rows if row.status == "unavailable")
+    for text in dict.fromkeys(absent):
+        click.echo(f"warning: left out {text}", err=True)
     frame = store.to_frame(rows)
     if save and rows:
         files.write_atomically(save, report.render(frame, "csv"))

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache as once
+from pathlib import Path
 
 from fieldbench import paths
+from fieldbench.catalog.config import USER_CONFIG, Catalog
 from fieldbench.catalog.figures import Need
 from fieldbench.catalog.ops import OPS
+from fieldbench.errors import InputError
 from fieldbench.measure.entry import Entry
 from fieldbench.measure.rows import own_version
 from fieldbench.measure.run import Observer, Run
@@ -16,6 +19,8 @@ from fieldbench.options import Options
 from fieldbench.store.row import Row
 from fieldbench.toolchain import cache, host
 from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.launch import Launcher
 
 _JOURNAL = "unfinished"
 
@@ -60,8 +65,9 @@ class Plan:
             for item in os.environ.items()
             if item[0].startswith("FIELDBENCH_") and item[0] != "FIELDBENCH_CACHE"
         )
-        own = [path.partition("=")[2] or path for path in options.with_]
-        own.append(str(options.config or "fieldbench.toml"))
+        given = [Path(text.partition("=")[2] or text) for text in options.with_]
+        own = [file for path in given for file in (path, *sorted(path.rglob("*")))]
+        own.append(options.config or USER_CONFIG)
         return cache.digest(
             sorted(batch), options, settings, cache.stamps(own), host.cpu_name(), _bundled_code()
         )
@@ -87,6 +93,31 @@ class _Share(Observer):
 
 
 def _measure(batch: Batch, options: Options, observer: Observer) -> list[Row]:
+    """Every need gets a row, so that a table can say why it has a gap."""
+    catalog = Catalog(options.config)
+    lacks = {name: _lack(catalog, name) for name in {need.platform for need in batch}}
+    possible = tuple(need for need in batch if not lacks[need.platform])
+    rows = _run(possible, options, observer) if possible else []
+    for need in batch:
+        own = (row for row in rows if (row.platform, row.op) == (need.platform, need.op))
+        if not any(row.mode == need.mode and need.names(row.impl) for row in own):
+            rows.append(_gap(need, lacks[need.platform], options))
+    return rows
+
+
+def _lack(catalog: Catalog, platform: str) -> str:
+    """What keeps a platform from being used, if anything does."""
+    try:
+        toolchain = Toolchain(catalog.platform(platform))
+        _ = toolchain.machine, Launcher(toolchain)
+    except InputError as error:
+        if platform == "native":
+            raise
+        return str(error).partition("\n")[0].strip()
+    return ""
+
+
+def _run(batch: Batch, options: Options, observer: Observer) -> list[Row]:
     """A run takes every operation of every implementation, so it is cut down to the needs."""
     first = batch[0]
     options = replace(
@@ -103,8 +134,7 @@ def _measure(batch: Batch, options: Options, observer: Observer) -> list[Row]:
         runs = list(pool.map(lambda part: Run(part, False, observer), parts))
     run = runs[0]
     run.groups = [_needed([entry for own in runs for entry in own.groups[0]], batch)]
-    rows = [row for subject in run.rows() for row in subject]
-    return rows + _unserved(batch, rows, options)
+    return [row for subject in run.rows() for row in subject]
 
 
 def _shares(batch: Batch) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -127,26 +157,18 @@ def _needed(entries: Sequence[Entry], batch: Batch) -> list[Entry]:
     return list(needed.values())
 
 
-def _unserved(batch: Batch, rows: Sequence[Row], options: Options) -> list[Row]:
-    """A row for each pattern that named nothing here, so that a table can say why it has a gap."""
-    return [
-        Row(
-            machine=options.label or host.cpu_name(),
-            platform=need.platform,
-            field=need.field,
-            curve=need.curve,
-            op=need.op,
-            mode=need.mode,
-            impl=need.impl,
-            library=need.impl.partition("/")[0],
-            status="unsupported",
-            reason=f"has no code for this {'curve' if need.curve else 'field'}",
-            cpu=host.cpu_name(),
-            fieldbench_version=own_version(),
-        )
-        for need in batch
-        if not any(
-            (row.platform, row.op) == (need.platform, need.op) and need.names(row.impl)
-            for row in rows
-        )
-    ]
+def _gap(need: Need, lack: str, options: Options) -> Row:
+    return Row(
+        machine=options.label or host.cpu_name(),
+        platform=need.platform,
+        field=need.field,
+        curve=need.curve,
+        op=need.op,
+        mode=need.mode,
+        impl=need.impl,
+        library=need.impl.partition("/")[0],
+        status="unavailable" if lack else "unsupported",
+        reason=lack or f"the library has no code for this {'curve' if need.curve else 'field'}",
+        cpu=host.cpu_name(),
+        fieldbench_version=own_version(),
+    )

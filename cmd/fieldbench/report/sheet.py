@@ -32,9 +32,10 @@ class Column:
     group: str = ""  # a heading above neighbouring columns
     numeric: bool = True
     pinned: bool = False  # repeated in each panel of a table that is too wide
+    elastic: bool = False  # holds names, and takes the room that the other columns leave
 
 
-NAME = Column("implementation", numeric=False, pinned=True)
+NAME = Column("implementation", numeric=False, pinned=True, elastic=True)
 
 
 @dataclass(frozen=True)

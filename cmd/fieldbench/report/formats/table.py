@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from fieldbench.report.sheet import NAME, Cell, Column, Note, Report, Sheet, Tone
+from fieldbench.report.sheet import Cell, Column, Note, Report, Sheet, Tone
 
 WIDTH = 100
 GAP = 2
@@ -22,7 +22,7 @@ _NARROWEST_NAME = 22  # before the table is cut into panels
 _NAME_IN_PANELS = 32
 _WIDEST_WORD = 24  # in any other column
 _STYLES = {Tone.PLAIN: "", Tone.BEST: "bold green", Tone.BAD: "bold red", Tone.FAINT: "dim"}
-_NUMBER = re.compile(r"([\d,]+)(\.\d+)?")
+_NUMBER = re.compile(r"([\d,]+|–)(\.\d+)?")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MEASURER = Console(file=io.StringIO(), width=WIDTH)
 
@@ -68,7 +68,7 @@ def _widths(sheet: Sheet, name_limit: int) -> list[int]:
         words = [*column.heading.split(), column.unit]
         heading = min(max(1, *map(cell_len, words)), _WIDEST_WORD)
         body = max((text.cell_len for text in _stack(column, sheet.cells(index))), default=0)
-        if column == NAME:
+        if column.elastic:
             body = min(body, name_limit)
         elif not column.numeric:
             body = min(body, 2 * _WIDEST_WORD if not column.pinned else _WIDEST_WORD // 2)
@@ -81,8 +81,9 @@ def _widths(sheet: Sheet, name_limit: int) -> list[int]:
 
 def _table(sheet: Sheet) -> list[Text]:
     widths = _widths(sheet, WIDTH)
-    if NAME in sheet.columns:
-        widths[sheet.columns.index(NAME)] -= max(_total(widths) - WIDTH, 0)
+    for index, column in enumerate(sheet.columns):
+        if column.elastic:
+            widths[index] -= max(_total(widths) - WIDTH, 0)
     rule = "─" * _total(widths)
     lines = [*_wrap(Text(sheet.title, "bold"), WIDTH), Text(rule, "dim")]
     lines += [*_header(sheet, widths), Text(rule, "dim")]

@@ -82,6 +82,10 @@ def _text_columns(*headings: str) -> list[Column]:
     return [Column(heading, numeric=False) for heading in headings]
 
 
+def _name_column(heading: str) -> Column:
+    return Column(heading, numeric=False, pinned=True, elastic=True)
+
+
 def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
     lines = []
     for judgement in judgements:
@@ -95,7 +99,10 @@ def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
                 Cell(judgement.verdict, tone=_TONES[judgement.verdict]),
             ]
         )
-    columns = _text_columns("claim", "published", "here", "cases that hold", "verdict")
+    columns = [
+        _name_column("claim"),
+        *_text_columns("published", "here", "cases that hold", "verdict"),
+    ]
     return Sheet("claims: The papers' statements on this machine", columns, [Block("", lines)])
 
 
@@ -122,7 +129,12 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
         )
         for judgement in judgements
     ]
-    columns = [*_text_columns("case", "test"), Column("here"), *_text_columns("verdict")]
+    columns = [
+        _name_column("case"),
+        *_text_columns("test"),
+        Column("here"),
+        *_text_columns("verdict"),
+    ]
     return Sheet("claims: Case by case", columns, blocks)
 
 

@@ -122,7 +122,7 @@ def _without_figure(term: Term, pool: Sequence[Row], quantity: Quantity) -> Read
     if not pool:
         return Reading(reason=NOT_MEASURED)
     row = pool[0]
-    who = "" if row.impl == row.library else f"{row.library}: "
+    who = f"{row.library}: " if row.date else ""  # a row without a date was never tried
     return Reading(reason=f"{who}{row.reason or row.status}")
 
 

@@ -25,7 +25,8 @@ Line = list[tuple[Cell, str | None]]  # each cell with its unit; None if it has 
 
 
 def lay_out(table: figures.Table, readings: Readings) -> Report:
-    footnotes, sheets = Footnotes([]), []
+    footnotes = Footnotes([])
+    sheets: list[Sheet] = []
     title = f"{table.name}: {table.title}"
     for columns, blocks in groupby(table.blocks, lambda block: block.columns):
         filled = [(block, _lines(block, readings, footnotes)) for block in blocks]
@@ -114,7 +115,7 @@ def _sheet(
     down = [_one_unit(column) for column in zip(*lines, strict=True)]
     above = None not in down
     beside = not above and all(_one_unit(line) is not None for line in lines)
-    columns = [Column("", numeric=False, pinned=True)]
+    columns = [Column("", numeric=False, pinned=True, elastic=True)]
     columns += [Column("unit", numeric=False, pinned=True)] * beside
     for heading, unit in zip(headings, down, strict=True):
         columns.append(Column(heading.label, (unit or "") * above, heading.group))
