@@ -92,13 +92,14 @@ INLINE uint32_t leading_zeros(uint32_t x) {
     return x ? (uint32_t)__builtin_clz(x) : 32;
 }
 
-/* A `likely` branch that is not taken skips its delay slot, which still takes its cycle. */
+/* A `likely` branch that is not taken annuls its delay slot, which still counts, as in QEMU. */
 INLINE void branch(machine *m, uint32_t word, bool taken, bool likely) {
     if (taken) {
         m->after = m->next + (offset_of(word) << 2);
     } else if (likely) {
         m->next = m->after;
         m->after += 4;
+        m->instructions++;
         m->cycles++;
     }
 }
