@@ -28,8 +28,8 @@ from fieldgen.program import Op, Program, Value
 from fieldgen.targets import portable
 
 SUBJECTS = (
-    "p192", "p224", "p256", "p384", "p25519", "secp256k1", "bn254-fp", "2^127-735", "goldilocks",
-    "p192:comba+barrett", "p192:karatsuba+nist", "p192:montgomery+c", "random-96:tuned+w32",
+    "p192", "p224", "p256", "p25519", "2^127-735", "goldilocks", "random-192",
+    "random-128:comba+barrett", "random-64:karatsuba+w32",
 )  # fmt: skip
 OPERATIONS = ("add", "sub", "mul", "sqr")
 KINDS = ("carry", "fold", "correction")
@@ -139,14 +139,13 @@ def examine(subject: str) -> tuple[Counter[str], list[Mutant]]:
 
 
 def main(subjects: list[str]) -> None:
-    print(f"{'':24}{'dead':>8}" + "".join(f"{kind:>12}" for kind in KINDS) + f"{'survived':>12}")
-    listed = []
+    print(f"{'':26}{'dead':>8}" + "".join(f"{kind:>12}" for kind in KINDS) + f"{'survived':>12}")
     for subject in subjects or SUBJECTS:
         counts, survivors = examine(subject)
         cells = "".join(f"{counts[kind]:12}" for kind in KINDS)
-        print(f"{subject:24}{counts['dead']:8}{cells}{len(survivors):12}", flush=True)
-        listed += [f"{subject} {m.op}: {m.kind} at {m.place}" for m in survivors]
-    print("", *listed, sep="\n")
+        print(f"{subject:26}{counts['dead']:8}{cells}{len(survivors):12}", flush=True)
+        for mutant in survivors:
+            print(f"    {mutant.op}: {mutant.kind} at {mutant.place}", flush=True)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,10 @@ def test_tuned_on_other_kinds_of_prime(compiler, tmp_path):
     assert complaints(tmp_path, choices, compiler) == ""
 
 
+def test_the_threaded_product(tmp_path):
+    assert complaints(tmp_path, [(2**89 - 1, "delayed-carry-omp+binary")], "gcc") == ""
+
+
 def test_a_variable_time_inversion_is_noticed(tmp_path):
     found = complaints(tmp_path, [(PRIMES["p192"], "tuned-var")], "gcc", trust_labels=False)
     assert "depends on uninitialised value" in found

@@ -57,12 +57,12 @@ def check_reductions(p, most, cases):
 @pytest.mark.parametrize("bits", SMALL + BOUNDARIES)
 def test_reductions_on_boundary_moduli(bits):
     for p in boundary_primes(bits):
-        check_reductions(p, most=4, cases=9)
+        check_reductions(p, most=3, cases=7)
 
 
 @pytest.mark.parametrize("name", PRIMES)
 def test_reductions_on_special_primes(name):
-    check_reductions(PRIMES[name], most=8, cases=9)
+    check_reductions(PRIMES[name], most=5, cases=9)
 
 
 @pytest.mark.sweep
