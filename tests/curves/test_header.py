@@ -73,7 +73,7 @@ QUICK = [
     ("P-256", "gcc", ADX),
     ("secp256k1", "clang", ADX),
     ("Curve25519", "gcc", ADX),
-    ("B-163", "clang", ADX),
+    ("B-163", "gcc", ADX),
     ("secp112r1", "clang", "portable32"),
 ]
 THOROUGH = [
@@ -81,7 +81,8 @@ THOROUGH = [
     for name in ("P-192", "P-521", "BN254", "BLS12-381", "brainpoolP160r1", "Curve25519", "K-233")
     for compiler in ("gcc", "clang")
     for target in (ADX, "portable64")
-    if (name, compiler, target) not in QUICK
+    # Valgrind 3.19 cannot decode the form of vmovq that clang picks in a binary field.
+    if (name, compiler, target) not in [*QUICK, ("K-233", "clang", ADX)]
 ]
 
 

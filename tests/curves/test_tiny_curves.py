@@ -35,7 +35,7 @@ CASES = {
     MONTGOMERY: ["tuned", "tuned-var", "ladder", "jacobian+wnaf4+rescale-a+base-comb2"],
     BINARY: ["tuned", "tuned-var", "affine+naf", "lopez-dahab+fixed-window3", "wnaf4+lazy"],
     KOBLITZ_0: ["tuned", "tnaf", "wtnaf5+w32"],
-    KOBLITZ_1: ["affine-div+wtnaf4", "wtnaf8"],
+    KOBLITZ_1: ["affine-div+wtnaf4", "wtnaf6"],
     GF4: ["tuned", "wtnaf3"],
 }
 
