@@ -12,8 +12,8 @@ def run(field: Any = None, op: Any = None, **options: Any) -> "DataFrame":
     """Checks and times, like `bench run`, and returns one row per cell.
 
     The keywords are the command's options: `curve`, `impl`, `with_`, `suite`, `platform`, `mode`,
-    `metric`, `vectors`, `cflags`, `config`, `cpu`, `label`, `seed`, `budget`, `timeout` and
-    `effort`. Those that can be repeated take a list too. Bad input raises InputError. A wrong,
+    `metric`, `timer`, `vectors`, `cflags`, `config`, `cpu`, `label`, `seed`, `budget`, `timeout`
+    and `effort`. Those that can be repeated take a list too. Bad input raises InputError. A wrong,
     unsupported or unavailable implementation is a row with that status; counterexamples also go to
     standard error.
     """

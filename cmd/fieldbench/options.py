@@ -30,6 +30,7 @@ class Options:
     with_: tuple[str, ...] = ()
     vectors: tuple[Path, ...] = ()
     metric: str = "time"
+    timer: str = "worker"
     cflags: str = ""
     config: Path | None = None
     cpu: int | None = None

@@ -13,7 +13,20 @@ import click
 
 from fieldbench.errors import InputError
 
-SUBCOMMANDS = ("run", "check", "list", "doctor", "new", "gen", "tables", "claims", "report", "ci")
+SUBCOMMANDS = (
+    "run",
+    "check",
+    "list",
+    "doctor",
+    "new",
+    "gen",
+    "tables",
+    "claims",
+    "report",
+    "compare",
+    "ci",
+    "history",
+)
 EXIT_FINDING, EXIT_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 
 

@@ -86,11 +86,17 @@ def _library(adapter: Adapter, builds: list[Build]) -> Facts:
 @shared.with_
 @click.option("--cflags", default="", metavar="FLAGS", help="Compiler flags for --with.")
 @shared.config
-def command(**given: Any) -> None:
+@click.option("--clock", is_flag=True, help="Only set our clock beside hyperfine's.")
+def command(clock: bool, **given: Any) -> None:
     """Show what is found, what is missing, and how to get it.
 
     Each library that is found is built and asked which of the named fields and curves it serves.
     """
+    if clock:
+        from fieldbench.cli.clock import facts
+
+        _section("Clocks", facts())
+        return
     options = Options.of(**given)
     catalog, adapters = Catalog(options.config), load_adapters(options.with_)
     known = {adapter.library: adapter.library for adapter in adapters}

@@ -13,6 +13,7 @@ from fieldbench.options import Options
 @click.command("run")
 @shared.selection
 @shared.timing
+@click.option("--timer", default="worker", show_default=True, help="worker, or hyperfine.")
 @click.option("--baseline", metavar="IMPL", help="What ratios refer to.  [default: the fastest]")
 @shared.checking
 @shared.output

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from fieldbench.gate.change import Comparison, Rules
 
 
+threshold = click.option(
+    "--threshold",
+    metavar="PERCENT",
+    help="The slowdown that counts.  [default: 3 for time, 0 for instructions]",
+)
+
+
 def judging(command: Any) -> Any:
-    threshold = click.option(
-        "--threshold",
-        metavar="PERCENT",
-        help="The slowdown that fails.  [default: 3 for time, 0 for instructions]",
-    )
     accept = click.option(
         "--accept",
         multiple=True,

@@ -12,6 +12,7 @@ from fieldbench.stats import Estimate
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
+METRICS = ("time", "instructions")
 TIME_THRESHOLD = 3.0  # per cent; code placement alone moves a kernel by 2%
 RISK = 0.05  # that any interval of a comparison misses its true value
 
@@ -73,20 +74,20 @@ class Rules:
     def applied(self, changes: Sequence[Change]) -> list[Change]:
         """Worst first, and with what is accepted. A wrong result never is."""
         for pattern in self.accept:
-            if not any(_matches(pattern, change) for change in changes):
+            if not any(matches(pattern, change.cell) for change in changes):
                 warnings.warn(f"no cell matches the accepted pattern {pattern}", stacklevel=1)
         return sorted(map(self._excused, changes), key=_badness)
 
     def _excused(self, change: Change) -> Change:
         excusable = change.verdict in (Verdict.SLOWER, Verdict.VANISHED)
-        if not excusable or not any(_matches(pattern, change) for pattern in self.accept):
+        if not excusable or not any(matches(pattern, change.cell) for pattern in self.accept):
             return change
         remark = ": ".join(filter(None, (change.verdict, change.remark)))
         return replace(change, verdict=Verdict.ACCEPTED, remark=remark)
 
 
-def _matches(pattern: str, change: Change) -> bool:
-    name, pattern = change.cell.casefold(), pattern.casefold()
+def matches(pattern: str, cell: str) -> bool:
+    name, pattern = cell.casefold(), pattern.casefold()
     return name == pattern or fnmatchcase(name, pattern)
 
 

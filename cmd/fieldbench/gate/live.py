@@ -9,7 +9,16 @@ from fieldbench.catalog.names import look_up
 from fieldbench.catalog.selection import with_suites
 from fieldbench.errors import InputError
 from fieldbench.gate import sides
-from fieldbench.gate.change import Change, Comparison, Rules, Verdict, by_count, by_status, passed
+from fieldbench.gate.change import (
+    METRICS,
+    Change,
+    Comparison,
+    Rules,
+    Verdict,
+    by_count,
+    by_status,
+    passed,
+)
 from fieldbench.gate.trial import Trial
 from fieldbench.measure.entry import Entry
 from fieldbench.measure.paired import Pair, PairedSchedule
@@ -24,7 +33,6 @@ from fieldbench.toolchain.implementations import UnknownImplementationError
 from fieldbench.toolchain.trees import Tree, copies
 
 TRAILER = "Bench-Accept"
-_METRICS = ("time", "instructions")
 
 
 class _HeldRun(Run):
@@ -94,7 +102,7 @@ def _serves(entry: Entry, key: CellKey) -> bool:
 
 def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) -> Comparison:
     """`ref` against the working tree around the current folder."""
-    look_up("metric", options.metric, {m: m for m in _METRICS}, "Gate on time or instructions.")
+    look_up("metric", options.metric, {m: m for m in METRICS}, "Gate on time or instructions.")
     options = with_suites(options, Catalog(options.config))
     repository = Repository.around(Path.cwd())
     commit = repository.commit(ref)

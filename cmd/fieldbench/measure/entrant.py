@@ -25,7 +25,7 @@ class Entrant:
     """Raises WorkerError if the handshake fails."""
 
     def __init__(self, program: Program, subject: Subject, labels: Labels, timeout: float) -> None:
-        self.program, self.subject, self.labels, self._timeout = program, subject, labels, timeout
+        self.program, self.subject, self.labels, self.timeout = program, subject, labels, timeout
         with self.start() as worker:
             self.labels, self.ops, self.lanes = worker.labels, worker.ops, worker.lanes
             loaded = [path for path in host.loaded_files(worker.pid) if path not in program.command]
@@ -37,7 +37,7 @@ class Entrant:
 
     def start(self, counter: Counter | None = None) -> Worker:
         program = replace(self.program, launcher=counter.prefix) if counter else self.program
-        timeout = self._timeout * (counter.patience if counter else 1)
+        timeout = self.timeout * (counter.patience if counter else 1)
         return Worker(program, self.subject, self.labels, timeout)
 
     def comparable(self, encoded: bytes, only_x: bool = False) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from random import Random
 from statistics import median
 from typing import Any
@@ -21,10 +22,11 @@ from fieldbench.measure.expectations import Expectations
 from fieldbench.measure.rows import RowMaker, noted, with_counts, with_figure, with_instructions
 from fieldbench.measure.sample import FLOOR, Cell, Sampler
 from fieldbench.measure.schedule import Schedule
+from fieldbench.measure.slope import slopes
 from fieldbench.measure.workload import Workload, workload_for
 from fieldbench.options import Options
 from fieldbench.store.row import FINDINGS, Row
-from fieldbench.toolchain import host, process
+from fieldbench.toolchain import host, hyperfine, process
 from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.implementations import Registry, load_adapters
@@ -76,6 +78,7 @@ class Run:
         self._metric = look_up("metric", options.metric, {m: m for m in METRICS})
         self._counting = self._metric == "operations"
         self._modes = _modes(options, checking, self._metric != "time")
+        self._hyperfine = _wants_hyperfine(options.timer, self._metric)
         tasks = select(options, catalog, checking)
         if not any(self._modes_of(op) for task in tasks for op in task.ops):
             ops = ", ".join(dict.fromkeys(op.name for task in tasks for op in task.ops))
@@ -172,7 +175,20 @@ class Run:
 
         timed = {s: cell for s, cell in cells.items() if not self._counts_instructions(s[0])}
         rows = self._count({s: cell for s, cell in cells.items() if s not in timed}, workload)
-        return rows | (self._time(timed, sampler, advance) if timed else {})
+        timer = self._time_with_hyperfine if self._hyperfine else self._time
+        return rows | (timer(timed, sampler, advance) if timed else {})
+
+    def _time_with_hyperfine(
+        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
+    ) -> dict[Slot, Row]:
+        budget = self.options.budget and self.options.budget / len(self.groups) / len(cells)
+        rows = {}
+        for done, (slot, cell) in enumerate(cells.items()):
+            advance(done / len(cells))
+            if found := slopes(cell, sampler, self._cpus[0], budget):
+                row = with_figure(self._maker.row(*slot, None), found.figure(), None)
+                rows[slot] = replace(row, timer="hyperfine")
+        return rows
 
     def _count(self, cells: dict[Slot, Cell], workload: Workload[Any]) -> dict[Slot, Row]:
         rows = {}
@@ -213,6 +229,16 @@ class Run:
                 self.absent.append(f"{entry.impl.library} is unavailable: {problem.reason}")
         for text in dict.fromkeys(texts):
             self._observer.finding(text)
+
+
+def _wants_hyperfine(timer: str, metric: str) -> bool:
+    known = {"worker": False, "hyperfine": True}
+    if not look_up("timer", timer, known, "The timers are worker and hyperfine."):
+        return False
+    if metric != "time":
+        raise InputError(f"--timer hyperfine measures time, not {metric}. Leave one option out.")
+    hyperfine.require()
+    return True
 
 
 def _modes(options: Options, checking: bool, counting: bool) -> list[str]:

@@ -13,8 +13,9 @@ from fieldbench.store import to_rows
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMATS = ("table", "csv", "md", "json", "latex")  # each is a module of formats/
-_ROW_FORMATS = ("csv", "json")
+_EXPORTS = ("google-benchmark", "github-benchmark", "bencher", "bencher-v0")
+FORMATS = ("table", "csv", "md", "json", "latex", *_EXPORTS)  # each is a module of formats/
+_ROW_FORMATS = ("csv", "json", *_EXPORTS)
 _ENDINGS = {".txt": "table", ".csv": "csv", ".md": "md", ".json": "json", ".tex": "latex"}
 
 
@@ -28,7 +29,8 @@ def render(
     """
     if format not in FORMATS:
         raise InputError(f"unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
-    write: Callable[..., str] = import_module(f"{__name__}.formats.{format}").write
+    module = import_module(f"{__name__}.formats.{format.replace('-', '_')}")
+    write: Callable[..., str] = module.write
     if format in _ROW_FORMATS:
         return write(frame)
     report = lay_out(to_rows(frame), baseline)

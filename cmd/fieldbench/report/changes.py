@@ -7,7 +7,7 @@ from collections import Counter
 from pandas import DataFrame
 
 from fieldbench.gate.change import FAILING, Change, Comparison, Verdict
-from fieldbench.report import digits
+from fieldbench.report import digits, names
 from fieldbench.report.formats.md import escape
 from fieldbench.stats import Estimate
 
@@ -23,11 +23,11 @@ def markdown(comparison: Comparison) -> str:
     tally = Counter(change.verdict for change in comparison.changes)
     counts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items()) or "no cells"
     sides = f"From {comparison.base} to {comparison.head}: {counts}."
-    parts = [f"### fieldbench: {_outcome(comparison)}", _text(sides), _table(shown)]
+    parts = [f"### fieldbench: {_outcome(comparison)}", plain(sides), _table(shown)]
     if folded:
         summary = f"<summary>{len(folded)} without change</summary>"
         parts.append(f"<details>{summary}\n\n{_table(folded)}\n\n</details>")
-    parts.append(_text(" ".join([*_rules(comparison), *comparison.notes])))
+    parts.append(plain(" ".join([*_rules(comparison), *comparison.notes])))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -56,8 +56,8 @@ def _rules(comparison: Comparison) -> list[str]:
     return sentences
 
 
-def _text(text: str) -> str:
-    return escape("".join(char if char.isprintable() else " " for char in text))
+def plain(text: str) -> str:
+    return escape(names.one_line(text))
 
 
 def _table(changes: list[Change]) -> str:
@@ -80,7 +80,7 @@ def _table(changes: list[Change]) -> str:
 def _line(change: Change) -> list[str]:
     verdict = f"**{change.verdict}**" if change.verdict in FAILING else change.verdict
     figures = [_figure(number, change) for number in (change.base, change.head)]
-    return [_text(change.cell), verdict, *figures, *_difference(change), _text(change.remark)]
+    return [plain(change.cell), verdict, *figures, *difference(change), plain(change.remark)]
 
 
 def _figure(number: float | None, change: Change) -> str:
@@ -93,7 +93,7 @@ def _figure(number: float | None, change: Change) -> str:
     return f"{digits.rounded(Estimate(value, value, value))} {unit.name if unit else change.unit}"
 
 
-def _difference(change: Change) -> tuple[str, str]:
+def difference(change: Change) -> tuple[str, str]:
     if change.ratio is None or change.base is None or change.head is None:
         return "", ""
     value, low, high = (number - 1 for number in change.ratio)

@@ -40,14 +40,14 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 def printable(row: Row) -> Row:
     """The row with its text on one line, and nothing in it that a terminal would obey."""
     changes = {
-        name: _printable(value)
+        name: one_line(value)
         for name, value in vars(row).items()
         if isinstance(value, str) and not value.isprintable()
     }
     return replace(row, **changes) if changes else row  # type: ignore[arg-type]
 
 
-def _printable(text: str) -> str:
+def one_line(text: str) -> str:
     line = " ".join(_ESCAPE_CODE.sub("", text).split())
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 

@@ -35,6 +35,7 @@ class Row:
     instructions: float | None = None
     samples: tuple[float, ...] = ()  # ns of each restart
     cycles_source: str = ""  # counter, estimate, model
+    timer: str = ""  # hyperfine; empty for the worker's own clock
     counted_by: str = ""  # qemu, steps, simulator
     floor_ns: float | None = None  # an empty call in the same loop
 

@@ -68,6 +68,13 @@ class Repository:
     def _remote_names(self, ref: str, remotes: list[str]) -> Iterator[str]:
         return (f"{remote}/{ref}" for remote in remotes if self.find_commit(f"{remote}/{ref}"))
 
+    def places(self, commits: set[str]) -> dict[str, int]:
+        """Numbers that put ancestors first; none unless this clone has all the commits."""
+        if not all(re.fullmatch(r"[0-9a-f]{40,64}", commit) for commit in commits):
+            return {}
+        listed = self.attempt("rev-list", "--date-order", "--reverse", *commits, "--").stdout
+        return {commit: place for place, commit in enumerate(listed.split())}
+
     def trailers(self, key: str, since: str) -> list[str]:
         """The values of the lines `KEY: value` in the messages of the commits after `since`."""
         messages = self.attempt("log", "--no-show-signature", "--format=%B", f"{since}..HEAD")
