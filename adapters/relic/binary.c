@@ -58,7 +58,7 @@ void bench_sqr(void *r, const void *a) {
 void bench_inv(void *r, const void *a) {
 #ifndef REGULAR
     /* RELIC's Euclidean inversions give 1 + f for 1, and its others take several times as long. */
-    if (*(const dig_t *)a == 1 && fb_cmp_dig(a, 1) == RLC_EQ) {
+    if (*(const dig_t *)a == 1 && fb_bits(a) == 1) {
         fb_copy(r, a);
         return;
     }

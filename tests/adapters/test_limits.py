@@ -68,3 +68,18 @@ def test_no_build_of_miracl_is_wrong_or_is_timed_where_it_is_refused():
     refused = rows.status == "unsupported"
     assert rows[~refused].status.isin(["ok", "noisy"]).all(), rows.reason.tolist()
     assert rows[refused].ns.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("impl", "subject", "op"),
+    [
+        ("relic/fb", {"field": "b163,b233,b283"}, "inv"),  # of 1, and of words that add up to 1
+        ("miracl/ecurve2", {"curve": "K-163,K-233"}, "padd,pmul"),  # equal points; small orders
+    ],
+)
+def test_a_known_fault_of_a_library_is_avoided(impl, subject, op):
+    rows = peers.check(impl, op=op, effort=1, **subject)
+    served = rows[rows.status != "unsupported"]
+    if served.empty:
+        pytest.skip(f"{impl}: no build serves {subject}")
+    assert_all_ok(served)
