@@ -1,0 +1,112 @@
+"""Tables and claims as configs define them."""
+
+import csv
+import re
+
+import pytest
+
+from fieldbench.catalog import figures
+from fieldbench.catalog.config import Catalog
+from fieldbench.errors import InputError
+from support import ROOT, bench
+
+TABLE = """
+[tables.t]
+title = "T"
+field = "P-192"
+impl = "gmp"
+columns = [{ op = "mul" }]
+"""
+
+
+def needs(agenda):
+    return [(n.curve or n.field, n.op, n.impl) for n in agenda.needs()]
+
+
+def test_later_parts_override_earlier_ones_and_tokens_add_up(define):
+    agenda = define("""
+        [tables.t]
+        title = "T"
+        field = "random-{size}"
+        impl = "fieldgen"
+        op = "mul"
+        tokens = "comba"
+        columns = [{ size = 64, tokens = "c" }, { size = 96, op = "add" }]
+        rows = [
+            { op = "sqr", cells.96.field = "prime192v1" },
+            { curve = "secp256r1", op = "pmul", impl = "fieldgen/naf" },
+        ]
+    """)
+    assert needs(agenda) == [
+        ("random-64", "sqr", "fieldgen/comba+c"),
+        ("p192", "sqr", "fieldgen/comba"),
+        ("P-256", "pmul", "fieldgen/naf+comba+c"),
+        ("P-256", "pmul", "fieldgen/naf+comba"),
+    ]
+
+
+def test_a_divisor_replaces_keys(define):
+    row = 'rows = [{ impl = "fieldgen", tokens = "barrett", over.tokens = "nist" }]'
+    assert [impl for _, _, impl in needs(define(TABLE + row))] == [
+        "fieldgen/barrett",
+        "fieldgen/nist",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "needs rows and columns"),
+        ("rows = [{ feild = 'p192' }]", "feild"),
+        ("rows = [{ field = 'p19x' }]", "row p19x, column mul: unknown field"),
+        ("rows = [{ field = 'b{size}' }]", "needs a size"),
+        ("rows = [{ op = 'pmul' }]", "pmul needs a curve"),
+        ("rows = [{ op = 'inv', mode = 'latency' }]", "inv has no latency"),
+        ("rows = [{ unit = 'operations' }]", "on curves only"),
+        ("rows = [{ unit = 'fortnights' }]", "unit"),
+        ("rows = [{ platform = 'vax' }]", "unknown platform"),
+        ("rows = [{ impl = [] }]", "no impl"),
+        ("rows = [{ field = 'p192', curve = 'P-192' }]", "not both"),
+        ("rows = [{ cells.mull.op = 'sqr' }]", "Did you mean mul?"),
+        ("rows = [{}]\nblocks = [{ published = [['1', '2']] }]", "needs 1 lists of 1 figures"),
+        ("rows = [{}]\nblocks = [{ published = [[1.30]] }]", "Expected `str`"),
+        ("rows = [{}]\nblocks = [{ plot = '../x' }]", "plot"),
+        ("rows = [{}]\nblocks = [{ plot = 'a' }, { plot = 'a' }]", "two plots"),
+        ("[tables.libraries]\ntitle = 'T'", "already names a bundled table"),
+        ("[tables.run]\ntitle = 'T'", "the name is taken"),
+        ("[tables.'../t']\ntitle = 'T'", "no valid name"),
+        ("[claims.c]\nstatement = ''\nsource = ''\npublished = ''\nmeasure = ''", "at_least"),
+    ],
+)
+def test_a_bad_definition_is_refused_with_its_place(define, text, message):
+    with pytest.raises(InputError, match=r"fieldbench\.toml: (tables|claims)\.") as error:
+        define(TABLE + text)
+    assert message in str(error.value)
+
+
+def test_the_example_in_the_docs_is_a_valid_config(tmp_path):
+    page = (ROOT / "docs" / "tables.md").read_text(encoding="utf-8")
+    (config := tmp_path / "mine.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
+    assert len(figures.agenda(Catalog(config), ["mine"]).needs()) == 4
+    assert len(figures.claims_agenda(Catalog(config), ["mine"]).needs()) == 4
+    assert "Montgomery against Barrett" in bench("list", "tables", "--config", config).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "tables"),
+    [
+        *((f"hmv-5.{n}", "hmv2004", {f"5.{n}"}) for n in (3, 4, 5, 6)),
+        ("mpfq-prime", "mpfq2007", {"slide-18"}),
+        ("ise", "grossschaedl2004", {"text", "abstract"}),
+        ("python-p521", "blog2019", {"run-1", "run-2"}),
+    ],
+)
+def test_published_figures_are_those_of_the_papers(name, source, tables):
+    path = ROOT.parent / "shared" / "papers" / "published.csv"
+    if not path.is_file():
+        pytest.skip("../shared/papers/published.csv is absent")
+    records = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    expected = [r["value"] for r in records if r["source"] == source and r["table"] in tables]
+    [table] = figures.agenda(Catalog(), [name]).tables
+    printed = [f.published for block in table.blocks for line in block.figures for f in line]
+    assert sorted(re.sub("[,?]", "", text) for text in printed if text) == sorted(expected)
