@@ -26,6 +26,7 @@ const char *bench_init(bench_setup *setup) {
     (void)setup;
     label_version();
     /* Releases before 0.2 build their tables only when given these flags. */
+    /* NOLINTNEXTLINE(misc-redundant-expression): the library's two flags share a bit */
     context = secp256k1_context_create(SECP256K1_CONTEXT_SIGN | SECP256K1_CONTEXT_VERIFY);
     REQUIRE(context);
     return NULL;

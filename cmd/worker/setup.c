@@ -60,7 +60,7 @@ static void describe(const char *key, const char *value) {
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {
         if (text_equal(key, slots[i].key) && slots[i].size)
             *slots[i].size = (size_t)request_decimal(value);
-        else if (text_equal(key, slots[i].key))
+        else if (text_equal(key, slots[i].key) && slots[i].number)
             *slots[i].number = parse_number(value);
     }
     if (text_equal(key, "field"))

@@ -24,7 +24,7 @@ static int cycle_counter = -1;
 static void write_all(int file, const char *bytes, size_t size) {
     while (size > 0) {
         ssize_t written = write(file, bytes, size);
-        if (written < 0 && errno == EINTR)
+        if (written < 0 && errno == EINTR) /* NOLINT(bugprone-signal-handler): it never returns */
             continue;
         if (written <= 0)
             _exit(1);

@@ -132,4 +132,4 @@ def spell_integer(n: int) -> str:
         terms += f"{'+' if rest > 0 else '-'}2^{exponent}"
         rest -= 1 << exponent if rest > 0 else -1 << exponent
     sparse = (terms + (f"{rest:+}" if rest else "")).removeprefix("+")
-    return sparse if len(sparse) < len(plain) else plain
+    return sparse if terms and len(sparse) < len(plain) else plain

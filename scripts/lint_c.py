@@ -1,0 +1,121 @@
+"""Runs clang-format, clang-tidy and the compiler's warnings on all hand-written C and C++.
+
+An adapter is compiled as its manifest says, for a subject that it serves. One whose library is not
+found can only have its format checked, and is listed.
+"""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from fieldbench import paths
+from fieldbench.catalog.config import Catalog
+from fieldbench.catalog.manifest import Adapter
+from fieldbench.catalog.ops import OPS
+from fieldbench.catalog.subjects import Subject
+from fieldbench.toolchain.compiler import Toolchain, is_cxx
+from fieldbench.toolchain.implementations import Registry, load_adapters
+from fieldbench.toolchain.subject_header import subject_header
+
+WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+PATTERNS = ["*.c", "*.h", "*.cpp", "*.hpp"]
+
+Units = dict[Path, list[str]]  # each source file, with its flags
+
+
+def tracked() -> list[Path]:
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", *PATTERNS]
+    names = subprocess.check_output(command, cwd=paths.ROOT, text=True).split("\0")
+    return [paths.ROOT / name for name in names if name]
+
+
+def subject_flags(subject: Subject) -> list[str]:
+    return ["-DBENCH_HAS_SUBJECT", f"-I{subject_header(subject).parent}"]
+
+
+def adapter_units(adapter: Adapter, registry: Registry) -> Iterator[tuple[Path, list[str]]]:
+    catalog = registry.catalog
+    subjects = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
+    subjects += [
+        Subject(c.field, c) for c in (catalog.curve(e.name) for e in catalog.curves.entries)
+    ]
+    for impl in registry.listed(adapter, subjects[0]):
+        recipe = impl.recipe
+        if impl.install is None or recipe.build:  # its sources may need what `build` writes
+            continue
+        flags = [flag.replace("-I", "-isystem", 1) for flag in impl.install.cflags]
+        flags += [*recipe.cflags, *(f"-I{adapter.folder / path}" for path in recipe.include)]
+        if recipe.per_field:
+            flags += subject_flags(next(s for s in subjects if registry.serves(impl, s)))
+        yield from ((adapter.folder / source, flags) for source in recipe.sources)
+
+
+def includes_generated_code(file: Path) -> bool:
+    """Such a file is a test's, which compiles it with the same warnings."""
+    names = re.findall(r'#include "(.+)"', file.read_text())
+    return not all((file.parent / n).exists() or (paths.WORKER / n).exists() for n in names)
+
+
+def units(files: list[Path]) -> Units:
+    catalog = Catalog()
+    registry = Registry(load_adapters([]), catalog, Toolchain(catalog.platform("native")))
+    offered = [f"-DHAS_{name.replace('-', '_')}" for name in OPS]
+    plain = [*offered, *subject_flags(Subject(catalog.field("p25519")))]
+    found = {
+        file: plain
+        for file in files
+        if file.suffix in (".c", ".cpp")
+        and not file.is_relative_to(paths.ROOT / "adapters")
+        and not includes_generated_code(file)
+    }
+    for adapter in registry.adapters:
+        found.update(() if adapter.generator else adapter_units(adapter, registry))
+    return found
+
+
+def commands(files: list[Path], sources: Units) -> Iterator[list[str]]:
+    yield ["clang-format", "--dry-run", "--Werror", *map(str, files)]
+    for source, own in sources.items():
+        flags = [f"-I{paths.WORKER}", *WARNINGS, *own]
+        yield [
+            "g++" if is_cxx(source) else "gcc",
+            "-O2",
+            *flags,
+            "-c",
+            str(source),
+            "-o",
+            "/dev/null",
+        ]
+        yield ["clang-tidy", "--quiet", str(source), "--", *flags]
+
+
+def passes(command: list[str]) -> bool:
+    done = subprocess.run(command, cwd=paths.ROOT, capture_output=True, text=True, check=False)
+    if done.returncode:
+        print(done.stdout + done.stderr, file=sys.stderr)
+    return done.returncode == 0
+
+
+def main(wanted: list[str]) -> int:
+    """Arguments narrow it to the files below those paths."""
+    tops = [Path(path).resolve() for path in wanted] or [paths.ROOT]
+    files = [file for file in tracked() if any(map(file.is_relative_to, tops))]
+    sources = {source: flags for source, flags in units(files).items() if source in files}
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(passes, commands(files, sources)))
+    unbuilt = {f.parent.name for f in files if f.suffix in (".c", ".cpp") and f not in sources}
+    print(
+        f"C: {len(files)} files formatted, {len(sources)} analysed, {results.count(False)} failures"
+    )
+    if unbuilt:
+        print(
+            f"format only, for want of a library or a generated file: {', '.join(sorted(unbuilt))}"
+        )
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
