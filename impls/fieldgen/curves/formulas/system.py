@@ -84,7 +84,11 @@ class System(ABC):
             "point_double": Formula("r = 2p", self.double, r, p, hot=True),
             "point_double_ordinary": Formula("r = 2p, where p is not -p", self.double, r, p),
             "point_add_distinct": Formula(
-                "r = p + q, for distinct finite points", self.add, r, p | {"q": self.shape}
+                "r = p + q, for distinct finite points",
+                self.add,
+                r,
+                p | {"q": self.shape},
+                hot=True,
             ),
             "point_add_affine_distinct": Formula(
                 "r = p + q, for distinct finite points",

@@ -134,7 +134,8 @@ class Loose:
 
     def shrink(self, code: Program, x: Number, limit: int) -> Number:
         p, words = self.modulus.p, self.modulus.words
-        if x.bound > limit and x.bound >= 4 * p and self.factor == 1 and not self._wraps(x, limit):
+        folds = bool(_forms(self.modulus, 1, True))  # which suits any representation
+        if x.bound > limit and x.bound >= 4 * p and folds and not self._wraps(x, limit):
             x = _best_form(self.modulus, 1, "sqr", limit < p).reduce(code, x)
         if x.bound > limit and self._wraps(x, limit):
             code.note("fold a carry back in; the words that it cannot reach are then zero")
