@@ -9,7 +9,7 @@ from fieldbench import stats
 from fieldbench.gate.change import Change, Rules, Verdict, confidence
 from fieldbench.measure.paired import Pair
 
-LOOKS = (10, 20, 40, 80)  # restarts after which a cell may be decided
+LOOKS = (16, 32, 64)  # restarts after which a cell may be decided
 SECONDS_PER_CELL = 1.25  # after which no look but the first is finished
 LEAST_SECONDS = 10.0
 _OPEN = (Verdict.NOISY, Verdict.BORDERLINE)

@@ -7,8 +7,8 @@ the clock.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import ceil, floor
+from dataclasses import dataclass, replace
+from math import ceil, floor, log
 from statistics import median
 
 from fieldbench.measure.sample import Sample
@@ -18,6 +18,10 @@ MAX_QUIET_RATIO = 1.25  # above it, the core cannot run three additions a cycle 
 QUIET_SAMPLES = 2  # that a restart needs
 QUIET_RESTARTS = 5  # that a figure needs
 FEWEST_QUIET = 3  # samples in all, for a noisy figure to rest on them
+CALM_SHARE = 0.4
+ALIKE = 1.1  # rivals this close in a disturbance are taken to suffer alike from it
+SELDOM_QUIET = "the core was seldom quiet"
+NEVER_QUIET = "the core was never quiet, so this figure may be far too high"
 STEPPED_ASIDE = "unfiltered: the canary does not work on this core"
 
 Restarts = Sequence[Sequence[Sample]]
@@ -49,6 +53,48 @@ def _quantile(values: Iterable[float], share: float) -> float:
     ordered = sorted(values)
     place = share * (len(ordered) - 1)
     return (ordered[floor(place)] + ordered[ceil(place)]) / 2
+
+
+def _fence(times: list[float]) -> float:
+    """Above it, a time is disturbed. The spread of the quickest allows for varying operands."""
+    if len(times) < 20:
+        return max(sorted(times)[:2], default=0) * (1 + TOLERANCE)
+    low, quartile = _quantile(times, 0.05), _quantile(times, 0.25)
+    return quartile + max(4 * (quartile - low), TOLERANCE * quartile)
+
+
+def calm(pairs: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The least disturbed of pairs of adjacent times. Their product favours neither side."""
+    return sorted(pairs, key=lambda ns: ns[0] * ns[1])[: ceil(CALM_SHARE * len(pairs))]
+
+
+def _paired_ratio(own: Restarts, other: Restarts) -> float | None:
+    rounds = (pair for a, b in zip(own, other, strict=False) for pair in zip(a, b, strict=False))
+    pairs = calm([(a.ns, b.ns) for a, b in rounds])
+    return median(a / b for a, b in pairs) if pairs else None
+
+
+def _tied_together(figures: list[Figure], rivals: Sequence[Restarts]) -> list[Figure]:
+    """A figure without quiet samples follows the rival nearest in speed, if one is close.
+
+    Their ratio within rounds is far steadier than that of two quantiles of disturbed samples.
+    """
+    levels = [log(median(s.ns for one in restarts for s in one)) for restarts in rivals]
+    loose = [i for i, figure in enumerate(figures) if figure.noisy == NEVER_QUIET]
+    fixed = [i for i in range(len(figures)) if i not in loose] or loose[:1]
+    while loose := [i for i in loose if i not in fixed]:
+        _, own, other = min((abs(levels[i] - levels[j]), i, j) for i in loose for j in fixed)
+        fixed.append(own)
+        ratio = _paired_ratio(rivals[own], rivals[other])
+        if ratio and 1 / ALIKE < ratio < ALIKE:
+            wanted = ratio * median(figures[other].samples)
+            figures[own] = _scaled(figures[own], wanted / median(figures[own].samples))
+    return figures
+
+
+def _scaled(figure: Figure, factor: float) -> Figure:
+    samples = tuple(factor * ns for ns in figure.samples)
+    return replace(figure, samples=samples, cycles=figure.cycles and factor * figure.cycles)
 
 
 def calibrated_ratio(samples: Iterable[Sample]) -> float | None:
@@ -83,17 +129,24 @@ class Canary:
         return self.works and any(sample.narrow_before for one in restarts for sample in one)
 
     def _quiet(self, restarts: Restarts, least: int) -> list[list[Sample]]:
-        kept = (list(filter(self.is_quiet, one)) for one in restarts)
+        """A sibling that comes and goes can slip between two canaries. So in a restart that was
+        mostly busy, a sample must also lie close to the cell's quickest quiet ones."""
+        quiet = [list(filter(self.is_quiet, one)) for one in restarts]
+        fence = _fence([self._ns(sample, False) for one in quiet for sample in one])
+        kept = (
+            own if 2 * len(own) > len(one) else [s for s in own if self._ns(s, False) <= fence]
+            for own, one in zip(quiet, restarts, strict=True)
+        )
         return [one for one in kept if len(one) >= least]
 
-    def wants_more(self, restarts: Restarts) -> bool:
-        return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < QUIET_RESTARTS
+    def wants_more(self, restarts: Restarts, least: int = QUIET_RESTARTS) -> bool:
+        return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < least
 
     def figures(self, rivals: Sequence[Restarts]) -> list[Figure]:
         """For cells that will be compared. The noisy ones among them are all estimated alike."""
         noisy = filter(self.wants_more, rivals)
         sparse = all(sum(map(len, self._quiet(restarts, 1))) >= FEWEST_QUIET for restarts in noisy)
-        return [self._figure(restarts, sparse) for restarts in rivals]
+        return _tied_together([self._figure(restarts, sparse) for restarts in rivals], rivals)
 
     def _figure(self, restarts: Restarts, sparse: bool) -> Figure:
         counted = self.cycle_ns is not None and all(s.cycles for one in restarts for s in one)
@@ -104,11 +157,10 @@ class Canary:
         elif not self.wants_more(restarts):
             kept, share = [*self._quiet(restarts, QUIET_SAMPLES)], 0.5
         elif sparse:
-            noisy, kept, share = "the core was seldom quiet", [*self._quiet(restarts, 1)], 0.5
+            noisy, kept, share = SELDOM_QUIET, [*self._quiet(restarts, 1)], 0.5
             kept = kept if len(kept) >= FEWEST_QUIET else [[s] for one in kept for s in one]
         else:
-            noisy, share = "the core was never quiet, so this figure is too high", 0.25
-            kept = [one for one in restarts if one]
+            noisy, kept, share = NEVER_QUIET, [one for one in restarts if one], 0.25
         samples = tuple(_quantile((self._ns(s, counted) for s in one), share) for one in kept)
         if self.cycle_ns is None:
             return Figure(samples, None, "", noisy, note)

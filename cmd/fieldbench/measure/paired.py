@@ -6,16 +6,14 @@ within a pair of samples holds even while the core is never quiet, and no canary
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil
 from statistics import median
 
-from fieldbench.measure.sample import WARM_UP_NS, Cell, Sampler
-from fieldbench.measure.schedule import Schedule
+from fieldbench.measure.canary import calm
+from fieldbench.measure.sample import Cell, Sampler
+from fieldbench.measure.schedule import Schedule, cost_ns
 
-SECONDS_PER_RESTART = 0.015  # of one pair of cells, on an idle machine
-OVERHEAD_NS = 100_000  # of asking for a sample
+SECONDS_PER_RESTART = 0.010  # of one pair of cells, on an idle machine
 FEWEST_ROUNDS = 5
-CALM_SHARE = 0.4
 
 
 @dataclass(eq=False)
@@ -32,10 +30,9 @@ class Pair:
         return bool(self.base.problem or self.head.problem)
 
     def record(self, times: Sequence[tuple[float, float]]) -> None:
-        """From the least disturbed rounds. Ranking by the product favours neither side."""
-        calm = sorted(times, key=lambda ns: ns[0] * ns[1])[: ceil(CALM_SHARE * len(times))]
-        self.ratios.append(median(head / base for base, head in calm))
-        self.base_ns.append(median(base for base, _ in calm))
+        kept = calm(times)
+        self.ratios.append(median(head / base for base, head in kept))
+        self.base_ns.append(median(base for base, _ in kept))
 
 
 class PairedSchedule(Schedule):
@@ -84,5 +81,4 @@ class PairedSchedule(Schedule):
 
 
 def _rounds(pair: Pair) -> int:
-    sample_ns = pair.base.count * pair.base.call_ns + WARM_UP_NS + OVERHEAD_NS
-    return max(FEWEST_ROUNDS, round(SECONDS_PER_RESTART * 1e9 / (2 * sample_ns)))
+    return max(FEWEST_ROUNDS, round(SECONDS_PER_RESTART * 1e9 / (2 * cost_ns(pair.base))))

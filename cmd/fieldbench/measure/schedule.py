@@ -1,5 +1,6 @@
 """Short samples of every cell, shuffled together on one core, over restarts of the workers."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,16 +10,26 @@ from typing import Any
 
 from fieldbench.measure.canary import MAX_QUIET_RATIO, TOLERANCE, Canary, calibrated_ratio
 from fieldbench.measure.entrant import Entrant, Problem
-from fieldbench.measure.sample import FLOOR, Cell, Sampler, WrongOutputError
+from fieldbench.measure.sample import FLOOR, WARM_UP_NS, Cell, Sampler, WrongOutputError
 from fieldbench.measure.worker import Worker, WorkerError
 from fieldbench.measure.workload import Workload
 from fieldbench.toolchain import cache, host
 
 RESTARTS = 10
+MOST_RESTARTS = 30  # where few workers make them cheap: one process in four may be 1% off
+SECONDS_PER_WORKER = 0.015  # of samples in a restart, so that starting it is the lesser cost
 SECONDS_PER_CELL = 0.06
 LEAST_SECONDS = 1.0
 LEAST_EXTENSION = 1.5  # seconds; while cells lack quiet samples, the run may take as long again
+LEAST_EXTRA_SHARE = 0.25  # of a run that has overrun that already
+OVERHEAD_NS = 100_000  # of asking for a sample
 LEAST_SAMPLES = 3  # per cell and restart
+
+
+def cost_ns(cell: Cell) -> float:
+    """Of one sample, roughly."""
+    call_ns = cell.call_ns if cell.call_ns < math.inf else 0
+    return cell.count * call_ns + WARM_UP_NS + OVERHEAD_NS
 
 
 class Schedule:
@@ -34,18 +45,19 @@ class Schedule:
     def time(self, budget: float | None, advance: Callable[[float], None]) -> Canary:
         """`advance` is told the share that is done, between restarts."""
         seconds = budget or max(LEAST_SECONDS, SECONDS_PER_CELL * len(self._cells))
-        share, started = seconds / RESTARTS / len(self._cells), time.monotonic()
+        workers = len({cell.entrant for cell in self._cells})
+        restarts = max(RESTARTS, min(MOST_RESTARTS, int(seconds / workers / SECONDS_PER_WORKER)))
+        share, started = seconds / restarts / len(self._cells), time.monotonic()
+        allowed = seconds + (budget or max(LEAST_EXTENSION, seconds))
         canary = self._canary()
-        for done in range(1, RESTARTS + 1):
+        for done in range(1, restarts + 1):
             self._restart(self._live(), share, canary)
             canary = self._canary() if done in (1, 3, RESTARTS) else canary
-            advance(done / RESTARTS)
-        now = time.monotonic()
-        deadline = now + (budget or max(LEAST_EXTENSION, now - started))
-        while time.monotonic() < deadline:
-            wanting = [cell for cell in self._live() if canary.wants_more(cell.restarts)]
-            if all(cell.op == FLOOR for cell in wanting):
+            advance(done / restarts)
+            if done >= RESTARTS and time.monotonic() - started > allowed:
                 break
+        deadline = started + max(allowed, (time.monotonic() - started) * (1 + LEAST_EXTRA_SHARE))
+        while time.monotonic() < deadline and (wanting := self._wanting(canary, restarts // 2)):
             self._restart(wanting, share, canary)
         return self._canary()
 
@@ -62,6 +74,11 @@ class Schedule:
 
     def _live(self) -> list[Cell]:
         return [cell for cell in self._cells if cell.problem is None]
+
+    def _wanting(self, canary: Canary, least: int) -> list[Cell]:
+        """Those with fewer quiet restarts."""
+        wanting = [cell for cell in self._live() if canary.wants_more(cell.restarts, least)]
+        return wanting if any(cell.op != FLOOR for cell in wanting) else []
 
     def _canary(self) -> Canary:
         """The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed."""
@@ -84,28 +101,41 @@ class Schedule:
             self._cpu = next(self._cpus)
 
     def _rounds(self, cells: list[Cell], share: float) -> None:
-        """Rounds in random order, until each cell has had about `share` seconds."""
+        """Rounds in random order, until each cell has had about `share` seconds.
+
+        Samples at the same place in two cells' `restarts` are from the same round.
+        """
         sampler, spent = self._sampler, dict.fromkeys(cells, 0.0)
+        for cell in self._cells:
+            cell.restarts.append([])
         with self._running():
             for cell in sampler.rng.sample(cells, len(cells)):
-                cell.restarts.append([])
                 with self._attempt(cell):
                     worker = self._worker(cell)
                     if not cell.count:
                         sampler.calibrate(cell, worker)
             while cells:
-                for cell in sampler.rng.sample(cells, len(cells)):
-                    started = time.monotonic()
+                started = time.monotonic()
+                for cell in self._shuffled(cells):
                     if cell.problem is None:
                         with self._attempt(cell):
                             cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
-                    spent[cell] += time.monotonic() - started
+                # By cost, so that a preemption does not cut short the one cell that it hits.
+                rate = (time.monotonic() - started) / sum(map(cost_ns, cells))
+                spent |= {cell: spent[cell] + rate * cost_ns(cell) for cell in cells}
                 cells = [
                     cell
                     for cell in cells
                     if cell.problem is None
                     and (spent[cell] < share or len(cell.restarts[-1]) < LEAST_SAMPLES)
                 ]
+
+    def _shuffled(self, cells: list[Cell]) -> list[Cell]:
+        """Rivals stay together, and so meet the same disturbance."""
+        rivals: dict[tuple[str, str], list[Cell]] = {}
+        for cell in self._sampler.rng.sample(cells, len(cells)):
+            rivals.setdefault((cell.op, cell.mode), []).append(cell)
+        return [cell for group in rivals.values() for cell in group]
 
     @contextmanager
     def _running(self) -> Iterator[None]:
