@@ -85,14 +85,7 @@ void bench_point_encode(uint8_t *bytes, const void *p) {
 /* MIRACL adds and doubles in place, so a copy is part of the time. */
 void bench_padd(void *r, const void *p, const void *q) {
     EPOINT(copy)(point(p), point(r));
-#ifdef BINARY_CURVE
-    /* Given equal projective points, ecurve2_add overwrites x before it notices, and doubles that.
-     */
-    if (ecurve2_add(point(q), point(r)) == MR_DOUBLE)
-        bench_pdbl(r, p);
-#else
-    ecurve_add(point(q), point(r));
-#endif
+    ECURVE(add)(point(q), point(r));
 }
 
 void bench_pdbl(void *r, const void *p) {
