@@ -7,6 +7,7 @@ from fieldgen.spec import BinaryField, Machine, UnknownVariantError, Unsupported
 
 _PRODUCTS = ("mul", "imul", "dot")
 _INVERSES = ("inv", "div")
+_ONE_PRODUCT = (*variant.CARRYLESS, "mulgf2")  # as fast in constant time as in any
 _SHOWN = (
     Preset("guide", "The Guide to ECC's C code: comb, table, fast reduction, extended Euclid"),
     Preset("guide+w32", "The same in 32-bit words"),
@@ -35,14 +36,15 @@ def knows(name: str) -> bool:
 
 def presets(field: BinaryField, machine: Machine) -> list[Preset]:
     """Those that the machine can run, without any that only repeats an earlier one."""
-    same_products = assemble.choose(field.polynomial, machine, "tuned").mul in variant.CARRYLESS
+    same_products = assemble.choose(field.polynomial, machine, "tuned").mul in _ONE_PRODUCT
     differs = _INVERSES if same_products else (*_PRODUCTS, "sqr", "sqrt", *_INVERSES)
     defaults = (
         Preset("tuned", "Our fastest constant-time code", default=True),
         Preset("tuned-var", "Our fastest code of any kind", default=True, differs=differs),
     )
     found: dict[variant.Variant, Preset] = {}
-    for preset in defaults + _SHOWN:
+    rolled = Preset("rolled", "Loops throughout, and only the reduction unrolled")
+    for preset in defaults + _SHOWN + (rolled,) * machine.arch.startswith("mips"):
         try:
             found.setdefault(assemble.choose(field.polynomial, machine, preset.name), preset)
         except UnsupportedError:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fieldgen import targets
-from fieldgen.binary import euclid, gf2x, itoh_tsujii, multiply, reduce, square
+from fieldgen.binary import euclid, gf2x, itoh_tsujii, multiply, reduce, scanning, square
 from fieldgen.binary.context import Context, Part, joined
 from fieldgen.binary.variant import Variant, resolve
-from fieldgen.binary.vector import interpret, x86
+from fieldgen.binary.vector import interpret, neon, x86
 from fieldgen.binary.vector.choose import Chooser, Operands
 from fieldgen.binary.vector.cost import estimate
 from fieldgen.binary.vector.program import Instruction
 from fieldgen.code import FieldCode
 from fieldgen.spec import Machine
+from fieldgen.targets import mips32
 
 _IN_WORDS: dict[str, Callable[[Context], Part]] = {
     "shift-add": multiply.shift_and_add,
@@ -21,6 +22,8 @@ _IN_WORDS: dict[str, Callable[[Context], Part]] = {
     "comb-simd": multiply.comb_in_vectors,
     "karatsuba-table": multiply.karatsuba_on_table,
     "karatsuba-integer": multiply.karatsuba_on_integers,
+    "mulgf2": scanning.product,
+    "sqr-mulgf2": scanning.square,
     "sqr-table": square.by_table,
     "sqr-masks": square.by_masks,
     "sqr-deposit": square.by_deposit,
@@ -67,21 +70,23 @@ def choose(modulus: int, machine: Machine, name: str) -> Variant:
 
 
 def assemble(modulus: int, machine: Machine, variant: Variant, prefix: str) -> BinaryCode:
-    features = x86.features_to_use(variant.needs, machine.features)
+    vectors = neon if neon.FEATURE in machine.features else x86
+    features = vectors.features_to_use(variant.needs - {mips32.FEATURE}, machine.features)
     target = targets.c(machine, variant.word_bits)
-    field = Context(prefix, modulus, target, bool(features - {"bmi2"}), features)
+    field = Context(prefix, modulus, target, bool(features - {"bmi2"}), features, variant.rolled)
     builder = _Builder(field, variant)
     parts = builder.parts()
+    accumulator = mips32.helpers(prefix, 32, True) if mips32.FEATURE in variant.needs else ""
     leaking = builder.leaking(parts)
     return BinaryCode(
         prefix=prefix,
         summary=_summary(field, variant, leaking),
-        text=joined(*parts.values()).text,
+        text=accumulator + joined(*parts.values()).text,
         word_bits=variant.word_bits,
         variable_time=leaking,
         labels={"inverts_zero": "yes"},
-        includes=x86.includes(features),
-        cflags=x86.cflags(features),
+        includes=vectors.includes(features),
+        cflags=vectors.cflags(features),
         programs=joined(*parts.values()).programs,
         constant=field.constant,
         variant=variant,
@@ -107,7 +112,8 @@ class _Builder:
         self.field = field
         self.variant = variant
         self.vector_programs: dict[str, list[Instruction]] = {}
-        lanes = x86.widest(field.features)
+        self._vectors = neon if neon.FEATURE in field.features else x86
+        lanes = self._vectors.widest(field.features)
         self.chooser = Chooser(field.modulus, lanes, shifts=variant.reduce != "fold-clmul")
 
     def parts(self) -> dict[str, Part]:
@@ -151,6 +157,7 @@ class _Builder:
         """For each of the variant's products that is made in vector registers, its maker."""
         makers = {
             "pclmul": self.chooser.best_product,
+            "pmull": self.chooser.best_product,
             "vpclmul": self.chooser.best_product,
             "sqr-clmul": lambda: self.chooser.square(shuffled=0),
             "sqr-vector": self.chooser.best_square,
@@ -159,7 +166,7 @@ class _Builder:
 
     def _in_vectors(self, name: str, comment: str, instructions: list[Instruction]) -> Part:
         self.vector_programs[name] = instructions
-        lines = x86.statements(instructions, self.field.features)
+        lines = self._vectors.statements(instructions, self.field.features)
         return Part(self.field.function(name, comment, "\n".join(f"    {line}" for line in lines)))
 
     def _unreduced(self, name: str, token: str, comment: str) -> Part:
@@ -189,6 +196,10 @@ class _Builder:
         words = self.field.words
         folding = words * min(reduce.shifts_per_word(self.field), _SHIFTS_WORTH_A_WORD * words) / 2
         mul, sqr = 50 * words**1.6 + folding, 10 * words + folding
+        if (
+            self.variant.mul == "mulgf2"
+        ):  # in the formulas' unit, a core that issues several at once
+            mul, sqr = words**2 + 2 * words + folding, 3 * words + folding
         if "mul" in self.vector_programs:
             mul = estimate(self.vector_programs["mul"]).latency
         if "sqr" in self.vector_programs:

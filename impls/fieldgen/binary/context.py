@@ -30,6 +30,7 @@ class Context:
     target: Target
     vectors: bool
     features: frozenset[str]
+    rolled: bool = False  # whether loops stay loops
 
     @property
     def m(self) -> int:

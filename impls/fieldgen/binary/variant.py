@@ -14,11 +14,14 @@ SLOTS: dict[str, dict[str, tuple[str, ...]]] = {
         "karatsuba-integer": (),
         "pclmul": ("pclmulqdq", "ssse3"),
         "vpclmul": ("pclmulqdq", "ssse3", "avx2", "vpclmulqdq"),
+        "pmull": ("pmull",),
+        "mulgf2": ("ise",),
     },
     "sqr": {
         "sqr-table": (),
         "sqr-masks": (),
         "sqr-deposit": ("bmi2",),
+        "sqr-mulgf2": ("ise",),
         "sqr-clmul": ("pclmulqdq", "ssse3"),
         "sqr-vector": ("pclmulqdq", "ssse3"),
     },
@@ -35,10 +38,10 @@ SLOTS: dict[str, dict[str, tuple[str, ...]]] = {
     "div": {"div-inv": (), "div-bea": ()},
     "word": {"w32": (), "w64": ()},
     "target": {"c": ()},
-    "base": {"tuned": (), "tuned-var": (), "guide": ()},
+    "base": {"tuned": (), "tuned-var": (), "guide": (), "rolled": ()},
 }  # fmt: skip
 _SLOT_OF = {token: slot for slot, tokens in SLOTS.items() for token in tokens}
-CARRYLESS = ("pclmul", "vpclmul")
+CARRYLESS = ("pclmul", "vpclmul", "pmull")
 _GUIDE = {"mul": "comb-w4", "sqr": "sqr-table", "reduce": "fast", "inv": "eea-bitscan"}
 
 
@@ -50,6 +53,7 @@ class Variant:
     inv: str
     div: str
     word_bits: int
+    rolled: bool = False
 
     @property
     def tokens(self) -> tuple[str, ...]:
@@ -65,7 +69,10 @@ def _needs(token: str) -> tuple[str, ...]:
 
 
 def can_run(token: str, machine: Machine) -> bool:
-    return not _needs(token) or (not machine.portable and machine.features >= set(_needs(token)))
+    present = machine.features
+    if "pmull" in present and token != "pclmul":  # the other vector programs print as NEON too
+        present |= {"pclmulqdq", "ssse3"}
+    return not _needs(token) or (not machine.portable and present >= set(_needs(token)))
 
 
 def parse(name: str) -> dict[str, str]:
@@ -95,8 +102,9 @@ def resolve(name: str, machine: Machine, sparse: bool) -> Variant:
     chosen = _defaults(named, machine, sparse) | named
     division = chosen.get("div", "div-bea" if chosen["inv"] == "bea" else "div-inv")
     word_bits = int(named["word"][1:]) if "word" in named else machine.word_bits
+    rolled = named.get("base") == "rolled"
     return Variant(
-        chosen["mul"], chosen["sqr"], chosen["reduce"], chosen["inv"], division, word_bits
+        chosen["mul"], chosen["sqr"], chosen["reduce"], chosen["inv"], division, word_bits, rolled
     )
 
 
@@ -105,15 +113,24 @@ def _defaults(named: dict[str, str], machine: Machine, sparse: bool) -> dict[str
     reduction = {"reduce": "fast" if sparse else "barrett"}
     if named.get("base") == "guide":
         return _GUIDE | reduction
+    in_words = {"mul": "mulgf2", "sqr": "sqr-mulgf2"}
+    if not can_run("mulgf2", machine) or "target" in named:
+        in_words = {}
+    if named.get("base") == "rolled":
+        return _GUIDE | in_words | reduction
     variable = named.get("base") == "tuned-var"
     inversion = {"inv": "itoh-tsujii-table" if variable else "itoh-tsujii-masked"}
     if "mul" in named:
         carryless = named["mul"] in CARRYLESS
     else:
-        carryless = can_run("pclmul", machine) and not named.keys() & {"word", "target"}
+        carryless = can_run("sqr-clmul", machine) and not named.keys() & {"word", "target"}
     if carryless:
+        if can_run("pmull", machine):
+            return {"mul": "pmull", "sqr": "sqr-clmul", "reduce": "fold-vector"} | inversion
         mul = "vpclmul" if can_run("vpclmul", machine) else "pclmul"
         return {"mul": mul, "sqr": "sqr-vector", "reduce": "fold-vector"} | inversion
+    if in_words:
+        return in_words | reduction | inversion
     if variable:
         return {"mul": "comb-w4", "sqr": "sqr-table"} | reduction | inversion
     return {"mul": "karatsuba-integer", "sqr": "sqr-masks"} | reduction | inversion

@@ -2,18 +2,18 @@
 
 from fieldgen import targets
 from fieldgen.code import FieldCode
-from fieldgen.prime import kernels, multiplication, square_root
+from fieldgen.prime import kernels, multiplication, scanning, square_root
 from fieldgen.prime.catalogue import presets
 from fieldgen.prime.inversion import INVERSIONS, Inversion
 from fieldgen.prime.modulus import Modulus
 from fieldgen.prime.variant import Variant, parse
 from fieldgen.render import braces, render, split
 from fieldgen.spec import Machine, PrimeField, UnknownVariantError, UnsupportedError
-from fieldgen.targets import Target
+from fieldgen.targets import Target, mips32
 
 __all__ = ["field_code", "knows", "presets"]
 
-_DEFAULT_INVERSIONS = {"tuned-var": "bingcd"}
+_DEFAULT_INVERSIONS = {"tuned-var": "bingcd", "rolled": "binary"}
 
 
 def knows(variant: str) -> bool:
@@ -66,6 +66,7 @@ def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -
     built = kernels.Kernels(modulus, target, targets.c(machine, width), prefix)
     mul = multiplication.define(built, chosen, machine)
     kernels.define_linear(built)
+    scanning.define_sums(built, rolled := chosen.base == "rolled")
     kernels.define_small_multiple(built)
     kernels.define_comparisons(built)
     inversion = chosen.inversion or _DEFAULT_INVERSIONS.get(chosen.base, "safegcd")
@@ -77,9 +78,12 @@ def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -
     text = render(
         "prime/templates/field.h.j2",
         P=prefix, W=width, p=p, modulus=modulus, body=built.bodies, mul=mul, inv=inv,
-        sqrt=square_root.plan(p), raw=raw, pow=pow, assembly=target.carry_flags,
+        sqrt=square_root.plan(p), raw=raw, pow=pow,
+        assembly=target.carry_flags and machine.arch == "x86_64",
         storage="static" if modulus.array else "static const",
     )  # fmt: skip
+    if target.accumulator or rolled:
+        text = mips32.helpers(prefix, width, target.accumulator) + text
     threaded = "-fopenmp" in mul.cflags
     set_modulus = f"{prefix}_set_modulus(setup->field->modulus.bytes);"
     return FieldCode(

@@ -47,6 +47,8 @@ def presets(field: PrimeField, machine: Machine) -> list[Preset]:
     listed = list(_PRESETS)
     if field.p.bit_length() <= machine.word_bits:
         listed += _ONE_WORD
+    if machine.arch.startswith("mips"):
+        listed.append(Preset("rolled", "Loops throughout, and only the reduction unrolled"))
     if has_assembly:
         listed += _PORTABLE
     if machine.word_bits > 32:

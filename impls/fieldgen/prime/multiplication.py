@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from fieldgen.number import Number
-from fieldgen.prime import loops, reductions
+from fieldgen.prime import loops, reductions, scanning
 from fieldgen.prime.kernels import Kernels
 from fieldgen.prime.products import STRAIGHT_LINE, Product, limbs
+from fieldgen.prime.reductions import fold
 from fieldgen.prime.reductions.base import Reduction
 from fieldgen.prime.variant import Variant
 from fieldgen.program import Program
@@ -120,8 +121,43 @@ def _looped(kernels: Kernels, variant: Variant) -> Multiplication:
     return Multiplication("schoolbook, in a loop", reduction, factor, template, lengths)
 
 
+def _scanned(kernels: Kernels, variant: Variant) -> Multiplication:
+    """Comba's method on an accumulator, which reduces too where it is in hardware and suits."""
+    modulus, rolled, name = kernels.modulus, variant.base == "rolled", variant.reduction
+    product = "comba, in loops" if rolled else "comba"
+    if kernels.target.accumulator:
+        if name in (None, "nist") and scanning.suits_nist(modulus):
+            scanning.define_products(kernels, scanning.nist, rolled)
+            return Multiplication(product, "generalised Mersenne", 1)
+        if name == "montgomery" or not (name or fold.applies(modulus)):
+            scanning.define_products(kernels, scanning.montgomery, rolled)
+            factor = 1 << modulus.words * modulus.word_bits
+            return Multiplication(product, "Montgomery, by columns", factor)
+    scanning.define_products(kernels, None, rolled)
+    reduction = _define_reduced(kernels, None, reductions.candidates(name, modulus, by_rows=False))
+    return Multiplication(product, reduction.description, reduction.factor)
+
+
+def _is_scanned(kernels: Kernels, variant: Variant) -> bool:
+    modulus = kernels.modulus
+    possible = (
+        variant.product in (None, "comba")
+        and variant.reduction not in ("half-double", "montgomery-interleaved")
+        and modulus.words <= MOST_UNROLLED_WORDS
+        and not modulus.array
+    )
+    if variant.base == "rolled" and not possible:
+        raise UnsupportedError(
+            f"rolled is Comba's product and a separate reduction, up to {MOST_UNROLLED_WORDS} words"
+        )
+    in_hardware = kernels.target.accumulator and modulus.words > 1
+    return possible and (in_hardware or variant.base == "rolled")
+
+
 def define(kernels: Kernels, variant: Variant, machine: Machine) -> Multiplication:
     modulus, name = kernels.modulus, variant.product or "schoolbook"
+    if _is_scanned(kernels, variant):
+        return _scanned(kernels, variant)
     if variant.reduction == "half-double":
         return _half_double(kernels, variant)
     if modulus.words > UNROLLED_WORDS and loops.can_serve(variant):

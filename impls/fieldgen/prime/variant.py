@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from fieldgen.spec import UnknownVariantError
 
 TOKENS = {
-    "base": ("tuned", "tuned-var", "tuned-inline", "fixed-size"),
+    "base": ("tuned", "tuned-var", "tuned-inline", "fixed-size", "rolled"),
     "product": (
         "schoolbook", "comba", "delayed-carry", "delayed-carry-omp",
         "karatsuba", "karatsuba2", "simd", "float",

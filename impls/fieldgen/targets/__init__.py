@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fieldgen.program import Program
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import portable, x86_64
+from fieldgen.targets import aarch64, mips32, portable, x86_64
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Target:
     word_bits: int
     carry_flags: bool
     statements: Callable[[Program, str], list[str]]
+    accumulator: bool = False  # whether it has that of targets/mips32.py
 
     def program(self) -> Program:
         return Program(self.word_bits, self.carry_flags)
@@ -37,4 +38,8 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
         return Target(description, word_bits, True, x86_64.statements)
+    if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
+        return Target("AArch64 assembly, 64-bit words", word_bits, True, aarch64.statements)
+    if mips32.has_extensions(machine) and word_bits == 32:
+        return Target(mips32.DESCRIPTION, word_bits, False, portable.statements, accumulator=True)
     return None

@@ -6,7 +6,7 @@ from fieldgen.targets.order import streamed
 _OPERATORS = {"and": "&", "or": "|", "xor": "^", "mul_low": "*"}
 
 
-class _Printer:
+class Printer:
     def __init__(self, code: Program, prefix: str) -> None:
         self.code = code
         self.prefix = prefix
@@ -122,7 +122,7 @@ class _Printer:
 
 def statements(code: Program, prefix: str) -> list[str]:
     """Local names end in an underscore, so that they hide none of the caller's."""
-    printer = _Printer(code, prefix)
+    printer = Printer(code, prefix)
     for op in printer.ops:
         printer.statement(op)
     return printer.lines

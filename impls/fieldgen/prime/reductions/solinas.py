@@ -21,7 +21,7 @@ _MOST_TERMS = 16
 Piece = tuple[int | None, ...]  # the digits of x that make one word of a term
 
 
-def _residues(p: int) -> list[list[int]]:
+def residues(p: int) -> list[list[int]]:
     """t^i mod f(t) for each digit i of the upper half."""
     degree = p.bit_length() // DIGIT
     first = [0] * degree
@@ -38,7 +38,7 @@ def applies(modulus: Modulus) -> bool:
     k, c = modulus.bits, (1 << modulus.bits) - modulus.p
     if k % DIGIT or not is_sparse(c) or any(i % DIGIT or i >= k for i, _ in signed_bits(c)):
         return False
-    columns = zip(*_residues(modulus.p), strict=True)
+    columns = zip(*residues(modulus.p), strict=True)
     return all(sum(map(abs, column)) <= _MOST_TERMS for column in columns)
 
 
@@ -57,7 +57,7 @@ def _paired(lows: list[int], highs: list[int]) -> list[Piece]:
 
 def terms(modulus: Modulus, sign: int) -> list[tuple[Piece, ...]]:
     """The numbers to add to the low half of x, or for a sign of -1 to subtract from it."""
-    rows = _residues(modulus.p)
+    rows = residues(modulus.p)
     columns = [
         [i for i, row in enumerate(rows, len(rows)) for _ in range(sign * row[j])]
         for j in range(len(rows))
