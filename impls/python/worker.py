@@ -34,11 +34,11 @@ class Session:
 
     def eval(self, words: list[str], data: BytesIO) -> Reply:
         cases, values, scalars = map(int, words[:3])
-        steps = [(words[i], *map(int, words[i + 1 : i + 4])) for i in range(3, len(words), 4)]
+        steps = [words[i : i + 4] for i in range(3, len(words), 4)]
         results = []
         for _ in range(cases):
-            registers = {i: self._read_point(data) for i in range(values)}
-            scalar, r = self._read_scalar(data) if scalars else 0, 0
+            registers = {str(i): self._read_point(data) for i in range(values)}
+            scalar, r = self._read_scalar(data) if scalars else 0, "0"
             for name, r, a, b in steps:
                 second = scalar if name.startswith("pmul") else registers.get(b)
                 registers[r] = self.operations[name](registers.get(a), second)
@@ -60,7 +60,7 @@ class Session:
 
     def time(self, words: list[str], data: BytesIO) -> Reply:
         name, mode, a, b = words[:4]
-        size, start, count, warm, shown = map(int, words[4:])
+        size, start, count, warm, shown = map(int, words[4:9])
         operation, rubbish = self.operations[name], self._read_point(data)
         first = self._read_point(data) if mode == "latency" else rubbish
 
