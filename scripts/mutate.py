@@ -32,6 +32,7 @@ SUBJECTS = (
     "random-128:comba+barrett", "random-64:karatsuba+w32",
 )  # fmt: skip
 OPERATIONS = ("add", "sub", "mul", "sqr")
+EFFORTS = (0.02, 1)  # most mutants die of a few cases; the rest get the whole check
 KINDS = ("carry", "fold", "correction")
 
 _WRAPPER = """\
@@ -112,8 +113,11 @@ def _statuses(field: str, header: str, sources: list[str], op: str) -> list[str]
         files = [Path(folder, f"m{i}.c") for i in range(len(sources))]
         for file, source in zip(files, sources, strict=True):
             file.write_text(source)
-        rows = fieldbench.check(field=field, op=op, with_=files, impl="user", cflags="-O0 -w")
-    status = dict(zip(rows.impl, rows.status, strict=True))
+        status: dict[str, str] = {}
+        for effort in EFFORTS:
+            alive = [file for file in files if status.get(f"user/{file.stem}", "ok") == "ok"]
+            rows = fieldbench.check(field, op, with_=alive, impl="user", cflags="-O0", effort=effort)
+            status.update(zip(rows.impl, rows.status, strict=True))
     return [status[f"user/{file.stem}"] for file in files]
 
 
