@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench setup test sweep lint lock reference tables
+.PHONY: bench setup platforms test-platforms test sweep lint lock reference tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -16,6 +16,15 @@ test:
 sweep:
 	@scripts/setup.sh test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m sweep
+
+# Cross compilers and QEMU, and GMP for three of the other architectures.
+platforms:
+	@scripts/setup.sh platforms
+	@scripts/sysroots.sh
+
+# A sample on each platform. Here a missing tool is a failure.
+test-platforms: platforms
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms tests/platforms
 
 lint:
 	@scripts/setup.sh test lint

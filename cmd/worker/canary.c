@@ -21,7 +21,11 @@ uint64_t clock_overhead(void) {
 
 #ifdef ADD
 
+#ifdef __aarch64__
+enum { ROUNDS = 1024, STEPS_PER_ROUND = 64 }; /* its timer may tick only every 40 nanoseconds */
+#else
 enum { ROUNDS = 256, STEPS_PER_ROUND = 64 }; /* about 5 microseconds */
+#endif
 
 #define CHAINS(name, body)                                                                         \
     static __attribute__((noinline, aligned(64))) void name(void) {                                \

@@ -99,11 +99,28 @@ void *system_allocate(size_t size) {
     return __builtin_memset(memory, 0, size);
 }
 
+#ifdef __aarch64__
+
+/* The generic timer. The barriers keep the timed work from overtaking the reading, or the reverse.
+ */
+uint64_t system_nanoseconds(void) {
+    uint64_t ticks, frequency;
+    __asm__ volatile("isb\n\tmrs %0, cntvct_el0\n\tisb\n\tmrs %1, cntfrq_el0"
+                     : "=r"(ticks), "=r"(frequency)
+                     :
+                     : "memory");
+    return ticks / frequency * 1000000000u + ticks % frequency * 1000000000u / frequency;
+}
+
+#else
+
 uint64_t system_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
 }
+
+#endif
 
 void system_mark(void) {
 #ifdef __linux__

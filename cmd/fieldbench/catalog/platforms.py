@@ -19,7 +19,7 @@ class Platform(Schema, frozen=True, kw_only=True):
     link: tuple[str, ...] = ()
     portable: bool = False  # whether generated code does without assembly and intrinsics
     word_bits: Literal[32, 64] | None = None  # of generated code; by default a pointer's
-    features: tuple[str, ...] | None = None  # by default this CPU's, or none if emulated
+    features: tuple[str, ...] | None = None  # by default those that the CPU reports
     launcher: tuple[str, ...] = ()  # goes before the worker's command
     emulated: bool = False  # for an emulator other than QEMU
     simulator: Literal["", "mips32", "mips32-ise"] = ""

@@ -11,10 +11,9 @@ from fieldbench.catalog.manifest import Adapter, split_flags
 from fieldbench.catalog.names import look_up
 from fieldbench.cli import shared
 from fieldbench.cli.terminal import WIDTH
-from fieldbench.errors import InputError
 from fieldbench.measure.survey import Build, survey
 from fieldbench.options import Options
-from fieldbench.toolchain import cache, host
+from fieldbench.toolchain import cache, host, readiness
 from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.discovery import variable
@@ -44,14 +43,13 @@ def _machine() -> Facts:
     yield "cache", str(cache.root())
 
 
-def _platforms(catalog: Catalog) -> Facts:
+def _platforms(catalog: Catalog, adapters: list[Adapter]) -> Facts:
     for entry in catalog.platforms.entries:
-        try:
-            toolchain = Toolchain(catalog.platform(entry.name))
-            cxx = "" if toolchain.cxx else "; no C++ compiler"
-            yield entry.name, f"{toolchain.name}, {toolchain.triplet}{cxx}"
-        except InputError as error:
-            yield entry.name, f"missing: {error}"
+        platform = catalog.platform(entry.name)
+        if lacking := readiness.lacks(platform):
+            yield entry.name, f"missing: {' and '.join(lacking)}. {platform.advice}"
+        else:
+            yield entry.name, readiness.summary(platform, adapters)
 
 
 def _missing(adapter: Adapter) -> Facts:
@@ -102,7 +100,7 @@ def command(clock: bool, **given: Any) -> None:
     known = {adapter.library: adapter.library for adapter in adapters}
     wanted = [look_up("library", name, known) for name in options.impl] or known
     _section("Machine", _machine())
-    _section("Platforms", _platforms(catalog))
+    _section("Platforms", _platforms(catalog, adapters))
     toolchain = Toolchain(catalog.platform("native"))
     registry = Registry(adapters, catalog, toolchain)
     builder = Builder(toolchain, split_flags(options.cflags, "--cflags"), counting=False)

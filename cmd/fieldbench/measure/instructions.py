@@ -20,6 +20,7 @@ class Count:
     instructions: float
     cycles: float | None
     counter: str
+    varies: bool  # whether the two halves of the operands took different counts
 
 
 def why_uncountable(entrant: Entrant) -> Problem | None:
@@ -62,15 +63,18 @@ def _problem(error: WorkerError) -> Problem:
 def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:
     with cell.entrant.start(counter) as worker:
         sampler.workload.load(worker, {cell.op})
-        sampler.run(replace(cell, mode="counted"), worker, 0, OPERANDS)
-        instructions, cycles = _beyond_empty_calls(worker)
+        for start in (0, OPERANDS // 2):
+            sampler.run(replace(cell, mode="counted"), worker, start, OPERANDS // 2)
+        halves = _beyond_empty_calls(worker)
+    instructions, cycles = map(sum, zip(*halves, strict=True))
     values = OPERANDS * cell.entrant.lanes
-    return Count(instructions / values, cycles / values if cycles else None, counter.name)
+    varies = halves[0][0] != halves[1][0]
+    return Count(instructions / values, cycles / values if cycles else None, counter.name, varies)
 
 
-def _beyond_empty_calls(worker: Worker) -> tuple[int, int]:
+def _beyond_empty_calls(worker: Worker) -> list[tuple[int, int]]:
     counts = worker.counts()
-    if len(counts) != 2:
-        raise WorkerError("crashed", f"made {len(counts)} pairs of marks, not 2")
-    empty, full = counts
-    return full[0] - empty[0], full[1] - empty[1]
+    if len(counts) != 4:
+        raise WorkerError("crashed", f"made {len(counts)} pairs of marks, not 4")
+    pairs = zip(counts[::2], counts[1::2], strict=True)
+    return [(full[0] - empty[0], full[1] - empty[1]) for empty, full in pairs]

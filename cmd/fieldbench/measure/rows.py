@@ -54,16 +54,13 @@ class RowMaker:
             status=problem.status if problem else "ok",
             reason=problem.reason if problem else "",
             modulus=hex(field.modulus) if field.family == "prime" else field.definition,
-            cpu=host.cpu_name(),
-            core_type=self._core_type,
+            cpu=entry.builder.toolchain.cpu.name,
+            core_type=self._core_type if entry.platform.is_timed else "uniform",
             seed=self._options.seed,
             commit=self._commit_of(impl.adapter.folder),
             date=self._date,
             fieldbench_version=own_version(),
         )
-        if not entry.platform.is_timed:
-            row = replace(row, cpu="simulated" if entry.platform.simulator else "emulated")
-            row = replace(row, core_type="uniform")
         if (entrant := entry.entrant) is None:
             return row
         labels, program = entrant.labels, entrant.program
@@ -110,6 +107,8 @@ def with_figure(row: Row, figure: Figure, floor_ns: float | None) -> Row:
 
 
 def with_instructions(row: Row, count: Count) -> Row:
+    if count.varies and row.constant_time == "yes":
+        row = noted(row, "declared constant-time, but its count depends on the operands")
     return replace(
         row,
         instructions=count.instructions,

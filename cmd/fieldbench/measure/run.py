@@ -174,7 +174,7 @@ class Run:
             return {slot: with_counts(self._maker.row(*slot, None), c) for slot, c in counted}
 
         timed = {s: cell for s, cell in cells.items() if not self._counts_instructions(s[0])}
-        rows = self._count({s: cell for s, cell in cells.items() if s not in timed}, workload)
+        rows = self._count({s: c for s, c in cells.items() if s not in timed}, workload, advance)
         timer = self._time_with_hyperfine if self._hyperfine else self._time
         return rows | (timer(timed, sampler, advance) if timed else {})
 
@@ -190,9 +190,12 @@ class Run:
                 rows[slot] = replace(row, timer="hyperfine")
         return rows
 
-    def _count(self, cells: dict[Slot, Cell], workload: Workload[Any]) -> dict[Slot, Row]:
+    def _count(
+        self, cells: dict[Slot, Cell], workload: Workload[Any], advance: Callable[[float], None]
+    ) -> dict[Slot, Row]:
         rows = {}
-        for slot, cell in cells.items():
+        for done, (slot, cell) in enumerate(cells.items()):
+            advance(done / len(cells))
             launcher = slot[0].builder.launcher
             if count := instructions.count(cell, launcher, workload, self.options.seed):
                 rows[slot] = with_instructions(self._maker.row(*slot, None), count)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from fieldbench import paths
 from fieldbench.catalog.manifest import CXX_ENDINGS
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
@@ -75,27 +76,45 @@ class Toolchain:
         return multiarch or process.run([self.cc, *flags, "-dumpmachine"]).stdout.strip()
 
     @cached_property
-    def machine(self) -> Machine:
-        macros, platform = self._macros, self.platform
+    def arch(self) -> str:
         known = {"__x86_64__": "x86_64", "__i386__": "i686", "__aarch64__": "aarch64"}
-        arch = next((known[m] for m in known if m in macros), self.triplet.partition("-")[0])
-        widest = 8 * int(macros["__SIZEOF_POINTER__"])
+        return next((known[m] for m in known if m in self._macros), self.triplet.partition("-")[0])
+
+    @cached_property
+    def cpu(self) -> host.Cpu:
+        """The one that runs the code. Behind a launcher, only an AArch64 core can be asked."""
+        platform = self.platform
+        if platform.is_timed and not (platform.launcher and self.is_foreign):
+            return host.Cpu(host.cpu_name(), host.features())
+        found = self._probe() if self.arch == "aarch64" else None
+        how = "simulated" if platform.simulator else "emulated"
+        names = [found.name if found else self.arch, *[how] * (not platform.is_timed)]
+        return host.Cpu(", ".join(names), host.features(found) if found else frozenset())
+
+    def _probe(self) -> host.Cpu | None:
+        source = paths.WORKER / "cpu" / "aarch64.c"
+        try:
+            probe = self.link([self.compile(source, [], source.parent)], [], source.parent, False)
+        except BuildError:  # building a worker will say why
+            return None
+        done = process.run([*self.platform.launcher, probe])
+        return None if done.returncode else host.described(done.stdout)
+
+    @cached_property
+    def machine(self) -> Machine:
+        platform, widest = self.platform, 8 * int(self._macros["__SIZEOF_POINTER__"])
         if (platform.word_bits or widest) > widest:
             raise InputError(
                 f"the platform {platform.name} has word_bits = {platform.word_bits}, but its "
                 f"compiler makes {widest}-bit code. Leave word_bits out."
             )
-        features = platform.features
-        if features is None:
-            features = tuple(host.features()) if platform.is_timed else ()
-        return Machine(
-            arch, platform.word_bits or widest, tuple(sorted(features)), platform.portable
-        )
+        features = sorted(self.cpu.features if platform.features is None else platform.features)
+        return Machine(self.arch, platform.word_bits or widest, tuple(features), platform.portable)
 
     @property
     def is_foreign(self) -> bool:
         """Whether this machine's own libraries and programs are of no use to it."""
-        return not self.platform.is_timed or self.machine.arch != host.architecture()
+        return not self.platform.is_timed or self.arch != host.architecture()
 
     @property
     def name(self) -> str:

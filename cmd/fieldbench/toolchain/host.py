@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from fieldbench.errors import InputError
 
@@ -20,20 +21,31 @@ def _read(path: Path) -> str:
         return ""
 
 
+class Cpu(NamedTuple):
+    name: str
+    features: frozenset[str]
+
+
+def described(cpuinfo: str) -> Cpu:
+    """With its numbers, since a virtual machine's name may cover several generations."""
+    pairs = (line.partition(":") for line in cpuinfo.split("\n\n")[0].splitlines())
+    info = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    if "cpu part" in info:
+        name = f"Arm core (implementer {info.get('cpu implementer', '?')}, part {info['cpu part']})"
+    else:
+        name = info.get("model name") or platform.processor() or platform.machine()
+    if "cpu family" in info and "model" in info:
+        name += f" (family {info['cpu family']}, model {info['model']})"
+    return Cpu(name, frozenset((info.get("flags") or info.get("features", "")).split()))
+
+
 @cache
-def _cpuinfo() -> dict[str, str]:
-    first = _read(Path("/proc/cpuinfo")).split("\n\n")[0]
-    pairs = (line.partition(":") for line in first.splitlines())
-    return {key.strip().lower(): value.strip() for key, _, value in pairs}
+def _own_cpu() -> Cpu:
+    return described(_read(Path("/proc/cpuinfo")))
 
 
 def cpu_name() -> str:
-    """With family and model, since a virtual machine's name may cover several generations."""
-    info = _cpuinfo()
-    name = info.get("model name") or platform.processor() or platform.machine()
-    if "cpu family" in info and "model" in info:
-        return f"{name} (family {info['cpu family']}, model {info['model']})"
-    return f"{name} (part {info['cpu part']})" if "cpu part" in info else name
+    return _own_cpu().name
 
 
 def architecture() -> str:
@@ -41,11 +53,10 @@ def architecture() -> str:
     return {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
 
 
-def features() -> frozenset[str]:
-    """FIELDBENCH_WITHOUT hides some, to try the fallbacks."""
-    listed = _cpuinfo().get("flags") or _cpuinfo().get("features", "")
+def features(cpu: Cpu | None = None) -> frozenset[str]:
+    """By default this machine's. FIELDBENCH_WITHOUT hides some, to try the fallbacks."""
     hidden = os.environ.get("FIELDBENCH_WITHOUT", "").replace(",", " ")
-    return frozenset(listed.split()) - frozenset(hidden.lower().split())
+    return (cpu or _own_cpu()).features - frozenset(hidden.lower().split())
 
 
 def usable_cpus() -> set[int]:

@@ -55,7 +55,7 @@ class Launcher:
         elif platform.under_qemu:
             yield _under_qemu(self.prefix)
         elif not (platform.launcher or platform.emulated):
-            qemu = shutil.which(_QEMU_FOR.get(self._toolchain.machine.arch, ""))
+            qemu = shutil.which(_QEMU_FOR.get(self._toolchain.arch, ""))
             if qemu and not platform.single_step:
                 yield _under_qemu((qemu, "-cpu", "max"))
             yield Counter("steps", (_tool([_COUNTERS / "stepper.c"]),), 360)

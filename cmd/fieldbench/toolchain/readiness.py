@@ -1,0 +1,47 @@
+"""What a platform lacks on this machine, and what it can do once it has all."""
+
+import shutil
+from collections.abc import Sequence
+
+from fieldbench.catalog.manifest import Adapter
+from fieldbench.catalog.platforms import Platform
+from fieldbench.errors import InputError
+from fieldbench.toolchain import cache, process
+from fieldbench.toolchain.compiler import BuildError, Toolchain
+from fieldbench.toolchain.discovery import find_installs
+from fieldbench.toolchain.launch import Launcher
+
+_TRIAL = "#include <stdlib.h>\nint main(void) { return EXIT_SUCCESS; }\n"
+
+
+def lacks(platform: Platform) -> list[str]:
+    """Nothing, if a C program builds and runs."""
+    programs = [platform.cc, *([platform.launcher[:1]] if platform.launcher else [])]
+    if missing := [" or ".join(p) for p in programs if not any(map(shutil.which, p))]:
+        return missing
+    try:
+        toolchain, source = Toolchain(platform), cache.text_file("trial.c", _TRIAL)
+        objects = [toolchain.compile(source, [], source.parent)]
+        command = [*Launcher(toolchain).prefix, toolchain.link(objects, [], source.parent, False)]
+    except BuildError as error:
+        return [f"a C library ({error.output.partition(chr(10))[0]})"]
+    except InputError as error:
+        return [f"working tools ({str(error).partition(chr(10))[0]})"]
+    done = process.run(command)
+    cause = done.stderr.strip().partition("\n")[0] or f"status {done.returncode}"
+    return [f"a way to run its programs ({cause})"] if done.returncode else []
+
+
+def summary(platform: Platform, adapters: Sequence[Adapter]) -> str:
+    toolchain = Toolchain(platform)
+    counters = " or ".join(counter.name for counter in Launcher(toolchain).counters())
+    parts = [f"{toolchain.name}, {toolchain.triplet}"]
+    parts += ["timed"] * platform.is_timed + [f"counted by {counters}"] * bool(counters)
+    if platform.libraries is None and not toolchain.cxx:
+        parts.append("no C++ compiler")
+    for adapter in adapters:
+        if adapter.find and platform.sysroot and adapter.library in (platform.libraries or ()):
+            absent = f"no {adapter.library} in {platform.sysroot} (see docs/platforms.md)"
+            found = find_installs(adapter, toolchain, {})
+            parts.append(f"with {adapter.library}" if found else absent)
+    return "; ".join(parts)

@@ -1,0 +1,23 @@
+"""Helpers for tests on other platforms."""
+
+from functools import cache
+
+import pytest
+
+from fieldbench.catalog.config import Catalog
+from fieldbench.toolchain import readiness
+from fieldbench.toolchain.compiler import Toolchain
+
+PLATFORMS = [entry.name for entry in Catalog().platforms.entries]
+
+
+@cache
+def lacks(name):
+    return readiness.lacks(Catalog().platform(name))
+
+
+def need(name):
+    """The platform's toolchain; the test is skipped where that is missing."""
+    if lacking := lacks(name):
+        pytest.skip(f"the platform {name} lacks {' and '.join(lacking)}; run `make platforms`")
+    return Toolchain(Catalog().platform(name))
