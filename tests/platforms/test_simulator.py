@@ -98,6 +98,6 @@ def test_the_extensions(simulate, body, accumulator):
 )
 def test_it_stops_with_the_address(simulate, body, options, cause, death):
     done = simulate(body, *options)
-    # Four instructions load the operands, and each of the three marks takes four.
-    assert f"{cause} at address {0x500000 + 4 * 16:#010x}" in done.stderr.decode()
+    # Three instructions load the operands, and each of the three marks takes four.
+    assert f"{cause} at address {0x500000 + 4 * 15:#010x}" in done.stderr.decode()
     assert done.returncode == -death
