@@ -92,7 +92,7 @@ def test_model_cycles_become_a_time_only_at_a_stated_clock(define):
     agenda = define(TABLE + 'rows = [{ unit = "ms", mhz = 33 }, { unit = "ms" }]')
     clocked, unclocked = cells(agenda, [modelled])
     assert (clocked["value"], clocked["origin"], unclocked["value"]) == ("2", "modelled", "")
-    assert "model ms" in papers.render(agenda, [modelled], "md")
+    assert "modelled, not measured" in papers.render(agenda, [modelled], "md")
 
 
 def test_published_figures_keep_their_digits_and_fill_no_gap(define):

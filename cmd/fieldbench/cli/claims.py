@@ -35,4 +35,4 @@ def command(
     from fieldbench.report.papers import render
 
     click.echo(render(agenda, rows, format_, terminal.wants_colour()), nl=False)
-    return papers.status(agenda, rows)
+    return papers.status(rows, saved)

@@ -73,13 +73,9 @@ def rows_for(
     return rows
 
 
-def status(agenda: Agenda, rows: Sequence[Row]) -> int:
-    """A claim that does not hold is an answer. Only a wrong result, crash or hang is a finding."""
-    from fieldbench.report.papers.readings import Readings
-
-    readings = Readings(rows)
-    used = (row for need in agenda.needs() for row in readings.candidates(need))
-    return EXIT_FINDING if any(row.status in FINDINGS for row in used) else 0
+def status(rows: Sequence[Row], saved: Sequence[Path]) -> int:
+    """Only measuring finds a wrong result, crash or hang. A claim that fails is an answer."""
+    return EXIT_FINDING if not saved and any(row.status in FINDINGS for row in rows) else 0
 
 
 def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -> list[Row]:

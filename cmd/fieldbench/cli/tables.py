@@ -58,7 +58,7 @@ def command(
         click.echo(f"wrote {len(made)} files to {out}", err=True)
     else:
         click.echo(render(agenda, rows, format_, terminal.wants_colour()), nl=False)
-    return papers.status(agenda, rows)
+    return papers.status(rows, saved)
 
 
 def _make_folder(out: Path) -> None:

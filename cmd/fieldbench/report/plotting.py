@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and three more.
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and five more.
 COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
     "#56b4e9", "#000000", "#8c6d31", "#7b4fa3", "#888888",
+    "#a3b018", "#a0163c",
 )  # fmt: skip
-MARKERS = "osD^v<>PXh"
+MARKERS = "osD^v<>PXhp*"
 _DPI = 110
 
 

@@ -33,6 +33,7 @@ _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "µ": r"\textmu{}",
     "–": r"\textendash{}",
     "…": r"\ldots{}",
+    "ş": r"\c{s}",
     "†": r"\dag{}",
     "‘": "`",
     "’": "'",

@@ -20,11 +20,9 @@ _BRACKETS = "In brackets: cycles."
 _SEPARATE = "the two sides were not timed side by side, so their cycles are compared"
 
 
-def unit_of(figure: Figure, reading: Reading | None) -> str:
+def unit_of(figure: Figure) -> str:
     if figure.is_ratio or figure.unit == "operations":
         return ""
-    if reading and reading.quantity is MODEL_CYCLES:
-        return f"model {figure.unit}".replace("us", "µs")
     return figure.unit.replace("us", "µs")
 
 
@@ -94,6 +92,7 @@ def _marks(reading: Reading, footnotes: Footnotes) -> tuple[str, ...]:
     notes = [note for row in reading.rows for note in _notes(row)]
     notes += [_SEPARATE] * (reading.quantity is CYCLES and not reading.interleaved)
     notes += ["not timed side by side"] * (reading.quantity is TIME and not reading.interleaved)
+    notes += ["modelled, not measured"] * (reading.quantity is MODEL_CYCLES)
     numbers = sorted({footnotes.mark(note) for note in notes}, key=int)
     timed = reading.quantity in (TIME, CYCLES)
     return (*numbers, *(footnotes.for_figure(*reading.rows) if timed else ()))

@@ -143,5 +143,5 @@ def _figure(outcome: Outcome, footnotes: Footnotes) -> Cell:
     if figure.is_ratio or reading.value is None:
         return cells.measured(figure, reading, footnotes)
     cell = cells.measured(figure, replace(reading, cycles=None), footnotes)
-    detail = f"{digits.spread(reading.value)} {cells.unit_of(figure, reading)}"
+    detail = f"{digits.spread(reading.value)} {cells.unit_of(figure)}"
     return replace(cell, detail=detail.strip())

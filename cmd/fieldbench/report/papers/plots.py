@@ -10,6 +10,7 @@ from fieldbench.catalog.figures import Block, Heading, Table
 from fieldbench.report import charts, names, plotting
 from fieldbench.report.papers import cells
 from fieldbench.report.papers.readings import Readings
+from fieldbench.report.quantities import MODEL_CYCLES
 
 
 @contextmanager
@@ -24,7 +25,8 @@ def drawn(table: Table, block: Block, readings: Readings) -> Iterator[Figure | N
             reading = None if block.published else readings.read(figure)
             if reading is None or reading.value is None or figure.unit == "operations":
                 continue
-            own = cells.unit_of(figure, reading) or "ratio"
+            own = cells.unit_of(figure) or "ratio"
+            own += " (modelled)" * (reading.quantity is MODEL_CYCLES)
             if own == (unit := unit or own):
                 series, place = (column, row) if by_row else (row, column)
                 x = (place.size or 0) if sized else block.columns.index(column)

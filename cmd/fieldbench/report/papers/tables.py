@@ -69,7 +69,7 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
     if block.published:
         return [
             [
-                (cells.published(f, footnotes), cells.unit_of(f, None) if f.published else None)
+                (cells.published(f, footnotes), cells.unit_of(f) if f.published else None)
                 for f in line
             ]
             for line in block.figures
@@ -77,7 +77,7 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
     read = [list(map(readings.read, line)) for line in block.figures]
     lines: list[Line] = [
         [
-            (cells.measured(f, r, footnotes), cells.unit_of(f, r) if r.value else None)
+            (cells.measured(f, r, footnotes), cells.unit_of(f) if r.value else None)
             for f, r in zip(line, own, strict=True)
         ]
         for line, own in zip(block.figures, read, strict=True)
