@@ -136,8 +136,11 @@ class Run:
             effort = options.effort * entry.platform.effort
             entry.check(Expectations(subject, options.seed, effort))
 
-        for done in in_parallel(entries, check):
+        threaded = [e for e in entries if e.entrant and e.entrant.labels.threads]
+        for done in in_parallel([e for e in entries if e not in threaded], check):
             advance(1, done)
+        for entry in threaded:  # alone, since threads that wait for a core spin for milliseconds
+            check(entry)
 
         slots = [(e, op, mode) for e in entries for op in e.ops() for mode in self._modes_of(op, e)]
         problems = {slot: self._obstacle(slot) for slot in slots}
