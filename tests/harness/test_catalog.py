@@ -120,7 +120,8 @@ MINE = '[fields.mine]\nmodulus = "2^127-735"\naliases = ["surf"]\n'
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_config_in_the_current_folder_adds_names(tmp_path, monkeypatch, encoding):
-    (tmp_path / "fieldbench.toml").write_text(MINE + TOY, encoding, newline="\r\n")
+    pasted = 'format = "1"\n' + MINE.replace(" = ", "\u00a0=\u00a0")
+    (tmp_path / "fieldbench.toml").write_text(pasted + TOY, encoding, newline="\r\n")
     monkeypatch.chdir(tmp_path)
     catalog = Catalog()
     assert (catalog.field("SURF").name, catalog.field("mine").modulus) == ("mine", P)

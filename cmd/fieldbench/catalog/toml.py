@@ -21,14 +21,14 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text = read_text(path).replace("\u00a0", " ")  # as pasted from a web page
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         curly = " Use straight quotation marks." if re.search("[“”‘’]", text) else ""
         raise InputError(f"{path} is not valid TOML: {error}.{curly}") from None
     version = table.pop("format", FORMAT)
-    if version != FORMAT:
+    if str(version) != str(FORMAT):
         raise InputError(
             f"{path}: format is {version!r}, and this fieldbench reads format {FORMAT}. "
             "Correct it, or upgrade fieldbench."

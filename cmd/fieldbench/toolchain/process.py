@@ -33,7 +33,7 @@ def start(
             stdout=subprocess.PIPE,
             stderr=stderr,
             bufsize=0,
-            start_new_session=True,
+            process_group=0,  # a session of its own would escape `nice`
         )
         _running.add(child)
     return child
