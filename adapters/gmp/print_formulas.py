@@ -7,7 +7,7 @@ from fieldgen import families, spec
 from fieldgen.code import FieldCode
 from fieldgen.render import braces, split
 
-COORDINATES = {1: "modified", 2: "weighted", 3: "affine"}  # by genus
+COORDINATES = {1: "modified", 2: "weighted", 3: "jacobian"}  # by genus
 
 
 def gmp_field(p: int, width: int) -> FieldCode:

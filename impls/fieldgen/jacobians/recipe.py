@@ -5,21 +5,22 @@ from dataclasses import replace
 from fieldgen import spec
 from fieldgen.curves import recipe as curve_recipe
 from fieldgen.curves.recipe import WIDTHS, Recipe
-from fieldgen.jacobians.formulas import genus2_affine, genus2_projective, genus3_affine
+from fieldgen.jacobians.formulas import genus2_affine, genus2_projective, genus3
 from fieldgen.jacobians.formulas.system import System
 
+# By genus, the fastest last.
 SYSTEMS: dict[int, dict[str, type[System]]] = {
     2: {
         "affine": genus2_affine.Affine,
         "projective": genus2_projective.Projective,
         "weighted": genus2_projective.Weighted,
     },
-    3: {"affine": genus3_affine.Affine},
+    3: {"affine": genus3.Affine, "jacobian": genus3.Jacobian},
 }
 OWN_TOKENS = ("weighted", "cantor")
 GRAMMAR = (
-    "A Jacobian's variant joins with + any of: tuned-var; affine, projective, weighted or cantor; "
-    "double-add, naf or wnafN; lazy; fused; and the tokens of a field variant"
+    "A Jacobian's variant joins with + any of: tuned-var; affine, projective, weighted, "
+    "jacobian or cantor; double-add, naf or wnafN; lazy; fused; and the tokens of a field variant"
 )
 
 
@@ -40,7 +41,7 @@ def complete(recipe: Recipe, curve: spec.Jacobian) -> Recipe:
     """Makes the choices that the name leaves open."""
     if refusal := _refusal(recipe, curve.genus):
         raise spec.UnsupportedError(refusal)
-    coordinates = recipe.coordinates or ("weighted" if curve.genus == 2 else "affine")
+    coordinates = recipe.coordinates or list(SYSTEMS[curve.genus])[-1]
     return replace(
         recipe,
         coordinates=coordinates,

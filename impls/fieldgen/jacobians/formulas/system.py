@@ -62,6 +62,7 @@ class System(ABC):
                 p | {"q": affine},
                 hot=True,
             ),
+            "point_lift": Formula("The coordinates of r = p", self.lift, r, {"p": affine}),
             "point_denominator": Formula(
                 "r = what has to be inverted to make p affine",
                 lambda p: [self.denominator(p)],
