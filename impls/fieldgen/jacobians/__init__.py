@@ -36,10 +36,9 @@ def curve_code(
 def _fuser(request: spec.Request, recipe: Recipe, field: FieldCode) -> Fuser | None:
     wanted = "fused" in recipe.options
     possible = recipe.field == "tuned-var" and recipe.coordinates not in ("affine", "cantor")
-    found = fuser(request.field, field, request.machine) if possible else None
+    found = fuser(request.field, field, request.machine, least_words=1) if possible else None
     if wanted and not found:
         raise spec.UnsupportedError(
-            "fused needs the tuned-var field of a prime of 2 to 9 words, x86-64 with ADX, "
-            "and coordinates with a z"
+            "fused needs the tuned-var field, x86-64 with ADX, and coordinates with a z"
         )
     return found if wanted or recipe.start else None

@@ -10,8 +10,8 @@ from fieldgen.curves.programs.program import Program
 from fieldgen.prime.modulus import Modulus
 from fieldgen.render import braces, render, split
 
-# One word gains nothing, and beyond this the loop outgrows the instruction cache.
-_WORDS = range(2, 10)
+# Beyond this the loop outgrows the instruction cache.
+_MOST_WORDS = 9
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,19 @@ class Fuser:
         )
 
 
-def fuser(field: spec.Field, code: FieldCode, machine: spec.Machine) -> Fuser | None:
+def fuser(
+    field: spec.Field, code: FieldCode, machine: spec.Machine, least_words: int = 2
+) -> Fuser | None:
     """None unless the field's elements are arrays of words, in a form that `Loose` knows."""
     target = targets.assembly(machine) if machine.arch == "x86_64" else None
     if not target or not isinstance(field, spec.PrimeField):
         return None
     modulus = Modulus(field.p, target.word_bits)
+    if not least_words <= modulus.words <= _MOST_WORDS:
+        return None
     for factor in (1, 1 << modulus.words * target.word_bits):
         one = braces(split(factor % field.p, modulus.words, target.word_bits))
         loose = Loose(modulus, factor)
-        if modulus.words in _WORDS and code.constant(1) == "{" + one + "}" and loose.is_possible:
+        if code.constant(1) == "{" + one + "}" and loose.is_possible:
             return Fuser(loose, target, code.prefix)
     return None

@@ -50,7 +50,9 @@ class System(ABC):
         p, usual = {"p": point}, "in the usual case"
         formulas = {
             "point_double_usual": Formula(f"r = 2p, {usual}", self.double, r, p, hot=True),
-            "point_add_usual": Formula(f"r = p + q, {usual}", self.add, r, p | {"q": point}),
+            "point_add_usual": Formula(
+                f"r = p + q, {usual}", self.add, r, p | {"q": point}, hot=True
+            ),
         }
         if not self.extra:
             return formulas
