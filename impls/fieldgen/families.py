@@ -55,6 +55,10 @@ def owner(variant: str) -> str | None:
     return None
 
 
+def is_for_fields(variant: str) -> bool:
+    return any(import_module(f"fieldgen.{name}").knows(variant) for name in _PACKAGES.values())
+
+
 def subjects_of(package: str) -> str:
     return _GROUPS.get(package, f"{package} fields")
 

@@ -19,7 +19,7 @@ def knows(variant: str) -> bool:
         recipe = parse(variant)
     except spec.UnknownVariantError:
         return False
-    return recipe.is_for_curves and (not recipe.field or families.owner(recipe.field) is not None)
+    return recipe.is_for_curves and (not recipe.field or families.is_for_fields(recipe.field))
 
 
 def curve_code(

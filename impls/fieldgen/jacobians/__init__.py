@@ -17,7 +17,7 @@ def knows(variant: str) -> bool:
         recipe = parse(variant)
     except spec.UnknownVariantError:
         return False
-    field_is_known = not recipe.field or families.owner(recipe.field) is not None
+    field_is_known = not recipe.field or families.is_for_fields(recipe.field)
     return recipe.coordinates in OWN_TOKENS and field_is_known
 
 
