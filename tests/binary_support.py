@@ -58,6 +58,10 @@ def preset_names(field, machine=HOST):
     return [preset.name for preset in fieldgen.presets(spec.Request(field, None, machine))]
 
 
+def _is_square(f, a):
+    return f.characteristic == 2 or a < 2 or f.power(a, f.order // 2) == 1
+
+
 def _times_32(f, a):
     for _ in range(5):
         a = f.add(a, a)
@@ -92,7 +96,7 @@ _STEPS = [
     (
         "sqrt sqr",
         "{ const int found = gf_sqrt(&r, &r); gf_sqr(&r, &r); gf_select(&r, &b, &r, found); }",
-        lambda f, a, b: b if f.sqrt(a) is None else a,
+        lambda f, a, b: a if _is_square(f, a) else b,
     ),
     ("inv", "gf_inv(&r, &r)", lambda f, a, b: a and f.inv(a)),
     ("div", "gf_div(&r, &r, &b)", lambda f, a, b: b and f.mul(a, f.inv(b))),

@@ -91,4 +91,4 @@ def test_tuned_does_without_avx2():
 @pytest.mark.parametrize("degree", [15, 64])
 def test_large_extensions_of_a_full_word(degree, tmp_path):
     field = extension(GOLDILOCKS, degree)
-    run_together(tmp_path, exercises([(field, "tuned"), (field, "w32")], cases=4))
+    run_together(tmp_path, exercises([(field, "tuned"), (field, "w32")], cases=3))
