@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench setup platforms test-platforms test sweep lint lock reference tables
+.PHONY: bench setup platforms test-platforms test sweep gate lint lock reference tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -25,6 +25,11 @@ platforms:
 # A sample on each platform. Here a missing tool is a failure.
 test-platforms: platforms
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms tests/platforms
+
+# Fails if the working tree's tuned code is wrong, or slower than BASE's. See docs/ci.md.
+BASE ?= $(shell git merge-base HEAD origin/main 2>/dev/null || echo HEAD)
+gate: setup
+	$(BIN)/bench ci --base '$(BASE)' --field p192,p256,p521,b163 --curve P-256,K-163 $(GATE_FLAGS)
 
 lint:
 	@scripts/setup.sh test lint

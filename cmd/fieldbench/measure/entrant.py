@@ -30,9 +30,9 @@ class Entrant:
             self.labels, self.ops, self.lanes = worker.labels, worker.ops, worker.lanes
             loaded = [path for path in host.loaded_files(worker.pid) if path not in program.command]
         # The same binary on another CPU, or with other shared libraries, may take other paths.
-        surroundings = (cache.stamps(loaded), host.cpu_name(), sorted(host.features()))
+        self.surroundings = (cache.stamps(loaded), host.cpu_name(), sorted(host.features()))
         self.identity = program.identity and cache.digest(
-            program.identity, surroundings, self.labels
+            program.identity, self.surroundings, self.labels
         )
 
     def start(self, counter: Counter | None = None) -> Worker:
