@@ -26,6 +26,7 @@ import fieldbench
 from fieldbench import paths
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.subjects import Subject
+from fieldbench.measure.canary import NEVER_QUIET
 from fieldbench.toolchain import host
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.generator import Generator
@@ -142,7 +143,7 @@ class Plant:
             self.field, self.op, mode=self.mode, impl="user/*", with_=given, effort=0.05, budget=5
         )
         ns = dict(zip(rows.impl, rows.ns, strict=True))
-        noisy = bool((rows.status != "ok").any())
+        noisy = bool((rows.reason == NEVER_QUIET).any())
         return {steps: ns[f"user/{steps}"] / ns["user/0"] - 1 for steps in tried}, noisy
 
     @property
