@@ -6,6 +6,8 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace as with_fields
+
 from fieldbench.catalog.manifest import MANIFEST, Adapter, given_adapter, read_adapter, split_flags
 from fieldbench.errors import InputError
 from fieldbench.options import Options
@@ -58,23 +60,40 @@ def adapters_of(tree: Tree, options: Options) -> list[Adapter]:
     for argument in options.with_:
         name, path = _split(argument)
         if tree.own(path).exists():
-            adapters.append(replace(given_adapter(f"{name}{tree.own(path)}"), given_as=argument))
+            adapter = _placeless(given_adapter(f"{name}{tree.own(path)}"), tree)
+            adapters.append(replace(adapter, given_as=argument))
     require_distinct(adapters)
     if options.with_:
         _require_no_way_back(tree, adapters)
     return adapters
 
 
+def _placeless(adapter: Adapter, tree: Tree) -> Adapter:
+    """So that `assert` and -g leave no trace of the copy's place in a binary."""
+    flag = f"-ffile-prefix-map={tree.copy}=."
+    variants = {n: with_fields(r, cflags=(*r.cflags, flag)) for n, r in adapter.variants.items()}
+    return replace(adapter, variants=variants)
+
+
 def options_of(tree: Tree, options: Options) -> Options:
-    """Paths in --cflags lead into the tree, and its own place leaves no trace in a binary."""
+    """Paths in --cflags lead into the tree, unless they lead out of the repository."""
     flags = [_moved(flag, tree) for flag in split_flags(options.cflags, "--cflags")]
-    return replace(options, cflags=shlex.join([*flags, f"-ffile-prefix-map={tree.copy}=."]))
+    return replace(options, cflags=shlex.join(flags))
+
+
+def start_of(tree: Tree) -> Path:
+    """The tree's counterpart of the current folder."""
+    start = tree.own(Path.cwd())
+    return start if start.is_dir() else tree.copy
 
 
 def _moved(flag: str, tree: Tree) -> str:
-    found = _PATH_FLAG.fullmatch(flag)
-    if found and tree.holds(path := Path(found[2])) and (path.exists() or tree.own(path).exists()):
-        return f"{found[1]}{tree.own(path)}"
+    if found := _PATH_FLAG.fullmatch(flag):
+        path = Path(found[2])
+        if tree.holds(path) and (path.exists() or tree.own(path).exists()):
+            return f"{found[1]}{tree.own(path)}"
+        if path.exists():
+            return f"{found[1]}{path.absolute()}"
     return _mention(tree.original).sub(lambda _: str(tree.copy), flag)
 
 

@@ -49,6 +49,7 @@ class Builder:
         self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
         self.launcher = Launcher(toolchain)
         self._defines = ("-DBENCH_COUNTING",) if counting else ()
+        self.start = Path.cwd()  # of relative paths in --cflags
         self._built: dict[str, Path] = {}
 
     def build(self, impl: Implementation, subject: Subject) -> Program:
@@ -72,7 +73,7 @@ class Builder:
         products = sorted(p for p in out.iterdir() if p.suffix in _PRODUCTS) if out else []
         link = [*map(str, products), *install.link, *recipe.link, *own]
         # Relative paths in --cflags are the user's, and so start where they stand.
-        cwd = Path.cwd() if given else folder
+        cwd = self.start if given else folder
         link = [_anchored(flag, folder) if flag in recipe.link else flag for flag in link]
         binary = self._link([folder / s for s in recipe.sources], recipe.inline, flags, link, cwd)
         shown = [*self.toolchain.platform.cflags, *(f for f in own if "/" not in f)]

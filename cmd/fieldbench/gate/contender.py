@@ -1,0 +1,90 @@
+"""One tree's rows: built, checked and counted as in any run, but not yet timed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from fieldbench.catalog.manifest import Adapter
+from fieldbench.gate import sides
+from fieldbench.measure.entry import Entry
+from fieldbench.measure.run import Observer, Run, Slot
+from fieldbench.measure.sample import Cell, Sampler
+from fieldbench.options import Options
+from fieldbench.store.key import CellKey
+from fieldbench.store.row import Row
+from fieldbench.toolchain.implementations import UnknownImplementationError
+from fieldbench.toolchain.trees import Tree
+
+
+class Held(NamedTuple):
+    slot: Slot
+    cell: Cell
+    sampler: Sampler
+
+
+class _HeldRun(Run):
+    """Keeps the cells that it would time."""
+
+    def __init__(self, options: Options, observer: Observer, adapters: list[Adapter]) -> None:
+        super().__init__(options, False, observer, adapters)
+        self.held: dict[CellKey, Held] = {}
+
+    def _time(
+        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
+    ) -> dict[Slot, Row]:
+        for slot, cell in cells.items():
+            self.held[CellKey.of(self._maker.row(*slot, None))] = Held(slot, cell, sampler)
+        return {}
+
+    def late_failures(self) -> dict[CellKey, Row]:
+        failed = {key: held for key, held in self.held.items() if held.cell.problem}
+        self._report({held.slot: held.cell.problem for held in failed.values()})
+        return {key: self._maker.row(*held.slot, held.cell.problem) for key, held in failed.items()}
+
+
+class _Labelled(Observer):
+    def __init__(self, name: str, inner: Observer) -> None:
+        self._name, self._inner = name, inner
+
+    def progress(self, activity: str, done: float) -> None:
+        self._inner.progress(f"{self._name}, {activity}", done)
+
+    def finding(self, text: str) -> None:
+        self._inner.finding(text if self._name == "head" else f"in the base, {text}")
+
+
+class Contender:
+    """A pattern of --impl need not match in both trees, so one that does not is only noted."""
+
+    def __init__(self, name: str, tree: Tree, options: Options, observer: Observer) -> None:
+        self.unmatched: set[str] = set()
+        self._run = run = self._start(tree, options, _Labelled(name, observer))
+        self._entries = [entry for group in run.groups for entry in group] if run else []
+        for entry in self._entries:
+            entry.builder.start = sides.start_of(tree)
+        self.rows = {CellKey.of(row): row for rows in run.rows() for row in rows} if run else {}
+        self.held = run.held if run else {}
+
+    def _start(self, tree: Tree, options: Options, observer: Observer) -> _HeldRun | None:
+        adapters, own = sides.adapters_of(tree, options), sides.options_of(tree, options)
+        while (left := [p for p in options.impl if p not in self.unmatched]) or not options.impl:
+            try:
+                return _HeldRun(replace(own, impl=tuple(left), suite=()), observer, adapters)
+            except UnknownImplementationError as error:
+                self.unmatched.add(error.pattern)
+        return None
+
+    def identity(self, key: CellKey) -> str:
+        """Of the worker and the libraries that it loads; empty if that cannot be known."""
+        entry = next(entry for entry in self._entries if _serves(entry, key))
+        return entry.entrant.identity if entry.entrant else ""
+
+    def note_late_failures(self) -> None:
+        """Reports the cells that went wrong while they were timed, and replaces their rows."""
+        self.rows |= self._run.late_failures() if self._run else {}
+
+
+def _serves(entry: Entry, key: CellKey) -> bool:
+    subject, platform = entry.task.subject, entry.platform
+    own = (platform.name, subject.field.name, subject.curve.name if subject.curve else "")
+    return (*own, entry.impl.name) == (key.platform, key.field, key.curve, key.impl)
