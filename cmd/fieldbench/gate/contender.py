@@ -12,6 +12,7 @@ from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.options import Options
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import Row
+from fieldbench.toolchain import cache
 from fieldbench.toolchain.implementations import UnknownImplementationError
 from fieldbench.toolchain.trees import Tree
 
@@ -76,8 +77,10 @@ class Contender:
 
     def identity(self, key: CellKey) -> str:
         """Of the worker and the libraries that it loads; empty if that cannot be known."""
-        entry = next(entry for entry in self._entries if _serves(entry, key))
-        return entry.entrant.identity if entry.entrant else ""
+        entrant = next(entry.entrant for entry in self._entries if _serves(entry, key))
+        if entrant is None or not entrant.program.identity:
+            return ""
+        return cache.digest(entrant.program.identity, entrant.surroundings)
 
     def note_late_failures(self) -> None:
         """Reports the cells that went wrong while they were timed, and replaces their rows."""
