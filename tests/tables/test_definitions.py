@@ -53,6 +53,12 @@ def test_a_divisor_replaces_keys(define):
     ]
 
 
+def test_text_and_units_are_read_as_people_type_them(define):
+    [table] = define(TABLE + 'rows = [{ label = "Table\u00a03,\\n  left", unit = "µS" }]').tables
+    [block] = table.blocks
+    assert (block.rows[0].label, block.figures[0][0].unit) == ("Table 3, left", "us")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -63,7 +69,7 @@ def test_a_divisor_replaces_keys(define):
         ("rows = [{ op = 'pmul' }]", "pmul needs a curve"),
         ("rows = [{ op = 'inv', mode = 'latency' }]", "inv has no latency"),
         ("rows = [{ unit = 'operations' }]", "on curves only"),
-        ("rows = [{ unit = 'fortnights' }]", "unit"),
+        ("rows = [{ unit = 'fortnights' }]", "The units are ns, us"),
         ("rows = [{ platform = 'vax' }]", "unknown platform"),
         ("rows = [{ impl = [] }]", "no impl"),
         ("rows = [{ field = 'p192', curve = 'P-192' }]", "not both"),

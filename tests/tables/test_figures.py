@@ -132,6 +132,8 @@ def test_machines_are_never_pooled():
     assert of_one_machine(rows, "other") == rows[1:]
     with pytest.raises(InputError, match="several machines"):
         of_one_machine([rows[0], replace(rows[0], cpu="Another CPU")])
+    simulated = plain("gmp/a", cpu="simulated", cycles=9, cycles_source="model")
+    assert of_one_machine([rows[0], simulated]) == [rows[0], simulated]
 
 
 @pytest.mark.parametrize(

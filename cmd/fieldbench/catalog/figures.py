@@ -9,11 +9,12 @@ from msgspec.structs import asdict
 
 from fieldbench.catalog import papers
 from fieldbench.catalog.config import Catalog, Entry
-from fieldbench.catalog.names import unknown
+from fieldbench.catalog.names import look_up, unknown
 from fieldbench.catalog.ops import op_named
 from fieldbench.errors import InputError
 
 _COUNTED = ("instructions", "operations")  # units that are also the names of their metrics
+_UNITS = {name: name for name in ("ns", "us", "ms", "s", "cycles", *_COUNTED)} | {"µs": "us"}
 
 
 class Need(NamedTuple):
@@ -199,14 +200,16 @@ def _overridden(keys: dict[str, Any], part: papers.Choice, tokens: str) -> dict[
     return kept | given | ({"tokens": tokens} if tokens else {})
 
 
+def _unit(keys: dict[str, Any]) -> str:
+    return look_up("unit", keys.get("unit", "ns"), _UNITS, f"The units are {', '.join(_UNITS)}.")
+
+
 def _published(keys: dict[str, Any], text: str) -> Figure:
-    return Figure(
-        keys.get("unit", "ns"), is_ratio="over" in keys, mhz=keys.get("mhz"), published=text.strip()
-    )
+    return Figure(_unit(keys), is_ratio="over" in keys, mhz=keys.get("mhz"), published=text)
 
 
 def _figure(keys: dict[str, Any], catalog: Catalog) -> Figure:
-    unit, over = keys.get("unit", "ns"), keys.get("over")
+    unit, over = _unit(keys), keys.get("over")
     if keys.get("absent"):
         return Figure(unit, is_ratio=bool(over), absent=keys["absent"])
     top = _terms(keys, catalog)
@@ -224,7 +227,7 @@ def _terms(keys: dict[str, Any], catalog: Catalog) -> tuple[Term, ...]:
             raise InputError(f"no {key} is given. Add one to the table, the row or the column.")
     field, curve = _subject(keys, catalog)
     platform = catalog.platform(keys.get("platform", "native")).name
-    metric = keys["unit"] if keys.get("unit") in _COUNTED else "time"
+    metric = _unit(keys) if _unit(keys) in _COUNTED else "time"
     mode = keys.get("mode", "throughput")
     terms = []
     for op in map(op_named, keys["op"].split("+")):

@@ -14,7 +14,6 @@ from fieldbench.errors import InputError
 CLAIMS = "claims"  # the claims are a table too, under this ID
 RUN = "run"  # DIR/run.csv holds the rows, so no table may have this ID
 
-Unit = Literal["ns", "us", "ms", "s", "cycles", "instructions", "operations"]
 Positive = Annotated[float, Meta(gt=0, lt=1e12)]
 
 
@@ -33,7 +32,7 @@ class Choice(Schema, frozen=True, kw_only=True):
 
 class Part(Choice, frozen=True, kw_only=True):
     over: Choice | None = None
-    unit: Unit | None = None
+    unit: str | None = None
     mhz: Positive | None = None
     absent: str | None = None
 
@@ -92,11 +91,20 @@ class Papers:
             file = read_toml(path)
             bundled.append((path, file.get("tables", {}), file.get("claims", {})))
         for path, tables, claims in [*bundled, *catalog.papers]:
-            self.tables.add(tables, path)
-            self.claims.add(claims, path)
+            self.tables.add(_on_one_line(tables), path)
+            self.claims.add(_on_one_line(claims), path)
         for entry in self.tables.entries:
             if fold(entry.name) in (CLAIMS, RUN):
                 raise InputError(f"{entry.path}: {entry.key}: the name is taken. Choose another.")
+
+
+def _on_one_line(value: Any) -> Any:
+    """A line break or a pasted no-break space would upset a table."""
+    if isinstance(value, dict):
+        return {key: _on_one_line(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_on_one_line, value))
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 def chosen(section: Section[Any], names: Iterable[str]) -> list[Entry[Any]]:

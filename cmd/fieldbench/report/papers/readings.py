@@ -50,13 +50,16 @@ class Reading:
 
 
 def machines(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """One name may cover two CPUs, whose times must not meet either."""
-    groups = names.grouped(rows, lambda row: (row.machine, row.cpu))
-    labels = [machine for machine, _ in groups]
-    return {
-        f"{machine} ({cpu})" if labels.count(machine) > 1 else machine: own
-        for (machine, cpu), own in groups.items()
-    }
+    """One name may cover two CPUs, whose times must not meet either. Counts serve both."""
+    found = {}
+    for machine, own in names.grouped(rows, lambda row: row.machine).items():
+        cpus = names.distinct(row.cpu for row in own if TIME.of(row))
+        if len(cpus) < 2:
+            found[machine] = own
+            continue
+        for cpu in cpus:
+            found[f"{machine} ({cpu})"] = [r for r in own if r.cpu == cpu or r.cpu not in cpus]
+    return found
 
 
 def of_one_machine(rows: Sequence[Row], label: str = "") -> list[Row]:
