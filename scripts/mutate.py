@@ -35,16 +35,21 @@ OPERATIONS = ("add", "sub", "mul", "sqr")
 EFFORTS = (0.02, 1)  # most mutants die of a few cases; the rest get the whole check
 KINDS = ("carry", "fold", "correction")
 
+# The other operations stay, since only a chain through them shows a result that is p too large.
 _WRAPPER = """\
 #include "field.h"
 #include <fieldbench.h>
 const size_t bench_element_size = sizeof(fg_fe);
 void bench_decode(void *r, const uint8_t *bytes) {{ fg_from_bytes(r, bytes); }}
 void bench_encode(uint8_t *bytes, const void *a) {{ fg_to_bytes(bytes, a); }}
-static void mutant(fg_fe *r, const fg_fe *a, const fg_fe *b) {{
+static void mutant(fg_fe *r, const fg_fe *a{second}) {{
 {body}
 }}
-void bench_{op}(void *r, const void *a{second}) {{ mutant(r, a, {b}); }}
+#define fg_{op} mutant
+void bench_add(void *r, const void *a, const void *b) {{ fg_add(r, a, b); }}
+void bench_sub(void *r, const void *a, const void *b) {{ fg_sub(r, a, b); }}
+void bench_mul(void *r, const void *a, const void *b) {{ fg_mul(r, a, b); }}
+void bench_sqr(void *r, const void *a) {{ fg_sqr(r, a); }}
 """
 
 
@@ -96,8 +101,8 @@ def _source(program: Program, mutant: Mutant) -> str:
         for op in program.ops
     ]
     body = "\n".join(portable.statements(changed, "fg"))
-    second, b = ("", "a") if mutant.op == "sqr" else (", const void *b", "b")
-    return _WRAPPER.format(body=body, op=mutant.op, second=second, b=b)
+    second = "" if mutant.op == "sqr" else ", const fg_fe *b"
+    return _WRAPPER.format(body=body, op=mutant.op, second=second)
 
 
 def _generate(field: str, variant: str) -> Code:

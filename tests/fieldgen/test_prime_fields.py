@@ -97,7 +97,7 @@ def test_every_preset_in_full(p, word):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("field", ["random-1089", "2^2203-1", "random-4096"])
+@pytest.mark.parametrize("field", ["random-1089", "2^2203-1", "2^4096-2549"])
 def test_large_primes(field):
     variants = ["tuned", "tuned-var+c", "fixed-size+binary", "montgomery+fermat+w32"]
     assert_all_ok(
