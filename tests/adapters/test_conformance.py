@@ -15,7 +15,12 @@ NIST_BINARY = ["163", "233", "283", "409", "571"]
 # What stands for each family or form that a manifest may name.
 FEW = {
     "field": {"prime": ["p192", "m31"], "binary": ["b163"], "extension": ["oef-m31-6"]},
-    "curve": {"weierstrass": ["P-192", "P-256"], "binary": ["K-163"]},
+    "curve": {
+        "weierstrass": ["P-192", "P-256"],
+        "binary": ["K-163"],
+        "hyperelliptic": ["g2-128"],
+        **{f"g1-{bits}": [] for bits in (144, 160, 192, 224, 256, 320, 512)},
+    },
 }
 NIST = {
     "field": {
@@ -43,6 +48,7 @@ MANY = {
             *["secp256k1", "secp160r1", "brainpoolP256r1", "BN254", "BLS12-381"],
         ],
         "binary": [*NIST["curve"]["binary"], "c2tnb191v1"],
+        "hyperelliptic": ["g2-144", "g2-512", "g3-128", "g3-256", "gaudry-schost"],
     },
 }
 
