@@ -121,7 +121,9 @@ def _statuses(field: str, header: str, sources: list[str], op: str) -> list[str]
         status: dict[str, str] = {}
         for effort in EFFORTS:
             alive = [file for file in files if status.get(f"user/{file.stem}", "ok") == "ok"]
-            rows = fieldbench.check(field, op, with_=alive, impl="user", cflags="-O0", effort=effort)
+            rows = fieldbench.check(
+                field, op, with_=alive, impl="user", cflags="-O0", effort=effort
+            )
             status.update(zip(rows.impl, rows.status, strict=True))
     return [status[f"user/{file.stem}"] for file in files]
 
