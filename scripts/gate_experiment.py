@@ -39,7 +39,7 @@ library = "subject"
 build = 'for s in $FIELD*.s; do $CC -c $s -o $OUT/$s.o || exit; done'
 """
 
-# Lengthens the dependent chain, which a busy sibling thread does not slow along with the rest.
+# Two ways to be slower: a longer dependent chain after each product, and squarings for nothing.
 LONGER_CHAIN = """
 void plain_mul(void *r, const void *a, const void *b);
 void bench_mul(void *r, const void *a, const void *b) {

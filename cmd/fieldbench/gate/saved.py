@@ -21,7 +21,7 @@ from fieldbench.gate.change import (
     passed,
 )
 from fieldbench.store.key import CellKey
-from fieldbench.store.row import Row
+from fieldbench.store.row import FINDINGS, Row
 
 _SETTINGS = {"compiler": "compiler", "flags": "flags", "cpu": "CPU"}
 Keyed = dict[tuple[str, CellKey], Row]
@@ -32,7 +32,7 @@ def compare_files(old: PathLike, new: PathLike, metric: str, rules: Rules) -> Co
     runs = [store.to_rows(store.load(path)) for path in (old, new)]
     several = any(len({row.machine for row in rows}) > 1 for rows in runs)
     base, head = _keyed(old, runs[0], several), _keyed(new, runs[1], several)
-    if not base.keys() & head.keys() and not any(row.status == "wrong" for row in head.values()):
+    if not base.keys() & head.keys() and not any(row.status in FINDINGS for row in head.values()):
         raise InputError(
             f"{old} and {new} have no cell in common. Measure both with the same options."
         )
