@@ -39,9 +39,11 @@ lint:
 	$(BIN)/python scripts/lint_c.py
 
 # Measures every table and claim. Run it on an idle machine; if interrupted, it resumes.
+# RETRY is the seconds for measuring noisy fields and curves again.
+RETRY ?= 180
 reference: setup
 	@mkdir -p results
-	$(BIN)/bench tables --effort 0.25 --save results/reference.csv > /dev/null
+	$(BIN)/bench tables --effort 0.25 --retry $(RETRY) --save results/reference.csv > /dev/null
 
 # Everything else under results/, from the reference run.
 tables: setup

@@ -5,6 +5,7 @@ import pytest
 from fieldbench.measure import plan
 from fieldbench.measure.run import Observer
 from fieldbench.options import Options
+from invented import timed
 from support import bench, csv_rows
 
 CONFIG = """
@@ -63,18 +64,46 @@ def test_an_interrupted_run_resumes(define, tmp_path, monkeypatch):
         return measure(batch, *rest)
 
     monkeypatch.setattr(plan, "_measure", interrupted_once)
-    steps = plan.Plan(needs, options).rows(Observer())
+    steps = plan.Plan(needs, options).steps(Observer())
     first = next(steps)
+    rows = plan.Plan(needs, options).finished(first)
     with pytest.raises(KeyboardInterrupt):
         next(steps)
     resumed = plan.Plan(needs, options)
-    assert list(resumed.rows(Observer()))[0:1] == [first]
+    assert list(resumed.steps(Observer())) == resumed.batches
+    assert resumed.results[first] == rows
     assert measured == ["m31", "m127", "m127"]
 
     batch = resumed.batches[0]
     assert plan.Plan(needs, Options(**vars(options) | {"seed": 2})).finished(batch) is None
     resumed.forget()
     assert resumed.finished(batch) is None
+
+
+@pytest.mark.parametrize(
+    ("attempts", "seconds", "kept"),
+    [
+        (["noisy ok"], 0, 0),
+        (["noisy noisy", "noisy noisy", "ok noisy", "noisy ok", "noisy noisy"], 60, 2),
+        (["noisy ok", "ok ok"], 60, 1),
+        (["noisy wrong"], 60, 0),
+        (["noisy ok", "noisy wrong"], 60, 1),
+    ],
+)
+def test_a_retry_keeps_the_least_noisy_attempt_and_any_finding(
+    define, monkeypatch, attempts, seconds, kept
+):
+    made = [
+        [timed("gmp/mpz", 10 + number, status=status) for status in statuses.split()]
+        for number, statuses in enumerate(attempts)
+    ]
+    left = list(made)
+    monkeypatch.setattr(plan, "_measure", lambda *_: left.pop(0))
+    own = plan.Plan(define(CONFIG).needs()[:1], Options())
+    [batch] = own.steps(Observer())
+    list(own.retries(Observer(), seconds))
+    own.forget()
+    assert (own.results[batch], left) == (made[kept], [])
 
 
 def test_a_wrong_implementation_gets_no_figure_and_fails_the_command(tmp_path):

@@ -16,6 +16,7 @@ def command(
     saved: tuple[Path, ...],
     save: Path | None,
     fresh: bool,
+    retry: float,
     format_: str,
     **given: Any,
 ) -> int:
@@ -30,7 +31,7 @@ def command(
 
     names = [name.strip() for text in ids for name in text.split(",") if name.strip()]
     agenda = figures.claims_agenda(Catalog(Options.of(**given).config), names)
-    rows = papers.rows_for(agenda, saved, save, fresh, given)
+    rows = papers.rows_for(agenda, saved, save, fresh, retry, **given)
 
     from fieldbench.report.papers import render
 

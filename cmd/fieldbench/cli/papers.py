@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,11 +12,25 @@ from fieldbench import files, report, store
 from fieldbench.catalog.figures import Agenda
 from fieldbench.cli import EXIT_FINDING, shared
 from fieldbench.errors import InputError
-from fieldbench.options import Options
+from fieldbench.options import MAX_SECONDS, Options
 from fieldbench.store.row import FINDINGS, Row
 
+if TYPE_CHECKING:
+    from fieldbench.measure.plan import Batch, Plan
+
 _FILE = click.Path(path_type=Path, readable=False)
-_MEASURING = ("save", "fresh", "with_", "cflags", "seed", "effort", "timeout", "budget", "cpu")
+_MEASURING = (
+    "save",
+    "fresh",
+    "retry",
+    "with_",
+    "cflags",
+    "seed",
+    "effort",
+    "timeout",
+    "budget",
+    "cpu",
+)
 
 options = shared.together(
     click.option(
@@ -29,6 +43,13 @@ options = shared.together(
     ),
     click.option("--save", type=_FILE, metavar="CSV", help="Keep the measured rows in this file."),
     click.option("--fresh", is_flag=True, help="Do not resume an interrupted run."),
+    click.option(
+        "--retry",
+        type=click.FloatRange(0, MAX_SECONDS),
+        default=0,
+        metavar="SECONDS",
+        help="Then spend up to this long on measuring noisy fields and curves again.",
+    ),
     click.option(
         "--format",
         "format_",
@@ -51,10 +72,15 @@ def load(paths: Sequence[Path]) -> list[Row]:
 
 
 def rows_for(
-    agenda: Agenda, saved: Sequence[Path], save: Path | None, fresh: bool, given: dict[str, Any]
+    agenda: Agenda,
+    saved: Sequence[Path],
+    save: Path | None,
+    fresh: bool,
+    retry: float,
+    **given: Any,
 ) -> list[Row]:
     if not saved:
-        return _measure(agenda, Options.of(**given), save, fresh)
+        return _measure(agenda, Options.of(**given), save, fresh, retry)
     from fieldbench.report.papers.readings import Readings, of_one_machine
 
     context = click.get_current_context()
@@ -78,8 +104,9 @@ def status(rows: Sequence[Row], saved: Sequence[Path]) -> int:
     return EXIT_FINDING if not saved and any(row.status in FINDINGS for row in rows) else 0
 
 
-def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -> list[Row]:
-    from fieldbench.cli import terminal
+def _measure(
+    agenda: Agenda, options: Options, save: Path | None, fresh: bool, retry: float
+) -> list[Row]:
     from fieldbench.measure.plan import Plan
 
     if save:
@@ -89,22 +116,15 @@ def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -
     plan = Plan(agenda.needs(), options)
     if fresh:
         plan.forget()
-    count = len(plan.batches)
     if kept := sum(plan.finished(batch) is not None for batch in plan.batches):
-        click.echo(f"resuming after {kept} of {count} steps; --fresh starts again", err=True)
-    rows: list[Row] = []
-    started = time.monotonic()
+        steps = f"{kept} of {len(plan.batches)} steps"
+        click.echo(f"resuming after {steps}; --fresh starts again", err=True)
     try:
-        with terminal.observing() as observer:
-            for number, (batch, own) in enumerate(plan.rows(observer), 1):
-                rows += own
-                if not sys.stderr.isatty():
-                    subject, seconds = batch[0].curve or batch[0].field, time.monotonic() - started
-                    step = f"{subject}, {batch[0].metric}: {_tally(own)}"
-                    click.echo(f"[{number}/{count}, {seconds:.0f} s] {step}", err=True)
+        _carry_out(plan, retry)
     except KeyboardInterrupt:
         click.echo("interrupted; the same command resumes where it stopped", err=True)
         raise
+    rows = [row for own in plan.results.values() for row in own]
     absent = (f"{row.library}: {row.reason}" for row in rows if row.status == "unavailable")
     for text in dict.fromkeys(absent):
         click.echo(f"warning: left out {text}", err=True)
@@ -113,6 +133,25 @@ def _measure(agenda: Agenda, options: Options, save: Path | None, fresh: bool) -
         files.write_atomically(save, report.render(frame, "csv"))
     plan.forget()
     return store.to_rows(frame)  # rounded as in the file, so that --from gives the same tables
+
+
+def _carry_out(plan: "Plan", retry: float) -> None:
+    """Where there is no terminal for a progress bar, a line for each step."""
+    from fieldbench.cli import terminal
+
+    started = time.monotonic()
+
+    def log(stage: str, batch: "Batch") -> None:
+        if not sys.stderr.isatty():
+            step = f"{batch[0].curve or batch[0].field}, {batch[0].metric}"
+            seconds, tally = time.monotonic() - started, _tally(plan.results[batch])
+            click.echo(f"[{stage}, {seconds:.0f} s] {step}: {tally}", err=True)
+
+    with terminal.observing() as observer:
+        for number, batch in enumerate(plan.steps(observer), 1):
+            log(f"{number}/{len(plan.batches)}", batch)
+        for batch in plan.retries(observer, retry):
+            log("retry", batch)
 
 
 def _tally(rows: Sequence[Row]) -> str:

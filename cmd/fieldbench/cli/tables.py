@@ -25,6 +25,7 @@ def command(
     saved: tuple[Path, ...],
     save: Path | None,
     fresh: bool,
+    retry: float,
     format_: str,
     **given: Any,
 ) -> int:
@@ -44,7 +45,7 @@ def command(
     if out:
         _make_folder(out)
         save = save or (None if saved else out / f"{RUN}.csv")
-    rows = papers.rows_for(agenda, saved, save, fresh, given)
+    rows = papers.rows_for(agenda, saved, save, fresh, retry, **given)
 
     from fieldbench.report.papers import pictures, render, texts
 

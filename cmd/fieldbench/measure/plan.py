@@ -1,6 +1,7 @@
 """Measures what tables and claims need: each cell once, and all of a subject side by side."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -16,13 +17,14 @@ from fieldbench.measure.entry import Entry
 from fieldbench.measure.rows import own_version
 from fieldbench.measure.run import Observer, Run
 from fieldbench.options import Options
-from fieldbench.store.row import Row
+from fieldbench.store.row import FINDINGS, Row
 from fieldbench.toolchain import cache, host
 from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.launch import Launcher
 
 _JOURNAL = "unfinished"
+_ROUNDS = 4  # of retries
 
 Batch = tuple[Need, ...]  # of one subject and metric
 
@@ -39,6 +41,7 @@ class Plan:
 
     def __init__(self, needs: Sequence[Need], options: Options) -> None:
         self.batches, self._options = batches(needs), options
+        self.results: dict[Batch, list[Row]] = {}
 
     def finished(self, batch: Batch) -> list[Row] | None:
         return cache.recall(_JOURNAL, self._key(batch), list[Row])
@@ -47,15 +50,38 @@ class Plan:
         for batch in self.batches:
             (cache.folder(_JOURNAL) / self._key(batch)).unlink(missing_ok=True)
 
-    def rows(self, observer: Observer) -> Iterator[tuple[Batch, list[Row]]]:
+    def steps(self, observer: Observer) -> Iterator[Batch]:
+        """Yields each batch once it is in `results`."""
         total, done = sum(map(len, self.batches)), 0
         for batch in self.batches:
             if (rows := self.finished(batch)) is None:
                 share = _Share(observer, done / total, len(batch) / total)
                 rows = _measure(batch, self._options, share)
-                cache.store(_JOURNAL, self._key(batch), rows)
+            self._keep(batch, rows)
             done += len(batch)
-            yield batch, rows
+            yield batch
+
+    def retries(self, observer: Observer, seconds: float) -> Iterator[Batch]:
+        """Measures noisy batches again, the noisiest first, and starts none after `seconds`.
+
+        An attempt is taken whole, so that its cells stay interleaved, and only for being less
+        noisy, never for its figures. A finding is never lost.
+        """
+        started = time.monotonic()
+        for _ in range(_ROUNDS):
+            noise = {batch: _noise(rows) for batch, rows in self.results.items()}
+            for batch in sorted(noise, key=noise.__getitem__, reverse=True):
+                spent = time.monotonic() - started
+                if spent >= seconds or not noise[batch] or _has_finding(self.results[batch]):
+                    continue
+                rows = _measure(batch, self._options, _Share(observer, spent / seconds, 0))
+                if _noise(rows) < noise[batch] or _has_finding(rows):
+                    self._keep(batch, rows)
+                yield batch
+
+    def _keep(self, batch: Batch, rows: list[Row]) -> None:
+        self.results[batch] = rows
+        cache.store(_JOURNAL, self._key(batch), rows)
 
     def _key(self, batch: Batch) -> str:
         """All that a batch's rows depend on, so that a change of code is measured afresh."""
@@ -71,6 +97,14 @@ class Plan:
         return cache.digest(
             sorted(batch), options, settings, cache.stamps(own), host.cpu_name(), _bundled_code()
         )
+
+
+def _noise(rows: Sequence[Row]) -> int:
+    return sum(row.status == "noisy" for row in rows)
+
+
+def _has_finding(rows: Sequence[Row]) -> bool:
+    return any(row.status in FINDINGS for row in rows)
 
 
 @once
