@@ -43,8 +43,7 @@ extern "C" {
 #define BENCH_WEIERSTRASS 1   /* y^2 = x^3 + ax + b */
 #define BENCH_BINARY_CURVE 2  /* y^2 + xy = x^3 + ax^2 + b */
 #define BENCH_MONTGOMERY 3    /* by^2 = x^3 + ax^2 + x */
-#define BENCH_HYPERELLIPTIC 4 /* the Jacobian of y^2 = f(x), for a monic f of degree 2 genus + 1   \
-                               */
+#define BENCH_HYPERELLIPTIC 4 /* the Jacobian of y^2 = f(x), f monic of degree 2 genus + 1 */
 
 /* A non-negative integer, big-endian. It stays valid for the life of the process. */
 typedef struct {
