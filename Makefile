@@ -1,5 +1,8 @@
 BIN := .venv/bin
 
+# With it, each start of the command would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: bench setup platforms test-platforms test sweep gate lint lock reference tables
 
 bench: setup

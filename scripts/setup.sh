@@ -56,13 +56,14 @@ install_python_packages() {
     python=$(find_python)
     if command -v uv >/dev/null; then
         uv venv --quiet --seed --allow-existing --python "$python" .venv
-        pip="uv pip install --quiet --python .venv/bin/python"
+        pip="uv pip install --quiet --compile-bytecode --python .venv/bin/python"
     else
         "$python" -m venv .venv
         pip=".venv/bin/python -m pip install --quiet --disable-pip-version-check"
     fi
     $pip -r requirements.txt
     $pip --no-deps --no-build-isolation --editable .
+    .venv/bin/python -m compileall -q cmd impls
     echo "$stamp" >.venv/stamp
 }
 
