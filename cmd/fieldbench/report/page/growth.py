@@ -12,23 +12,23 @@ _FEWEST_SIZES = 2
 
 
 def plots(rows: Sequence[Row]) -> list[str]:
+    """On the platform that has the most times."""
     timed = [row for row in rows if TIME.of(row) and row.op in _OPS and _size(row)]
+    timed = max(names.grouped(timed, lambda row: row.platform).values(), key=len, default=[])
     libraries = sorted({row.library for row in timed}, key=lambda name: (name != "fieldgen", name))
     chosen = _one_mode(timed)
     groups = names.grouped(chosen, lambda row: (row.platform, _kind(row), row.op, row.mode))
     drawn = []
-    for key in sorted(groups, key=lambda key: (key[1], _OPS.index(key[2]), key[0])):
+    for key in sorted(groups, key=lambda key: (key[1], _OPS.index(key[2]))):
         platform, kind, op, mode = key
         series = _series(groups[key])
-        several_platforms = len({row.platform for row in timed}) > 1
         if max(len({p.x for p in points}) for points in series.values()) < _FEWEST_SIZES:
             continue
         with plotting.figure(6, 3.6) as figure:
             axes = figure.subplots()
             charts.lines(axes, series, libraries)
             axes.set(xlabel="bits", ylabel="ns")
-            title = f"{op} {mode}, {kind}" + f", {platform}" * several_platforms
-            axes.set_title(title, loc="left")
+            axes.set_title(f"{op} {mode}, {kind}, {platform}", loc="left")
             charts.explain(figure, axes, series, groups[key][0].machine)
             drawn.append(plotting.svg(figure))
     return drawn
