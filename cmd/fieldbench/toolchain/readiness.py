@@ -22,7 +22,8 @@ def lacks(platform: Platform) -> list[str]:
     try:
         toolchain, source = Toolchain(platform), cache.text_file("trial.c", _TRIAL)
         objects = [toolchain.compile(source, [], source.parent)]
-        command = [*Launcher(toolchain).prefix, toolchain.link(objects, [], source.parent, False)]
+        trial = toolchain.link(objects, [], source.parent, cxx=False)
+        command = [*Launcher(toolchain).prefix, str(trial)]
     except BuildError as error:
         return [f"a C library ({error.output.partition(chr(10))[0]})"]
     except InputError as error:
