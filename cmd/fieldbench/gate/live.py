@@ -57,7 +57,8 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
         changes = _changes(base, head, options, rules, observer)
     name = commit[:12] if commit.startswith(ref) else f"{ref} ({commit[:12]})"
     notes = [*_identical_note(changes, edited), *_absent_note(head, changes)]
-    notes.append(f"Measured on {host.cpu_name()}.")
+    if any(change.unit == "ns" for change in changes):
+        notes.append(f"Timed on {host.cpu_name()}, busy or not: quote only the changes.")
     advice = "Choose cells that both trees offer, or raise --budget if they were too noisy."
     return Comparison(name, "the working tree", rules, rules.applied(changes), notes, advice)
 
