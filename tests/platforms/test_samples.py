@@ -1,5 +1,6 @@
 """A sample on each platform. `make test-platforms` runs these, and none of them skips."""
 
+import subprocess
 from pathlib import Path
 from random import Random
 
@@ -11,8 +12,8 @@ from fieldbench.measure.run import Run
 from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.measure.workload import workload_for
 from fieldbench.options import Options
-from platform_support import PLATFORMS, lacks
-from support import assert_all_ok
+from platform_support import PLATFORMS, lacks, need
+from support import assert_all_ok, bench
 
 pytestmark = pytest.mark.platforms
 
@@ -43,6 +44,32 @@ def test_gmp_is_the_only_library_beside_ours(platform):
 @pytest.mark.parametrize("platform", ["aarch64", "mips32-ise"])
 def test_the_targets_on_moduli_of_every_shape(platform):
     checked(platform=platform, field=SHAPES, impl="fieldgen/tuned")
+
+
+@pytest.mark.parametrize("platform", ["aarch64", "mips32-ise"])
+def test_the_targets_under_other_algorithms(platform):
+    variants = ("karatsuba+barrett+binary", "comba+montgomery+kaliski", "fixed-size")
+    checked(platform=platform, field="p192", impl=[f"fieldgen/{name}" for name in variants])
+    checked(platform=platform, curve="K-163", op="pmul", impl="fieldgen/tuned")
+
+
+@pytest.mark.parametrize(
+    ("platform", "field", "variant"),
+    [
+        ("aarch64", "p256", "tuned"),
+        ("aarch64", "b163", "tuned"),
+        ("mips32-ise", "random-80", "tuned"),
+        ("mips32-ise", "p192", "rolled"),
+        ("mips32-ise", "b163", "tuned"),
+        ("mips32", "p192", "rolled"),
+    ],
+)
+def test_the_targets_headers_compile_without_warnings(tmp_path, platform, field, variant):
+    header = tmp_path / "field.h"
+    options = [f"--field={field}", f"--impl={variant}", f"--target={platform}", f"--out={header}"]
+    assert bench("gen", *options).returncode == 0
+    flags = ["-march=armv8-a+crypto"] * (platform == "aarch64") + ["-Wall", "-Wextra", "-Werror"]
+    subprocess.run([need(platform).cc, *flags, "-fsyntax-only", header], check=True)
 
 
 def test_the_extensions_under_the_papers_conditions():
