@@ -31,7 +31,7 @@ def require(library):
     """Skips only if the library is absent. One that is there and does not build is a failure."""
     adapter = ADAPTERS[library]
     if not installs(library):
-        pytest.skip(f"{library}: {how_to_get(adapter)}")
+        pytest.skip(f"{library}: {how_to_get(adapter, _toolchain())}")
     for recipe in adapter.variants.values():
         if missing := [program for program in recipe.needs if not shutil.which(program)]:
             pytest.skip(f"{library}: needs {' and '.join(missing)}")
