@@ -88,14 +88,19 @@ def figures(*rivals):
 
 
 def test_disturbed_samples_that_slip_past_the_canary_do_not_count():
-    busy = [sample(150, False)] * 20
+    busy = [sample(150, False)] * 8
     honest = [[*busy, *[sample(100, True)] * 3] for _ in range(5)]
     fooled = [[*busy, *[sample(140, True)] * 2] for _ in range(6)]
     [figure] = figures(honest + fooled)
     assert (median(figure.samples), figure.noisy) == (pytest.approx(100), "")
 
 
-def test_a_quiet_restart_counts_however_slow_it_is():
+def test_a_few_passes_in_a_long_busy_spell_make_no_figure():
+    restarts = [[*[sample(150, False)] * 30, *[sample(140, True)] * 2]] * 50
+    assert figures(restarts)[0].noisy == NEVER_QUIET
+
+
+def test_on_an_idle_core_a_restart_counts_however_slow_it_is():
     restarts = [[sample(ns, True)] * 20 for ns in [100] * 3 + [120] * 7]
     assert median(figures(restarts)[0].samples) == pytest.approx(120)
 
@@ -114,3 +119,10 @@ def test_without_quiet_samples_close_rivals_are_paired_and_still_noisy():
         a, b = figures(*rivals)
         assert median(b.samples) / median(a.samples) == pytest.approx(1.04, abs=0.01)
         assert a.noisy == b.noisy == NEVER_QUIET
+
+
+@pytest.mark.parametrize(("quiet_ns", "expected"), [(102, 100), (80, 80)])
+def test_pairing_refines_a_few_quiet_samples_but_does_not_overrule_them(quiet_ns, expected):
+    busy = [sample(150, False)] * 5
+    a, b = figures(*([[*busy, sample(ns, True)]] * 3 for ns in (100, quiet_ns)))
+    assert (median(a.samples), median(b.samples)) == pytest.approx((100, expected))

@@ -145,7 +145,8 @@ def test_every_format_prints_an_empty_run(format):
 
 
 def test_a_format_follows_from_a_files_ending():
-    assert [format_of(f"a.b.{end}") for end in ("txt", "CSV", "md", "json", "tex")] == list(FORMATS)
+    found = tuple(format_of(f"a.b.{end}") for end in ("txt", "CSV", "md", "json", "tex"))
+    assert found == ("table", "csv", "md", "json", "latex")
     with pytest.raises(InputError, match=r"\.csv"):
         format_of("run.xlsx")
     with pytest.raises(InputError, match="unknown format"):

@@ -16,6 +16,8 @@ from fieldbench.measure.sample import Sample
 TOLERANCE = 0.02
 MAX_QUIET_RATIO = 1.25  # above it, the core cannot run three additions a cycle even when alone
 QUIET_SAMPLES = 2  # that a restart needs
+QUIET_SHARE = 0.15  # of its samples, likewise
+IDLE_SHARE = 0.9  # of a cell's samples that are quiet, above which all those are trusted
 QUIET_RESTARTS = 5  # that a figure needs
 FEWEST_QUIET = 3  # samples in all, for a noisy figure to rest on them
 CALM_SHARE = 0.4
@@ -60,7 +62,7 @@ def _fence(times: list[float]) -> float:
     if len(times) < 20:
         return max(sorted(times)[:2], default=0) * (1 + TOLERANCE)
     low, quartile = _quantile(times, 0.05), _quantile(times, 0.25)
-    return quartile + max(4 * (quartile - low), TOLERANCE * quartile)
+    return quartile + max(4 * (quartile - low), TOLERANCE / 2 * quartile)
 
 
 def calm(pairs: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
@@ -75,20 +77,22 @@ def _paired_ratio(own: Restarts, other: Restarts) -> float | None:
 
 
 def _tied_together(figures: list[Figure], rivals: Sequence[Restarts]) -> list[Figure]:
-    """A figure without quiet samples follows the rival nearest in speed, if one is close.
+    """A noisy figure follows the rival nearest in speed, if one is close.
 
-    Their ratio within rounds is far steadier than that of two quantiles of disturbed samples.
+    Their ratio within rounds is far steadier than that of two noisy figures, but right only if
+    they suffer alike. So it may only refine what a few quiet samples say.
     """
     levels = [log(median(s.ns for one in restarts for s in one)) for restarts in rivals]
-    loose = [i for i, figure in enumerate(figures) if figure.noisy == NEVER_QUIET]
+    loose = [i for i, figure in enumerate(figures) if figure.noisy]
     fixed = [i for i in range(len(figures)) if i not in loose] or loose[:1]
     while loose := [i for i in loose if i not in fixed]:
         _, own, other = min((abs(levels[i] - levels[j]), i, j) for i in loose for j in fixed)
         fixed.append(own)
         ratio = _paired_ratio(rivals[own], rivals[other])
         if ratio and 1 / ALIKE < ratio < ALIKE:
-            wanted = ratio * median(figures[other].samples)
-            figures[own] = _scaled(figures[own], wanted / median(figures[own].samples))
+            factor = ratio * median(figures[other].samples) / median(figures[own].samples)
+            if figures[own].noisy == NEVER_QUIET or abs(factor - 1) <= 2 * TOLERANCE:
+                figures[own] = _scaled(figures[own], factor)
     return figures
 
 
@@ -129,15 +133,17 @@ class Canary:
         return self.works and any(sample.narrow_before for one in restarts for sample in one)
 
     def _quiet(self, restarts: Restarts, least: int) -> list[list[Sample]]:
-        """A sibling that comes and goes can slip between two canaries. So in a restart that was
-        mostly busy, a sample must also lie close to the cell's quickest quiet ones."""
+        """A sibling that comes and goes, or does little, can slip past the canary.
+
+        So unless the core was nearly always quiet, a sample must also lie close to the quickest
+        quiet ones. And in a restart where few pass, most of those pass by chance.
+        """
         quiet = [list(filter(self.is_quiet, one)) for one in restarts]
-        fence = _fence([self._ns(sample, False) for one in quiet for sample in one])
-        kept = (
-            own if 2 * len(own) > len(one) else [s for s in own if self._ns(s, False) <= fence]
-            for own, one in zip(quiet, restarts, strict=True)
-        )
-        return [one for one in kept if len(one) >= least]
+        if sum(map(len, quiet)) < IDLE_SHARE * sum(map(len, restarts)):
+            fence = _fence([self._ns(sample, False) for one in quiet for sample in one])
+            quiet = [[s for s in one if self._ns(s, False) <= fence] for one in quiet]
+        both = zip(quiet, restarts, strict=True)
+        return [own for own, one in both if len(own) >= max(least, QUIET_SHARE * len(one))]
 
     def wants_more(self, restarts: Restarts, least: int = QUIET_RESTARTS) -> bool:
         return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < least
