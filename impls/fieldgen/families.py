@@ -1,5 +1,6 @@
 """Finds the subpackage that serves a field or a curve."""
 
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol, cast
@@ -74,4 +75,11 @@ def field_under(request: spec.Request, variant: str, prefix: str, grammar: str) 
 
 
 def field_code(field: spec.Field, machine: spec.Machine, variant: str, prefix: str) -> FieldCode:
-    return family(field).field_code(field, machine, variant, prefix)
+    code = family(field).field_code(field, machine, variant, prefix)
+    multiplies = not isinstance(field, spec.BinaryField)
+    if multiplies and machine.arch == "sparc64" and code.word_bits == 64:
+        # It has no instruction for a product's upper half, and the compiler's stand-in branches.
+        warning = "NOT constant-time on this processor, whatever a function says. Try w32."
+        labels = {**code.labels, "constant_time": "no"}
+        return replace(code, labels=labels, summary=(*code.summary, warning))
+    return code
