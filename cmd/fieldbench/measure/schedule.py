@@ -76,9 +76,12 @@ class Schedule:
         return [cell for cell in self._cells if cell.problem is None]
 
     def _wanting(self, canary: Canary, least: int) -> list[Cell]:
-        """Those with fewer quiet restarts."""
-        wanting = [cell for cell in self._live() if canary.wants_more(cell.restarts, least)]
-        return wanting if any(cell.op != FLOOR for cell in wanting) else []
+        """Those with fewer quiet restarts, and their rivals, which must meet the same spells."""
+        live = self._live()
+        wanting = {(c.op, c.mode) for c in live if canary.wants_more(c.restarts, least)}
+        if all(op == FLOOR for op, _ in wanting):
+            return []
+        return [cell for cell in live if (cell.op, cell.mode) in wanting]
 
     def _canary(self) -> Canary:
         """The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed."""
