@@ -49,7 +49,8 @@ def test_simd_with_and_without_avx2(hidden, word, monkeypatch):
     check(PRIMES["p192"], [f"simd+{word}"], QUICK)
 
 
-def test_threads_are_labelled_and_run_only_by_name():
+def test_threads_are_labelled_and_run_only_by_name(monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # spinning threads stall beside other tests
     assert "threads=yes" in generate(PRIMES["p192"], "delayed-carry-omp").source().text
     assert not [name for name in presets(PRIMES["p192"], "w64") if "omp" in name]
     check(PRIMES["p192"], ["delayed-carry-omp"], 0.002)
