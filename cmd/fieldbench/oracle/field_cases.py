@@ -122,7 +122,8 @@ class FieldCases:
 
     def _root_count(self, full: int) -> int:
         binary = self.field.characteristic == 2  # where a root costs one product
-        return bounded(full, self.field.cost * (2 if binary else self.field.bits), self.effort)
+        microseconds = self.field.cost * (2 if binary else self.field.bits)
+        return min(bounded(full, microseconds, self.effort), int(2e6 / microseconds))
 
     def _squares(self) -> Iterator[Case]:
         operands = self._singles(self.many) + self._roots_of_patterns(self._root_count(8_192))

@@ -6,10 +6,10 @@ from fieldbench.toolchain import process
 
 
 def commit_of(folder: Path) -> str:
-    """With `-dirty` if anything in the folder differs from it; empty if git does not track it."""
+    """With `-dirty` if any tracked file differs from it; empty if git does not track the folder."""
     git = ["git", "--no-optional-locks", "-C", str(folder)]
     head = process.run([*git, "rev-parse", "--verify", "--quiet", "HEAD"])
     if head.returncode or not process.run([*git, "ls-files", "."]).stdout:
         return ""
-    changed = process.run([*git, "status", "--porcelain", "--untracked-files=no", "."]).stdout
+    changed = process.run([*git, "status", "--porcelain", "--untracked-files=no"]).stdout
     return head.stdout.strip() + ("-dirty" if changed else "")
