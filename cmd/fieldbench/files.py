@@ -122,7 +122,8 @@ def _find_header(
 
 
 def _describe(headers: Sequence[Sequence[str]]) -> str:
-    return "the columns " + " or ".join(",".join(header) for header in headers)
+    whole = [h for h in headers if not any(set(h) < set(other) for other in headers)]
+    return "the columns " + " or ".join(",".join(header) for header in whole)
 
 
 def _names(cells: list[str]) -> list[str]:

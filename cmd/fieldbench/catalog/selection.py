@@ -78,6 +78,8 @@ def _applies(op: Op, subject: Subject) -> bool:
 
 
 def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
+    if "," in (field or curve or ""):
+        raise InputError("this command takes one field or curve at a time. Run it for each.")
     if curve and not field:
         found = catalog.curve(curve)
         return Subject(found.field, found)

@@ -72,7 +72,10 @@ checking = together(
 timing = together(
     _names("--mode", "NAME,...", "latency or throughput.  [default: both]"),
     click.option(
-        "--metric", default="time", show_default=True, help="time, instructions or operations."
+        "--metric",
+        default="time",
+        show_default=True,
+        help="time or instructions; for run, also operations.",
     ),
     click.option("--budget", type=float, metavar="SECONDS", help="Total timing effort."),
     click.option("--cpu", type=int, help="The core to run on.  [default: a quiet, fast one]"),

@@ -28,7 +28,10 @@ Keyed = dict[tuple[str, CellKey], Row]
 
 
 def compare_files(old: PathLike, new: PathLike, metric: str, rules: Rules) -> Comparison:
-    counting = look_up("metric", metric, {m: m for m in METRICS}) == "instructions"
+    counting = (
+        look_up("metric", metric, {m: m for m in METRICS}, "Compare time or instructions.")
+        == "instructions"
+    )
     runs = [store.to_rows(store.load(path)) for path in (old, new)]
     several = any(len({row.machine for row in rows}) > 1 for rows in runs)
     base, head = _keyed(old, runs[0], several), _keyed(new, runs[1], several)
