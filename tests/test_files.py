@@ -163,3 +163,9 @@ def test_a_named_pipe_stays_a_pipe(tmp_path):
         write_atomically(pipe, "through")
         assert reader.read() == b"through"
     assert pipe.is_fifo()
+
+
+def test_json_is_named_as_such(tmp_path):
+    (tmp_path / "run.json").write_text('[\n  {"a": 1}\n]')
+    with pytest.raises(InputError, match="is JSON"):
+        read_table(tmp_path / "run.json", [("a",)])

@@ -85,6 +85,8 @@ def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
     if not text.strip():
         raise InputError(f"{path} is empty. Expected a CSV file with {_describe(headers)}.")
     lines = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " ")).readlines()
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise InputError(f"{path} is JSON, and only CSV can be read. Save it as CSV.")
     start, delimiter, names, header = _find_header(path, lines, headers)
     columns = tuple(filter(None, names))
     for name in columns:

@@ -1,13 +1,15 @@
 """Users' files and folders, and how libraries are found."""
 
+import re
 import subprocess
 
 import pytest
 
 import fieldbench
+import peers
 from fieldbench import InputError
 from planting import PLANTED
-from support import assert_all_ok, bench
+from support import ROOT, assert_all_ok, bench
 
 SMALL = f'#include "{PLANTED / "small.c"}"\n'
 QUICK = {"field": "m31", "op": "mul", "effort": 0.05}
@@ -190,3 +192,12 @@ def test_a_missing_library_is_a_row_with_its_command_and_an_error_if_named(finde
     assert "unavailable" in done.stdout
     assert done.stderr == "error: mylib is unavailable: not installed: get mylib\n"
     assert "get mylib" in bench("doctor", "--with", finder, "--impl", "mylib").stdout
+
+
+def test_the_whole_adapter_in_the_docs_works(tmp_path):
+    peers.require("gmp")
+    page = (ROOT / "docs" / "adapters.md").read_text().partition("## A library for any modulus")[2]
+    manifest, source = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
+    (tmp_path / "adapter.toml").write_text(manifest)
+    (tmp_path / "example.c").write_text(source)
+    assert_all_ok(fieldbench.check("7,p256", with_=tmp_path, impl="example", effort=0.05))

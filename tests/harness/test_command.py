@@ -102,6 +102,7 @@ def test_a_terminal_gets_a_progress_bar():
         ("--field m31 --config gone.toml", "does not exist"),
         ("--field m31 --budget 9999 --out gone/run.csv", "there is no folder gone"),
         ("--field m31 --budget 9999 --out run.xlsx", "End it in one of"),
+        ("gen --field p192,p256", "one field or curve at a time"),
         ("list feilds", "Did you mean fields?"),
     ],
 )

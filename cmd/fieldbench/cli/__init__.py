@@ -53,7 +53,7 @@ class _Bench(click.Group):
 @click.group(
     cls=_Bench,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit status: 0 all is well; 1 a wrong result, crash, hang or regression; 2 bad usage or input.",
+    epilog="Exit status: 0 all is well; 1 a wrong result, crash, hang or regression; 2 bad input.",
 )
 @click.version_option(package_name="fieldbench", prog_name="fieldbench")
 def bench() -> None:

@@ -106,7 +106,7 @@ def command(clock: bool, **given: Any) -> None:
     builder = Builder(toolchain, split_flags(options.cflags, "--cflags"), counting=False)
     for adapter in adapters:
         if adapter.library in wanted:
-            title = f"{adapter.library}: {adapter.description or adapter.given_as}"
+            title = f"{adapter.library}: {adapter.description}"
             _section(
                 title.removesuffix(": "), _library(adapter, survey(adapter, registry, builder))
             )
