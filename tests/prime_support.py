@@ -144,6 +144,7 @@ class Exercise:
             uint8_t bytes[gf_BYTES];
             gf_fe a, b, r, pair[2];
             gf_wide v, w;
+            (void)pair, (void)v, (void)w;
             {switch}
             for (int n = 0; n < {len(self.operands)}; n++) {{
                 get(bytes, gf_BYTES); gf_from_bytes(&a, bytes);
