@@ -13,6 +13,7 @@ from fieldgen.program import Program
 from fieldgen.spec import UnsupportedError
 
 _KALISKI_MOST_BITS = 1024
+_LEAST_GROWING_LIMBS = 3
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,26 @@ def _run_length(modulus: Modulus) -> int:
     return (modulus.word_bits - 4) // 3
 
 
-def _signed_limbs(modulus: Modulus) -> dict[str, object]:
-    """The modulus gets digits of either sign, so that most of a special prime's are zero."""
+def _signed_limbs(modulus: Modulus, factor: int) -> dict[str, object]:
+    """The modulus gets digits of either sign, so that most of a special prime's are zero.
+
+    The cofactors stay below p for the first `growing` batches, which therefore neither reduce nor
+    divide them. A product by `rescale` makes up for that.
+    """
     bits = 3 * _run_length(modulus)
     count = 1 + -(-max(0, modulus.bits - (modulus.word_bits - 2)) // bits)
     digits, rest, half = [], modulus.p, 1 << (bits - 1)
     for _ in range(count - 1):
         digits.append((rest + half) % (2 * half) - half)
         rest = (rest - digits[-1]) >> bits
-    return {"bits": bits, "count": count, "modulus": [*digits, rest]}
+    growing = count - 1 if count >= _LEAST_GROWING_LIMBS and not modulus.array else 0
+    return {
+        "bits": bits,
+        "count": count,
+        "modulus": [*digits, rest],
+        "growing": growing,
+        "rescale": factor**3 * pow(2, -bits * growing, modulus.p),
+    }
 
 
 def _safegcd(kernels: Kernels, factor: int) -> Inversion:
@@ -46,12 +58,13 @@ def _safegcd(kernels: Kernels, factor: int) -> Inversion:
     # This many half-delta steps always reach g = 0: the bound proved for s2n-bignum.
     steps = -(-(9437 * modulus.bits + 1) // 4096)
     runs = -(-steps // run)
-    values = _signed_limbs(modulus) | {"run": run, "runs": runs}
+    values = _signed_limbs(modulus, factor) | {"run": run, "runs": runs}
     return Inversion("safegcd", f"Bernstein-Yang, {runs * run} division steps", True, values)
 
 
 def _bingcd(kernels: Kernels, factor: int) -> Inversion:
-    return Inversion("bingcd", "Pornin's binary GCD", False, _signed_limbs(kernels.modulus))
+    values = _signed_limbs(kernels.modulus, factor)
+    return Inversion("bingcd", "Pornin's binary GCD", False, values)
 
 
 def _define_integers(kernels: Kernels) -> None:
