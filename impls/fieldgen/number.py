@@ -5,6 +5,7 @@ The bound decides how many words a result has, and so which carries are dropped.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from fieldgen.program import Program, Value, Words, bound
 from fieldgen.render import split
@@ -123,17 +124,37 @@ def masked(code: Program, words: Words, bit: Value) -> list[Value]:
     return [kept[word] for word in words]
 
 
-def _row(code: Program, x: Words, factor: Value, shifts: dict[Value, Words]) -> Iterator[Value]:
-    high: Value = 0
+def _row(
+    code: Program, x: Words, factor: Value, shifts: dict[Value, Words], high: Value, over: Value
+) -> Iterator[Value]:
     carry: Value = 0
     for word in x:
         low, next_high = shifts.get(word) or code.mul(word, factor)
         low, carry = code.add(low, high, carry)
         yield low
         high = next_high
-    top, carry = code.add(high, 0, carry)
-    code.narrow(carry, 0)
+    top, carry = code.add(high, over, carry)
     yield top
+    yield carry if bound(over) else code.narrow(carry, 0)
+
+
+def add_row_between(
+    code: Program,
+    total: Number,
+    x: Number,
+    factor: Value,
+    offset: int = 0,
+    under: Value = 0,
+    over: Value = 0,
+) -> Number:
+    """`add_row` in two chains of carries, which have room for a word at each end of the product."""
+    width = code.word_bits
+    row = x.bound * bound(factor) + bound(under) + (bound(over) << len(x) * width)
+    # Shifts go first: they would overwrite the flags of the two chains.
+    powers = [word for word in x.words if isinstance(word, int) and word.bit_count() == 1]
+    shifts: dict[Value, Words] = {word: code.mul(word, factor) for word in powers}
+    terms = chain([0] * offset, _row(code, x.words, factor, shifts, under, over))
+    return _sum(code, total, terms, total.bound + (row << offset * width), 0)
 
 
 def add_row(code: Program, total: Number, x: Number, factor: Value, offset: int = 0) -> Number:
@@ -141,12 +162,9 @@ def add_row(code: Program, total: Number, x: Number, factor: Value, offset: int 
     if isinstance(factor, int) and factor.bit_count() <= 1:
         distance = offset * code.word_bits + factor.bit_length() - 1
         return add(code, total, shift_left(code, x, distance)) if factor else total
-    limit = total.bound + (x.bound * bound(factor) << (offset * code.word_bits))
     if code.carry_flags:
-        # Shifts go first: they would overwrite the flags of the two chains.
-        powers = [word for word in x.words if isinstance(word, int) and word.bit_count() == 1]
-        shifts: dict[Value, Words] = {word: code.mul(word, factor) for word in powers}
-        return _sum(code, total, _row(code, [0] * offset + [*x.words], factor, shifts), limit, 0)
+        return add_row_between(code, total, x, factor, offset)
+    limit = total.bound + (x.bound * bound(factor) << (offset * code.word_bits))
     words = total.padded(offset)
     carry: Value = 0
     for i, word in enumerate(x.words, offset):

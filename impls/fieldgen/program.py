@@ -15,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 
 EFFECTS = ("store", "return", "note")
+EVERY_READ = 1 << 30
 
 
 @dataclass(eq=False)
@@ -49,12 +50,17 @@ def _smeared(limit: int) -> int:
 
 
 class Program:
-    """`carry_flags` says that the target has an add with carry, which some algorithms prefer."""
+    """`carry_flags` says that the target has an add with carry, which some algorithms prefer.
+
+    `staged_reads` is advice to a target with memory operands: so many of the products that read a
+    word should load it first, since a word that was just stored arrives sooner that way.
+    """
 
     def __init__(self, word_bits: int, carry_flags: bool = False) -> None:
         self.word_bits = word_bits
         self.carry_flags = carry_flags
         self.ones = (1 << word_bits) - 1
+        self.staged_reads = 2
         self.ops: list[Op] = []
         self.separate: set[str] = set()
         self.folds: list[Words] = []  # what each fold of a reduction brings down, for mutation

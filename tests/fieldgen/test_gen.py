@@ -46,6 +46,8 @@ def test_a_curves_header_has_its_field():
         ("--field p256 --impl asm --target portable64", "no assembly target"),
         ("--field p256 --prefix 1;x", "cannot start a C name"),
         ("--field p256 --target vax", "unknown target"),
+        ("--field p256 --tune --target portable64", "no platform that runs on it"),
+        ("--field p256 --tune --impl comb+", "Did you mean comba"),
         ("--field p256 --out absent/p256.h", "no folder"),
     ],
 )

@@ -47,6 +47,7 @@ def test_words_wider_than_the_machine_are_unsupported():
 def random_program(target, seed):
     """Tangled on purpose: carries cross and linger, and the words outnumber the registers."""
     rng, code = random.Random(seed), target.program()
+    code.staged_reads = seed % 4
     words = code.load("a", WORDS) + code.load("b", WORDS)
     bits = [code.and_(words[0], 1)]
     constants = [0, 1, 3, 19, 2**31, 2**32 - 1, code.ones, code.ones - 18, code.ones // 3]

@@ -13,9 +13,11 @@ from fieldbench.catalog.subjects import Subject
 from fieldbench.cli import shared
 from fieldbench.errors import InputError
 from fieldbench.files import ensure_writable, write_atomically
+from fieldbench.options import Options
 from fieldbench.toolchain.compiler import Machine, Toolchain
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
+from fieldgen.code import Code
 from fieldgen.explain import explain
 
 # What Broadwell, Zen and their successors all have.
@@ -61,6 +63,15 @@ def _variant(impl: str) -> str:
     return "tuned" if variant == "fieldgen" else variant
 
 
+def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject) -> Code:
+    try:
+        return fieldgen.generate(request, variant, prefix)
+    except spec.UnknownVariantError as error:
+        raise InputError(str(error)) from None
+    except spec.UnsupportedError as error:
+        raise InputError(f"{variant} cannot serve {shorten(subject.name)}: {error}.") from None
+
+
 @click.command("gen")
 @click.option("--field", metavar="NAME", help="A name, a prime or a polynomial.")
 @click.option("--curve", metavar="NAME", help="A curve; the header has its field too.")
@@ -86,6 +97,7 @@ def _variant(impl: str) -> str:
     help="Write the header here.  [default: standard output]",
 )
 @click.option("--explain", "explaining", is_flag=True, help="Print the word operations instead.")
+@click.option("--tune", is_flag=True, help="Time the candidates on this machine; keep the fastest.")
 @shared.config
 def command(
     field: str | None,
@@ -95,8 +107,9 @@ def command(
     target: str,
     out: Path | None,
     explaining: bool,
+    tune: bool,
     config: str | None,
-) -> None:
+) -> int:
     """Write our code for a field or curve as one C header.
 
     With both --explain and --out, the header goes to the file and the counts are printed.
@@ -106,13 +119,21 @@ def command(
     request = spec.request_of(question(subject, _machine(catalog, target), variant))
     if out:
         ensure_writable(out)
-    try:
-        code = fieldgen.generate(request, variant, _prefix(prefix, subject))
-    except spec.UnknownVariantError as error:
-        raise InputError(str(error)) from None
-    except spec.UnsupportedError as error:
-        raise InputError(f"{variant} cannot serve {shorten(subject.name)}: {error}.") from None
+    prefix = _prefix(prefix, subject)
+    code, failed = _generate(request, variant, prefix, subject), False
+    if tune:
+        from fieldbench.cli import tuning  # slow to import
+
+        if target.lower() in TARGETS or not catalog.platform(target).is_timed:
+            raise InputError(
+                f"--tune times code on this machine, and {target} is no platform that runs on it. "
+                "Leave out --target, or give one such as native-portable."
+            )
+        options = Options.of(field=field, curve=curve, platform=target, config=config)
+        variant, failed = tuning.carry_out(request, variant, options)
+        code = _generate(request, variant, prefix, subject)
     if out:
         write_atomically(out, code.header())
     if explaining or not out:
         click.echo(explain(code) if explaining else code.header(), nl=False)
+    return int(failed)

@@ -11,7 +11,7 @@ from fieldgen.curves.presets import presets
 from fieldgen.curves.recipe import GRAMMAR, STARTS, Recipe, parse
 from fieldgen.curves.scalars.lattice import cube_root_map
 
-__all__ = ["curve_code", "knows", "presets"]
+__all__ = ["curve_code", "knows", "presets", "recipe_of"]
 
 
 def knows(variant: str) -> bool:
@@ -22,16 +22,25 @@ def knows(variant: str) -> bool:
     return recipe.is_for_curves and (not recipe.field or families.is_for_fields(recipe.field))
 
 
-def curve_code(
-    request: spec.Request, variant: str, prefix: str, field: FieldCode | None = None
-) -> Code:
+def _group(request: spec.Request, variant: str) -> Group:
     curve, ring = request.curve, ring_of(request.field)
     assert isinstance(curve, spec.Curve)
     model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve)
     recipe = tuning.complete(parse(variant), curve, model, request.machine, cube_root)
-    field = field or families.field_under(request, recipe.field, prefix, GRAMMAR)
-    group = Group(curve, recipe, model, cube_root)
-    return assemble(group, field, request.machine, _fuser(request, recipe, field))
+    return Group(curve, recipe, model, cube_root)
+
+
+def recipe_of(request: spec.Request, variant: str) -> Recipe:
+    """With every choice made."""
+    return _group(request, variant).recipe
+
+
+def curve_code(
+    request: spec.Request, variant: str, prefix: str, field: FieldCode | None = None
+) -> Code:
+    group = _group(request, variant)
+    field = field or families.field_under(request, group.recipe.field, prefix, GRAMMAR)
+    return assemble(group, field, request.machine, _fuser(request, group.recipe, field))
 
 
 def _fuser(request: spec.Request, recipe: Recipe, field: FieldCode) -> Fuser | None:

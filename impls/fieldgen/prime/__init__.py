@@ -4,6 +4,7 @@ from fieldgen import targets
 from fieldgen.code import FieldCode
 from fieldgen.prime import kernels, multiplication, scanning, square_root
 from fieldgen.prime.catalogue import presets
+from fieldgen.prime.forms import Form
 from fieldgen.prime.inversion import INVERSIONS, Inversion
 from fieldgen.prime.modulus import Modulus
 from fieldgen.prime.variant import Variant, parse
@@ -11,7 +12,7 @@ from fieldgen.render import braces, render, split
 from fieldgen.spec import Machine, PrimeField, UnknownVariantError, UnsupportedError
 from fieldgen.targets import Target, mips32
 
-__all__ = ["field_code", "knows", "presets"]
+__all__ = ["field_code", "knows", "open_forms", "presets"]
 
 _DEFAULT_INVERSIONS = {"tuned-var": "bingcd", "rolled": "binary"}
 
@@ -52,18 +53,35 @@ def _summary(
         f"word{'s' * (modulus.words > 1)}, lowest first.",
         f"Target: {built.target.description}.",
         f"Product: {mul.product}. Reduction: {mul.reduction}.",
+        *([f"Forms: {mul.forms}"] if mul.forms else []),
         f"Inversion: {inv.description}.",
     )
 
 
+def _kernels(field: PrimeField, machine: Machine, variant: Variant, prefix: str) -> kernels.Kernels:
+    target = _target(variant, machine)
+    array = f"{prefix}_modulus" if variant.base == "fixed-size" else ""
+    modulus = Modulus(field.p, target.word_bits, array)
+    if variant.base == "tuned-inline" and modulus.words > 1:
+        raise UnsupportedError("tuned-inline is for primes of one word")
+    return kernels.Kernels(modulus, target, targets.c(machine, target.word_bits), prefix)
+
+
+def open_forms(
+    field: PrimeField, machine: Machine, variant: str
+) -> tuple[dict[str, list[Form]], dict[str, str]]:
+    """Each function's forms, if the variant has any, and the names that it gives."""
+    chosen = parse(variant)
+    built = _kernels(field, machine, chosen, "fg")
+    possible = multiplication.has_forms(built, chosen)
+    return multiplication.forms_of(built, chosen) if possible else {}, chosen.forms
+
+
 def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -> FieldCode:
     chosen = parse(variant)
-    target = _target(chosen, machine)
+    built = _kernels(field, machine, chosen, prefix)
+    modulus, target = built.modulus, built.target
     p, width = field.p, target.word_bits
-    modulus = Modulus(p, width, f"{prefix}_modulus" if chosen.base == "fixed-size" else "")
-    if chosen.base == "tuned-inline" and modulus.words > 1:
-        raise UnsupportedError("tuned-inline is for primes of one word")
-    built = kernels.Kernels(modulus, target, targets.c(machine, width), prefix)
     mul = multiplication.define(built, chosen, machine)
     kernels.define_linear(built)
     scanning.define_sums(built, rolled := chosen.base == "rolled")

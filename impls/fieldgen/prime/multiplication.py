@@ -1,12 +1,10 @@
 """Puts a product and a reduction together as mul, sqr, imul, isqr and reduce."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from fieldgen.number import Number
-from fieldgen.prime import loops, reductions, scanning
+from fieldgen.prime import forms, loops, reductions, scanning
+from fieldgen.prime.forms import Form
 from fieldgen.prime.kernels import Kernels
 from fieldgen.prime.products import STRAIGHT_LINE, Product, limbs
 from fieldgen.prime.reductions import fold
@@ -14,7 +12,6 @@ from fieldgen.prime.reductions.base import Reduction
 from fieldgen.prime.variant import Variant
 from fieldgen.program import Program
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import cost
 
 # Unrolling pays up to here, in words. An algorithm without a loop form is unrolled further.
 UNROLLED_WORDS = 17
@@ -33,60 +30,28 @@ class Multiplication:
     data: object = None
     includes: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
+    forms: str = ""  # as the tokens of a variant
 
 
-def _mul(kernels: Kernels, product: Product, reduction: Reduction, code: Program) -> Number:
-    return reduction.multiply(code, *kernels.operands(code), product)
+def forms_of(kernels: Kernels, variant: Variant) -> dict[str, list[Form]]:
+    """Of mul, sqr and reduce, for a product that is a straight line."""
+    name = variant.product or "schoolbook"
+    ways = reductions.candidates(variant.reduction, kernels.modulus, by_rows=name == "schoolbook")
+    if variant.product and not variant.reduction:
+        ways = [way for way in ways if not way.interleaved]
+    rearranged = not variant.product and not variant.reduction
+    return {
+        function: forms.of_function(kernels, function, STRAIGHT_LINE[name], ways, rearranged)
+        for function in ("mul", "sqr", "reduce")
+    }
 
 
-def _sqr(kernels: Kernels, product: Product, reduction: Reduction, code: Program) -> Number:
-    return reduction.square(code, kernels.modulus.element(code, "a"), product)
-
-
-def _reduce(kernels: Kernels, reduction: Reduction, code: Program) -> Number:
-    return reduction.reduce(code, kernels.modulus.wide(code, "a"))
-
-
-@dataclass(frozen=True)
-class _Trial:
-    cost: float
-    code: Program
-    reduction: Reduction
-
-
-def _best_trials(
-    kernels: Kernels, product: Product | None, forms: Sequence[Reduction]
-) -> dict[str, _Trial]:
-    """The cheapest form for each function. The forms must share a representation."""
-    separate = [form for form in forms if not form.interleaved] or forms
-    formulas = {"reduce": [(form, partial(_reduce, kernels, form)) for form in separate]}
-    if product:
-        # Where both exist, the interleaved form measures faster than the model expects.
-        fused = [form for form in forms if form.interleaved] or forms
-        formulas["mul"] = [(form, partial(_mul, kernels, product, form)) for form in fused]
-        formulas["sqr"] = [(form, partial(_sqr, kernels, product, form)) for form in separate]
-    best = {}
-    for name, options in formulas.items():
-        programs = ((form, kernels.program(formula)) for form, formula in options)
-        trials = (_Trial(cost.estimate(code), code, form) for form, code in programs)
-        best[name] = min(trials, key=lambda trial: trial.cost)
-    return best
-
-
-def _define_reduced(
-    kernels: Kernels, product: Product | None, forms: Sequence[Reduction]
-) -> Reduction:
-    by_factor = defaultdict(list)
-    for form in forms:
-        by_factor[form.factor].append(form)
-    judged = ("mul", "sqr") if product else ("reduce",)
-    best = min(
-        (_best_trials(kernels, product, group) for group in by_factor.values()),
-        key=lambda trials: sum(trials[name].cost for name in judged),
-    )
-    for name, trial in best.items():
-        kernels.define(name, trial.code)
-    return best[judged[0]].reduction
+def _define_reduction(kernels: Kernels, name: str | None) -> Reduction:
+    """For a product that is defined elsewhere."""
+    ways = reductions.candidates(name, kernels.modulus, by_rows=False)
+    form = forms.cheapest(forms.of_function(kernels, "reduce", None, ways))
+    kernels.define("reduce", form.code)
+    return form.reduction
 
 
 def _define_unreduced(kernels: Kernels, product: Product) -> None:
@@ -113,8 +78,7 @@ def _half_double(kernels: Kernels, variant: Variant) -> Multiplication:
 def _looped(kernels: Kernels, variant: Variant) -> Multiplication:
     lengths = loops.define_products(kernels)
     if variant.reduction == "pseudo-mersenne" or loops.prefers_folding(kernels.modulus, variant):
-        forms = reductions.candidates("pseudo-mersenne", kernels.modulus, by_rows=False)
-        reduction, factor = _define_reduced(kernels, None, forms).description, 1
+        reduction, factor = _define_reduction(kernels, "pseudo-mersenne").description, 1
     else:
         reduction, factor = "Montgomery, in a loop", loops.define_montgomery(kernels)
     template = "prime/templates/loops.h.j2"
@@ -134,7 +98,7 @@ def _scanned(kernels: Kernels, variant: Variant) -> Multiplication:
             factor = 1 << modulus.words * modulus.word_bits
             return Multiplication(product, "Montgomery, by columns", factor)
     scanning.define_products(kernels, None, rolled)
-    reduction = _define_reduced(kernels, None, reductions.candidates(name, modulus, by_rows=False))
+    reduction = _define_reduction(kernels, name)
     return Multiplication(product, reduction.description, reduction.factor)
 
 
@@ -154,8 +118,20 @@ def _is_scanned(kernels: Kernels, variant: Variant) -> bool:
     return possible and (in_hardware or variant.base == "rolled")
 
 
+def has_forms(kernels: Kernels, variant: Variant) -> bool:
+    """Whether mul and sqr are each one straight line, which `forms_of` can write in many ways."""
+    return (
+        (variant.product or "schoolbook") in STRAIGHT_LINE
+        and variant.reduction != "half-double"
+        and kernels.modulus.words <= UNROLLED_WORDS
+        and not _is_scanned(kernels, variant)
+    )
+
+
 def define(kernels: Kernels, variant: Variant, machine: Machine) -> Multiplication:
     modulus, name = kernels.modulus, variant.product or "schoolbook"
+    if variant.forms and not has_forms(kernels, variant):
+        raise UnsupportedError("mul= and sqr= name forms of straight-line code, and this is none")
     if _is_scanned(kernels, variant):
         return _scanned(kernels, variant)
     if variant.reduction == "half-double":
@@ -170,15 +146,16 @@ def define(kernels: Kernels, variant: Variant, machine: Machine) -> Multiplicati
     least = {"karatsuba": 2, "karatsuba2": 3}.get(name, 1)
     if modulus.words < least:
         raise UnsupportedError(f"{name} needs a prime of at least {least} words")
-    forms = reductions.candidates(variant.reduction, modulus, by_rows=name == "schoolbook")
-    if variant.product and not variant.reduction:
-        forms = [form for form in forms if not form.interleaved]
     if name in STRAIGHT_LINE:
+        chosen = forms.choose(forms_of(kernels, variant), variant.forms)
         _define_unreduced(kernels, STRAIGHT_LINE[name])
-        reduction = _define_reduced(kernels, STRAIGHT_LINE[name], forms)
-        return Multiplication(name, reduction.description, reduction.factor)
+        for function, form in chosen.items():
+            kernels.define(function, form.code)
+        reduction = chosen["mul"].reduction
+        tokens = f"mul={chosen['mul'].name}+sqr={chosen['sqr'].name}"
+        return Multiplication(name, reduction.description, reduction.factor, forms=tokens)
     layout = limbs.layout(name, modulus, machine, portable=variant.language == "c")
-    reduction = _define_reduced(kernels, None, forms)
+    reduction = _define_reduction(kernels, variant.reduction)
     return Multiplication(
         name, reduction.description, reduction.factor,
         layout.template, layout, layout.includes, layout.cflags,

@@ -1,5 +1,6 @@
 """The names of prime-field variants: one token from each group at most, joined by `+`."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -20,6 +21,7 @@ TOKENS = {
 }  # fmt: skip
 
 _GROUPS = {token: group for group, tokens in TOKENS.items() for token in tokens}
+_FORM = re.compile(r"(mul|sqr)=[a-z0-9-]+")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class Variant:
     inversion: str | None = None
     language: str | None = None
     word: str | None = None
+    mul: str | None = None  # the whole token, as in mul=fold-aligned
+    sqr: str | None = None
+
+    @property
+    def forms(self) -> dict[str, str]:
+        """The name of each function's form, where the variant gives one."""
+        return {token[:3]: token[4:] for token in (self.mul, self.sqr) if token}
 
     @property
     def word_bits(self) -> int | None:
@@ -41,7 +50,7 @@ class Variant:
 def parse(name: str) -> Variant:
     chosen: dict[str, str] = {}
     for token in name.split("+"):
-        group = _GROUPS.get(token)
+        group = token[:3] if _FORM.fullmatch(token) else _GROUPS.get(token)
         if group is None:
             near = get_close_matches(token, _GROUPS, n=1)
             hint = f"Did you mean {near[0]}?" if near else f"Join any of {', '.join(_GROUPS)} by +."

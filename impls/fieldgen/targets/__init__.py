@@ -15,6 +15,7 @@ class Target:
     carry_flags: bool
     statements: Callable[[Program, str], list[str]]
     accumulator: bool = False  # whether it has that of targets/mips32.py
+    memory_operands: bool = False
 
     def program(self) -> Program:
         return Program(self.word_bits, self.carry_flags)
@@ -37,7 +38,7 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     word_bits = word_bits or machine.word_bits
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
-        return Target(description, word_bits, True, x86_64.statements)
+        return Target(description, word_bits, True, x86_64.statements, memory_operands=True)
     if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
         return Target("AArch64 assembly, 64-bit words", word_bits, True, aarch64.statements)
     if mips32.has_extensions(machine) and word_bits == 32:

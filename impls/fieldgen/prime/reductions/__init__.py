@@ -3,7 +3,7 @@
 from itertools import product
 
 from fieldgen.prime.modulus import Modulus
-from fieldgen.prime.reductions import fold, solinas
+from fieldgen.prime.reductions import fold, rotation, solinas, top_first
 from fieldgen.prime.reductions.barrett import Barrett
 from fieldgen.prime.reductions.base import Reduction
 from fieldgen.prime.reductions.montgomery import HalfWord, Montgomery, OneWord
@@ -23,6 +23,13 @@ def _folds(modulus: Modulus) -> list[Reduction]:
     aligned = _BOTH if modulus.bits % modulus.word_bits else (False,)
     options = product(aligned, _shifts(fold.offset(modulus)), _BOTH)
     return [fold.Fold(modulus, *chosen) for chosen in options]
+
+
+def _top_first(modulus: Modulus, by_rows: bool) -> list[Reduction]:
+    if not top_first.applies(modulus):
+        return []
+    orders = _BOTH if by_rows else (False,)
+    return [top_first.TopFirst(modulus, interleaved=order) for order in orders]
 
 
 def _solinas(modulus: Modulus) -> list[Reduction]:
@@ -68,4 +75,6 @@ def candidates(name: str | None, modulus: Modulus, by_rows: bool) -> list[Reduct
         if found := _folds(modulus) if fold.offset(modulus) == 1 else _solinas(modulus):
             return found
         raise UnsupportedError("the prime is neither 2^k - 1 nor a short sum of powers of 2^32")
-    return _folds(modulus) + _solinas(modulus) + _montgomery(modulus, by_rows)
+    special = _folds(modulus) + _top_first(modulus, by_rows) + _solinas(modulus)
+    special += [rotation.Rotation(modulus)] if rotation.applies(modulus) else []
+    return special + _montgomery(modulus, by_rows)

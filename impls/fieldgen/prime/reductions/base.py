@@ -1,6 +1,6 @@
 """What every reduction offers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from fieldgen.number import Number
 from fieldgen.prime.modulus import Modulus
@@ -18,6 +18,13 @@ class Reduction:
     @property
     def description(self) -> str:
         raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """Tells the reductions of one modulus apart: the class, and the options that are set."""
+        options = [(option.name, getattr(self, option.name)) for option in fields(self)[1:]]
+        parts = [key if value is True else f"{key}{value}" for key, value in options if value]
+        return "-".join([type(self).__name__.lower(), *parts])
 
     @property
     def factor(self) -> int:

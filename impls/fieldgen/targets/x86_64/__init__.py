@@ -15,9 +15,9 @@ RED_ZONE = 128
 
 def allocate(code: Program) -> Registers:
     order = streamed(code)
-    registers = Selector(order, code.word_bits, CLOBBERED).run()
+    registers = Selector(code, order, CLOBBERED).run()
     if registers.frame_slots:
-        registers = Selector(order, code.word_bits, CLOBBERED + BORROWED).run()
+        registers = Selector(code, order, CLOBBERED + BORROWED).run()
     return registers
 
 

@@ -2,21 +2,20 @@
 
 from collections import Counter
 
-from fieldgen.program import Op, Value, Word, bound
+from fieldgen.program import Op, Program, Value, Word, bound
 from fieldgen.targets.order import Order
 from fieldgen.targets.x86_64.flags import CARRY, Flags, paired_additions
 from fieldgen.targets.x86_64.registers import Home, Registers, low_half
 
-# An operand that was stored just before the call arrives sooner through mov than as the memory
-# operand of mulx. That matters for the first few products that read it.
-_EARLY_READS = 2
+_MOST_SCALE_BITS = 3  # of an index in lea
 
 
 class Selector:
-    def __init__(self, order: Order, word_bits: int, available: tuple[str, ...]) -> None:
+    def __init__(self, code: Program, order: Order, available: tuple[str, ...]) -> None:
         self.order = order
-        self.word_bits = word_bits
-        self.registers = Registers(order, word_bits, available)
+        self.word_bits = code.word_bits
+        self.staged_reads = code.staged_reads
+        self.registers = Registers(order, code.word_bits, available)
         self.flags = Flags(self.registers)
         self.emit = self.registers.emit
         self.name = self.registers.name
@@ -53,6 +52,9 @@ class Selector:
     def two_address(self, op: Op, a: Value, b: Value, immediate: bool = True) -> tuple[str, str]:
         """The operands of an instruction that turns a copy of `a` into the operation's result."""
         registers = self.registers
+        if a is b and a not in registers.place:
+            target = self.in_place(op, a)
+            return target, target
         source = (immediate and registers.immediate(b)) or registers.operand(b)
         target = registers.copy(a)
         registers.bind(op.results[0], target)
@@ -124,15 +126,18 @@ class Selector:
         return self.name(target)
 
     def mul(self, op: Op) -> None:
-        registers = self.registers
         self.products.pop()
+        self.mulx(op)
+
+    def mulx(self, op: Op) -> None:
+        registers = self.registers
         self.flags.as_word(*op.args)
         other, shared = op.args
         if registers.place.get(other) == "rdx" and registers.place.get(shared) != "rdx":
             other, shared = shared, other
         registers.into_rdx(shared)
         self.reads[other] += 1
-        early = other in registers.home and self.reads[other] <= _EARLY_READS
+        early = other in registers.home and self.reads[other] <= self.staged_reads
         if registers.place.get(other) != "rdx" and (
             self.expendable(other) or (early and other not in registers.place)
         ):
@@ -143,8 +148,8 @@ class Selector:
         # With one register for both halves, mulx gives the high one.
         high = registers.fresh() if registers.outlives(op.results[0]) else low
         self.emit("mulx", source, self.name(low), self.name(high))
-        registers.bind(op.results[0], low)
-        registers.bind(op.results[1], high)
+        for word, register in zip(op.results, (low, high), strict=False):
+            registers.bind(word, register)
 
     def mul_low(self, op: Op) -> None:
         self.flags.as_word(*op.args)
@@ -152,9 +157,11 @@ class Selector:
         if b in (3, 5, 9):
             source = self.registers.register(a)
             self.emit("lea", f"(%%{source},%%{source},{bound(b) - 1})", self.beside(op, a))
-            return
-        self.flags.give_up()
-        self.emit("imul", *self.two_address(op, a, b))
+        elif self.flags.in_use():
+            self.mulx(op)
+        else:
+            self.flags.give_up()
+            self.emit("imul", *self.two_address(op, a, b))
 
     def beside(self, op: Op, source: Value) -> str:
         """The result's register, for an instruction that does not read it."""
@@ -179,15 +186,23 @@ class Selector:
         self.emit(op.kind, f"${op.count}", self.in_place(op, op.args[0]))
 
     def funnel(self, op: Op) -> None:
-        low, high = op.args
+        """Without shrd, which is microcode on AMD."""
+        registers, (low, high), rest = self.registers, op.args, self.word_bits - op.count
         self.flags.as_word(low, high)
         self.flags.give_up()
-        if self.expendable(high) and not self.expendable(low):
-            source = self.name(self.registers.register(low))
-            self.emit("shld", f"${self.word_bits - op.count}", source, self.in_place(op, high))
+        if low is high:
+            self.emit("ror", f"${op.count}", self.in_place(op, low))
+            return
+        lower = registers.copy(low)
+        self.emit("shr", f"${op.count}", self.name(lower))
+        if rest <= _MOST_SCALE_BITS:
+            upper = registers.register(high)
+            self.emit("lea", f"(%%{lower},%%{upper},{1 << rest})", self.name(lower))
         else:
-            source = self.name(self.registers.register(high))
-            self.emit("shrd", f"${op.count}", source, self.in_place(op, low))
+            upper = registers.copy(high)
+            self.emit("shl", f"${rest}", self.name(upper))
+            self.emit("or", self.name(upper), self.name(lower))
+        registers.bind(op.results[0], lower)
 
     def mask(self, op: Op) -> None:
         bit = op.args[0]
