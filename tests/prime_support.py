@@ -67,8 +67,17 @@ def need(program):
         pytest.skip(f"{program} is not installed")
 
 
+def need_sanitizers(compiler, folder):
+    need(compiler)
+    probe = [compiler, "-fsanitize=address,undefined", "-xc", "-", "-o", folder / "probe"]
+    if subprocess.run(probe, input=b"int main(){}", check=False).returncode:
+        pytest.skip(f"the sanitizers of {compiler} are not installed")
+
+
 def compile_c(folder, text, compiler="gcc", flags=("-O1",)):
     need(compiler)
+    if any(flag.startswith("-fsanitize") for flag in flags):
+        need_sanitizers(compiler, folder)
     source = folder / ("main.cpp" if compiler.endswith("++") else "main.c")
     source.write_text(text)
     command = [compiler, *WARNINGS, *flags, source, "-o", folder / "main"]

@@ -11,6 +11,7 @@ from itertools import product
 import fieldgen
 from fieldgen import prime, spec
 from fieldgen.binary import assemble as binary
+from fieldgen.code import Code
 from fieldgen.curves import recipe_of
 from fieldgen.jacobians import recipe as jacobians
 from fieldgen.prime import forms
@@ -33,6 +34,14 @@ class Contest:
 Judge = Callable[[Contest], str]
 
 
+def _leaks_more(code: Code, other: Code) -> bool:
+    if other.labels.get("constant_time") == "no":
+        return False
+    return code.labels.get("constant_time") == "no" or bool(
+        code.variable_time - other.variable_time
+    )
+
+
 @dataclass
 class _Tuner:
     request: spec.Request
@@ -48,7 +57,7 @@ class _Tuner:
                 code = fieldgen.generate(self.request, variant, "fg")
             except (spec.UnknownVariantError, spec.UnsupportedError):
                 continue
-            if code.variable_time <= first.variable_time:
+            if not _leaks_more(code, first):
                 by_text.setdefault(code.text, variant)
         if len(by_text) > 1:
             self.best = self.judge(Contest(topic, ops, tuple(by_text.values())))

@@ -1,7 +1,6 @@
 """A worker that misbehaves costs its own row, and none outlives its run."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import pytest
 
 import fieldbench
 from planting import PLANTED, checked, planted, statuses
+from prime_support import need_sanitizers
 from support import BENCH, bench, csv_rows
 
 
@@ -100,9 +100,7 @@ def test_the_worker_and_generated_code_are_clean_under_sanitizers(tmp_path, comp
         f'[platforms.sanitized]\ncc = ["{compiler}"]\n'
         'cflags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]'
     )
-    probe = [compiler, "-fsanitize=address,undefined", "-xc", "-", "-o", tmp_path / "probe"]
-    if not shutil.which(compiler) or subprocess.run(probe, input=b"int main(){}").returncode:
-        pytest.skip(f"{compiler} with its sanitizers is not installed")
+    need_sanitizers(compiler, tmp_path)
     options = {"platform": "sanitized", "config": config, "effort": 0.02, "budget": 0.1}
     ops = "mul,sqr,inv,imul,reduce,dot" + (",padd,pmul,pmul-base" if compiler == "gcc" else "")
     frame = fieldbench.run("p-secp112r1", ops, impl="fieldgen/tuned", timeout=60, **options)
