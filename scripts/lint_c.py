@@ -15,6 +15,7 @@ from fieldbench import paths
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.ops import OPS
+from fieldbench.catalog.selection import named_subjects
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain.compiler import Toolchain, is_cxx
 from fieldbench.toolchain.implementations import Registry, load_adapters
@@ -37,11 +38,7 @@ def subject_flags(subject: Subject) -> list[str]:
 
 
 def adapter_units(adapter: Adapter, registry: Registry) -> Iterator[tuple[Path, list[str]]]:
-    catalog = registry.catalog
-    subjects = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
-    subjects += [
-        Subject(c.field, c) for c in (catalog.curve(e.name) for e in catalog.curves.entries)
-    ]
+    subjects = named_subjects(registry.catalog)
     for impl in registry.listed(adapter, subjects[0]):
         recipe = impl.recipe
         if impl.install is None or recipe.build:  # its sources may need what `build` writes

@@ -37,6 +37,11 @@ class Recipe(Labels, frozen=True, kw_only=True):
     needs: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
 
+    @property
+    def served(self) -> list[str]:
+        """Its `fields` and `curves`, for people."""
+        return [*(self.fields or ()), *(f"{name} curves" for name in self.curves or ())]
+
 
 class Find(Schema, frozen=True, kw_only=True):
     headers: tuple[str, ...] = ()

@@ -25,6 +25,13 @@ class Task:
     vectors: dict[str, list[Batch]] = field(default_factory=dict)
 
 
+def named_subjects(catalog: Catalog) -> list[Subject]:
+    """Every field, and then every curve."""
+    fields = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
+    curves = (catalog.curve(entry.name) for entry in catalog.curves.entries)
+    return fields + [Subject(curve.field, curve) for curve in curves]
+
+
 def with_suites(options: Options, catalog: Catalog) -> Options:
     """Suites add their fields and curves; their operations and implementations are defaults."""
     suites = [catalog.suites.get(name) for name in options.suite]

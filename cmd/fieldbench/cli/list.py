@@ -69,9 +69,8 @@ def _impls(catalog: Catalog, options: Options) -> Lines:
                 runs = (
                     "not found" if not impl.install else "default" if recipe.default else "if asked"
                 )
-                served = [*(recipe.fields or ()), *map("{} curves".format, recipe.curves or ())]
                 key = (impl.name, runs, recipe.description or adapter.description)
-                kinds.setdefault(key, {}).update(dict.fromkeys(served or [kind]))
+                kinds.setdefault(key, {}).update(dict.fromkeys(recipe.served or [kind]))
         for (name, runs, description), served_kinds in kinds.items():
             yield name, runs, ", ".join(served_kinds), description
 

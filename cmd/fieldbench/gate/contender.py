@@ -1,13 +1,12 @@
 """One tree's rows: built, checked and counted as in any run, but not yet timed."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from fieldbench.catalog.manifest import Adapter
 from fieldbench.gate import sides
 from fieldbench.measure.entry import Entry
-from fieldbench.measure.run import Observer, Run, Slot
+from fieldbench.measure.meter import Advance, Cells, Meter, Slot
+from fieldbench.measure.run import Observer, Run
 from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.options import Options
 from fieldbench.store.key import CellKey
@@ -23,24 +22,19 @@ class Held(NamedTuple):
     sampler: Sampler
 
 
-class _HeldRun(Run):
+class _Holder(Meter):
     """Keeps the cells that it would time."""
 
-    def __init__(self, options: Options, observer: Observer, adapters: list[Adapter]) -> None:
-        super().__init__(options, False, observer, adapters)
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
         self.held: dict[CellKey, Held] = {}
 
-    def _time(
-        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
+    def time(
+        self, cells: Cells, sampler: Sampler, budget: float | None, advance: Advance
     ) -> dict[Slot, Row]:
         for slot, cell in cells.items():
-            self.held[CellKey.of(self._maker.row(*slot, None))] = Held(slot, cell, sampler)
+            self.held[CellKey.of(self.maker.row(*slot, None))] = Held(slot, cell, sampler)
         return {}
-
-    def late_failures(self) -> dict[CellKey, Row]:
-        failed = {key: held for key, held in self.held.items() if held.cell.problem}
-        self._report({held.slot: held.cell.problem for held in failed.values()})
-        return {key: self._maker.row(*held.slot, held.cell.problem) for key, held in failed.items()}
 
 
 class _Labelled(Observer):
@@ -59,18 +53,20 @@ class Contender:
 
     def __init__(self, name: str, tree: Tree, options: Options, observer: Observer) -> None:
         self.unmatched: set[str] = set()
+        self._holder = _Holder(options)
         self._run = run = self._start(tree, options, _Labelled(name, observer))
         self._entries = [entry for group in run.groups for entry in group] if run else []
         for entry in self._entries:
             entry.builder.start = sides.start_of(tree)
         self.rows = {CellKey.of(row): row for rows in run.rows() for row in rows} if run else {}
-        self.held = run.held if run else {}
+        self.held = self._holder.held
 
-    def _start(self, tree: Tree, options: Options, observer: Observer) -> _HeldRun | None:
+    def _start(self, tree: Tree, options: Options, observer: Observer) -> Run | None:
         adapters, own = sides.adapters_of(tree, options), sides.options_of(tree, options)
         while (left := [p for p in options.impl if p not in self.unmatched]) or not options.impl:
             try:
-                return _HeldRun(replace(own, impl=tuple(left), suite=()), observer, adapters)
+                chosen = replace(own, impl=tuple(left), suite=())
+                return Run(chosen, False, observer, adapters, self._holder)
             except UnknownImplementationError as error:
                 self.unmatched.add(error.pattern)
         return None
@@ -84,7 +80,11 @@ class Contender:
 
     def note_late_failures(self) -> None:
         """Reports the cells that went wrong while they were timed, and replaces their rows."""
-        self.rows |= self._run.late_failures() if self._run else {}
+        failed = {key: held for key, held in self.held.items() if held.cell.problem}
+        if self._run:
+            self._run.report({held.slot: held.cell.problem for held in failed.values()})
+        for key, held in failed.items():
+            self.rows[key] = self._holder.maker.row(*held.slot, held.cell.problem)
 
 
 def _serves(entry: Entry, key: CellKey) -> bool:

@@ -1,12 +1,12 @@
 """`bench doctor --clock`: our clock beside hyperfine's, on one kernel."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from fieldbench import stats
 from fieldbench.errors import InputError
-from fieldbench.measure.run import Run, Slot
-from fieldbench.measure.sample import Cell, Sampler
+from fieldbench.measure.meter import Advance, Cells, Meter, Slot
+from fieldbench.measure.run import Run
+from fieldbench.measure.sample import Sampler
 from fieldbench.measure.slope import Slopes, slopes
 from fieldbench.options import Options
 from fieldbench.stats import Estimate
@@ -48,23 +48,23 @@ class Clocks:
         return ""
 
 
-class _TwiceTimed(Run):
+class _TwiceTimed(Meter):
     found: Slopes | None = None
 
-    def _time(
-        self, cells: dict[Slot, Cell], sampler: Sampler, advance: Callable[[float], None]
+    def time(
+        self, cells: Cells, sampler: Sampler, budget: float | None, advance: Advance
     ) -> dict[Slot, Row]:
-        rows = super()._time(cells, sampler, advance)
+        rows = super().time(cells, sampler, budget, advance)
         for slot in rows:
             sampler.wait_for = None
-            self.found = slopes(cells[slot], sampler, self._cpus[0])
+            self.found = slopes(cells[slot], sampler, self.cpus[0])
         return rows if self.found else {}
 
 
 def compare_clocks() -> Clocks:
     hyperfine.require()
-    run = _TwiceTimed(KERNEL, checking=False)
-    [[row]] = run.rows()
-    if run.found is None:
+    meter = _TwiceTimed(KERNEL)
+    [[row]] = Run(KERNEL, checking=False, meter=meter).rows()
+    if meter.found is None:
         raise InputError(f"the clocks cannot be compared: {row.impl} {row.status} ({row.reason}).")
-    return Clocks(row, run.found)
+    return Clocks(row, meter.found)

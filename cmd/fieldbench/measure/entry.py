@@ -38,11 +38,8 @@ class Entry:
         """Raises InputError if the user's own code does not build."""
         impl, subject = self.impl, self.task.subject
         if not impl.serves:
-            served = [
-                *(impl.recipe.fields or ()),
-                *map("{} curves".format, impl.recipe.curves or ()),
-            ]
-            self.problem = Problem("unsupported", f"serves only: {', '.join(served) or 'nothing'}")
+            served = ", ".join(impl.recipe.served) or "nothing"
+            self.problem = Problem("unsupported", f"serves only: {served}")
             return
         if impl.install is None:
             self.problem = Problem("unavailable", how_to_get(impl.adapter, self.builder.toolchain))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fieldbench.catalog.manifest import Adapter
-from fieldbench.catalog.selection import Task
+from fieldbench.catalog.selection import Task, named_subjects
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
 from fieldbench.measure.entrant import Problem
@@ -30,11 +30,7 @@ class Build:
 
 def survey(adapter: Adapter, registry: Registry, builder: Builder) -> list[Build]:
     """Code that is compiled per field is tried on one subject, and believed for the rest."""
-    catalog = registry.catalog
-    curves = [catalog.curve(entry.name) for entry in catalog.curves.entries]
-    subjects = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
-    subjects += [Subject(curve.field, curve) for curve in curves]
-    builds = []
+    subjects, builds = named_subjects(registry.catalog), []
     for install in registry.installs(adapter):
         listed = [impl for impl in registry.listed(adapter, subjects[0]) if impl.install == install]
         entries, declared = [], set[Subject]()
