@@ -51,14 +51,16 @@ def _smeared(limit: int) -> int:
 
 class Program:
     """`carry_flags` says that the target has an add with carry, which some algorithms prefer.
+    `wide_core` says that its chains of dependent operations limit it more than their number does.
 
     `staged_reads` is advice to a target with memory operands: so many of the products that read a
     word should load it first, since a word that was just stored arrives sooner that way.
     """
 
-    def __init__(self, word_bits: int, carry_flags: bool = False) -> None:
+    def __init__(self, word_bits: int, carry_flags: bool = False, wide_core: bool = False) -> None:
         self.word_bits = word_bits
         self.carry_flags = carry_flags
+        self.wide_core = wide_core
         self.ones = (1 << word_bits) - 1
         self.staged_reads = 2
         self.ops: list[Op] = []

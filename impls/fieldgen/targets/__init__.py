@@ -7,6 +7,9 @@ from fieldgen.program import Program
 from fieldgen.spec import Machine, UnsupportedError
 from fieldgen.targets import aarch64, mips32, portable, x86_64
 
+# Only AMD has the first, and its cores have the second from Zen 5 on.
+_ZEN_5 = {"sse4a", "avx512_vp2intersect"}
+
 
 @dataclass(frozen=True)
 class Target:
@@ -16,9 +19,10 @@ class Target:
     statements: Callable[[Program, str], list[str]]
     accumulator: bool = False  # whether it has that of targets/mips32.py
     memory_operands: bool = False
+    wide_core: bool = False
 
     def program(self) -> Program:
-        return Program(self.word_bits, self.carry_flags)
+        return Program(self.word_bits, self.carry_flags, self.wide_core)
 
     def body(self, code: Program, prefix: str) -> str:
         """The inside of a C function, indented, without a final newline."""
@@ -38,7 +42,10 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     word_bits = word_bits or machine.word_bits
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
-        return Target(description, word_bits, True, x86_64.statements, memory_operands=True)
+        wide = machine.features >= _ZEN_5
+        return Target(
+            description, word_bits, True, x86_64.statements, memory_operands=True, wide_core=wide
+        )
     if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
         return Target("AArch64 assembly, 64-bit words", word_bits, True, aarch64.statements)
     if mips32.has_extensions(machine) and word_bits == 32:

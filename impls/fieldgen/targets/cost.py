@@ -2,10 +2,11 @@
 
 It is linear in the operations and in the chain of dependent ones that leads to the first result.
 The weights for targets with carry flags were fitted on a Zen 3, to choose the faster forms of mul
-and sqr for 28 primes. Those for C are estimates.
+and sqr for 28 primes, and a wide core's weight for the chain on a Zen 5, for 13. Those for C are
+estimates.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fieldgen.program import Op, Program, Value
 from fieldgen.targets.order import streamed
@@ -34,6 +35,7 @@ _WITH_FLAGS = _Model(
     per_cycle_of_path=0.1,
     per_shared_factor=0.35,
 )
+_WIDE = replace(_WITH_FLAGS, per_cycle_of_path=1)
 _IN_C = _Model(
     {
         "mul": 1.4, "mul_low": 0.6, "mul_add": 3.5, "accumulate": 1, "add": 2.2, "sub": 2.2,
@@ -78,7 +80,7 @@ def _shared_factors(ops: list[Op]) -> int:
 
 def estimate(code: Program) -> float:
     """Only its order among programs for one function has a meaning."""
-    model = _WITH_FLAGS if code.carry_flags else _IN_C
+    model = _WIDE if code.wide_core else _WITH_FLAGS if code.carry_flags else _IN_C
     ops = streamed(code).ops
     ready: dict[Value, int] = {}
     work = _PER_SPILL * _spills(ops) + model.per_shared_factor * _shared_factors(ops)

@@ -86,6 +86,8 @@ class Chooser:
             for first in narrow + wide
             for later in narrow
         ]
+        if sparse and 2 * gf2x.degree(tail) <= self.m:  # two rounds; more would be too many shifts
+            found.append(Folding("direct", "shifts", "shifts"))
         if sparse and self.words % 2:
             found += [Folding("limbs", "shifts", later) for later in narrow]
         return found

@@ -1,10 +1,11 @@
 """Reduction in vector registers: folding for a low tail, Barrett's method for any polynomial."""
 
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from fieldgen.binary import gf2x
 from fieldgen.binary.vector.product import packed, schoolbook
-from fieldgen.binary.vector.program import VectorProgram, Word
+from fieldgen.binary.vector.program import LANE, VectorProgram, Word, shift_lane
 from fieldgen.binary.vector.sums import Sum, limbs_of
 
 # How to multiply by a constant: by shifts, or carry-less in one, two or four lanes.
@@ -14,12 +15,14 @@ Method = Literal["shifts", 1, 2, 4]
 class Folding(NamedTuple):
     """`first` multiplies the bulk, and `later` the little that then still sticks out."""
 
-    kind: Literal["bits", "words", "limbs", "barrett"]
+    kind: Literal["bits", "words", "limbs", "direct", "barrett"]
     first: Method
     later: Method
 
 
 def reduce(value: Sum, modulus: int, how: Folding) -> Sum:
+    if how.kind == "direct":
+        return direct(value, modulus)
     return (barrett if how.kind == "barrett" else fold)(value, modulus, how)
 
 
@@ -39,6 +42,37 @@ def fold(value: Sum, modulus: int, how: Folding) -> Sum:
             value.add(term, offset)
         cut, method = m, how.later
     return value
+
+
+def _moves(modulus: int, length: int) -> dict[int, int]:
+    """For each distance, the bits from z^m up that reduction moves down by it."""
+    m = gf2x.degree(modulus)
+    moves: defaultdict[int, int] = defaultdict(int)
+    for source, residue in enumerate(gf2x.multiples(modulus ^ 1 << m, modulus, length - m), m):
+        for target in gf2x.exponents(residue):
+            moves[source - target] |= 1 << source
+    return moves
+
+
+def direct(value: Sum, modulus: int) -> Sum:
+    """All rounds of a fold at once: each bit is shifted straight to the places where it ends."""
+    code, m = value.code, gf2x.degree(modulus)
+    moves, high = _moves(modulus, value.bit_length()), value.reaching(m)
+    total = Sum(code)
+    for offset, term in value.terms():
+        total.add(term, offset)
+    for offset in reversed(range(m // 128 * 2, -(-value.bit_length() // 64), 2)):
+        limb = high.limb(offset)
+        for distance, sources in moves.items():
+            wanted = sources >> 64 * offset & limb.bits
+            # What lands outside the element is cut off in the end, and needs no mask here.
+            kept = (sources | ~((1 << m) - 1 << distance)) >> 64 * offset & LANE
+            words, count = divmod(distance, 64)
+            for lower, shift in enumerate((-count, 64 - count)):
+                if shift_lane(wanted, shift):
+                    moved = code.mask(code.shift(limb, shift), shift_lane(kept, shift))
+                    total.add(moved, offset - words - lower)
+    return total.lined_up(-(-m // 128)).below(m)
 
 
 def barrett(value: Sum, modulus: int, how: Folding) -> Sum:

@@ -125,8 +125,7 @@ class VectorProgram:
         """Shifts each word up by `count`, or down if it is negative."""
         if count == 0:
             return x
-        low, high = (shift_word(half_of(x.bits, half), count) for half in (0, 1))
-        return self._emit("shift", low | high << 64, (x,), count)
+        return self._emit("shift", shift_lane(x.bits, count), (x,), count)
 
     def join(self, low: Word, high: Word) -> Vector:
         if not high.bits and low.half == 0 and low.vector.bits <= WORD:
@@ -177,3 +176,8 @@ class VectorProgram:
 
 def shift_word(word: int, count: int) -> int:
     return word << count & WORD if count > 0 else word >> -count
+
+
+def shift_lane(lane: int, count: int) -> int:
+    low, high = (shift_word(half_of(lane, half), count) for half in (0, 1))
+    return low | high << 64

@@ -64,8 +64,10 @@ class Sum:
     def compacted(self) -> "Sum":
         """The same polynomial in fewer terms, if lining them up gives fewer."""
         count = -(-self.bit_length() // 128)
-        if count >= len(self._terms):
-            return self
+        return self if count >= len(self._terms) else self.lined_up(count)
+
+    def lined_up(self, count: int) -> "Sum":
+        """The lowest `count` limbs, as one term each."""
         result = Sum(self.code)
         for i in reversed(range(count)):
             result.add(self.limb(2 * i), 2 * i)
@@ -77,16 +79,16 @@ class Sum:
         for offset, term in self.terms():
             if not term.bits & ~_kept(bits, offset):
                 result.add(term, offset)
-        for offset, term in self._reaching(bits).collected():
+        for offset, term in self.reaching(bits).collected():
             result.add(self.code.mask(term, _kept(bits, offset)), offset)
         return result
 
     def above(self, bits: int) -> list[Word]:
         """The quotient by z^bits."""
-        words = self._reaching(bits).words(bits // 64)
+        words = self.reaching(bits).words(bits // 64)
         return shifted_down(self.code, words, bits % 64)
 
-    def _reaching(self, bits: int) -> "Sum":
+    def reaching(self, bits: int) -> "Sum":
         """The terms that are not wholly below z^bits."""
         result = Sum(self.code)
         for offset, term in self.terms():
@@ -102,7 +104,7 @@ class Sum:
         for offset, term in self.terms():
             if not term.bits & ~_kept(bits, offset):
                 result.add(term, offset)
-        high = self._reaching(bits)
+        high = self.reaching(bits)
         for offset in range(min(high._terms), -(-bits // 64), 2):
             result.add(self.code.assume(high.limb(offset), _kept(bits, offset)), offset)
         return result
