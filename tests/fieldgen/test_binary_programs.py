@@ -81,3 +81,15 @@ def test_explain_counts_vector_instructions():
     assert code.counts()["imul (vectors)"]["clmul"] == 6
     assert code.counts()["mul (vectors)"]["clmul"] == 10
     assert "gf_mul (vectors)" in explain(code)
+
+
+@pytest.mark.parametrize(
+    "exponents", [(233, 74), (409, 87), (128, 7, 2, 1), (256, 128), (65, 32), (127, 63), (7, 1)]
+)
+def test_a_direct_fold_sends_each_bit_to_its_residue(exponents):
+    modulus = sum(1 << e for e in exponents) | 1
+    chooser, ring = Chooser(modulus, 1), BinaryField(modulus)
+    (how,) = (how for how in chooser.foldings() if how.kind == "direct")
+    program = chooser.reduced(chooser.loaded, how)
+    for bit in range(2 * chooser.m - 1):
+        assert vectors.run(program, {"a": 1 << bit}) == ring.reduce(1 << bit)

@@ -8,6 +8,7 @@ import pytest
 
 from fieldgen import prime
 from fieldgen.interpret import run
+from fieldgen.prime.forms import choose
 from fieldgen.spec import PrimeField, UnknownVariantError, UnsupportedError
 from prime_support import (
     HAS_ASSEMBLY,
@@ -23,6 +24,7 @@ from prime_support import (
 # No spare bit, one, and many; factors that top-first can and cannot take.
 FOLDED = [2**192 - 237, 2**255 - 19, 2**221 - 3, 2**230 - 27, 2**238 - 161, 2**130 - 5]
 MERSENNE = [2**89 - 1, 2**107 - 1, 2**127 - 1, 2**521 - 1]
+BN254 = 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47
 SPECIAL = re.compile("top-first|rotation|packed|doubled|short-top")
 
 
@@ -116,3 +118,13 @@ def test_a_staging_changes_the_loads_and_nothing_else():
 def test_a_form_that_cannot_be_had(p, variant, error, message):
     with pytest.raises(error, match=message):
         generate(p, variant, machine=X86_64)
+
+
+def test_a_wide_core_gets_the_shorter_chain():
+    def chosen(*features):
+        machine = replace(X86_64, features=X86_64.features | set(features))
+        field = PrimeField("test", BN254)
+        return choose(*prime.open_forms(field, machine, "tuned"))["mul"].reduction.stride
+
+    assert chosen() == chosen("sse4a") == chosen("avx512_vp2intersect") == 1
+    assert chosen("sse4a", "avx512_vp2intersect") == 2

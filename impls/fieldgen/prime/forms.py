@@ -89,7 +89,13 @@ def of_function(
     if product and function == "sqr" and rearranged and kernels.target.carry_flags:
         others = squares.arrangements(kernels.modulus).items()
         products |= {name: replace(product, square=square) for name, square in others}
-    return [Form(kernels, function, r, p, name) for r in separate for name, p in products.items()]
+    found = [Form(kernels, function, r, p, name) for r in separate for name, p in products.items()]
+    if function == "sqr":
+        early = [r for r in reductions if isinstance(r, TopFirst) and r.suits_squares]
+        # These square the words below the top one, which have no spare bit.
+        plain = [name for name in products if name in ("", "packed")]
+        found += [Form(kernels, function, r, products[name], name) for r in early for name in plain]
+    return found
 
 
 def cheapest(forms: Iterable[Form]) -> Form:

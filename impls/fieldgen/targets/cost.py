@@ -35,7 +35,7 @@ _WITH_FLAGS = _Model(
     per_cycle_of_path=0.1,
     per_shared_factor=0.35,
 )
-_WIDE = replace(_WITH_FLAGS, per_cycle_of_path=1)
+_WIDE = replace(_WITH_FLAGS, per_cycle_of_path=1.3)
 _IN_C = _Model(
     {
         "mul": 1.4, "mul_low": 0.6, "mul_add": 3.5, "accumulate": 1, "add": 2.2, "sub": 2.2,

@@ -26,8 +26,8 @@ class TopFirst(Reduction):
     """Folding the top word first says how much passes 2^k, to within one p. That comes back at
     the bottom, in the same pass as the other upper words.
 
-    It is for `mul`: after the shorter product of `sqr` it measures slower than two folds.
     `interleaved` takes the top word from the top words' product, before any carry reaches it.
+    After the shorter product of `sqr`, only that measures faster than two folds.
     """
 
     @property
@@ -37,6 +37,11 @@ class TopFirst(Reduction):
     @property
     def name(self) -> str:
         return "top-first" + "-early" * self.interleaved
+
+    @property
+    def suits_squares(self) -> bool:
+        """`square` doubles the top word, and so needs a spare bit."""
+        return self.interleaved and self.modulus.bits % self.modulus.word_bits > 0
 
     def _folded(self, code: Program, x: Number, top: Value) -> Number:
         """The residue of x plus `top` in the highest word of the upper half."""
@@ -68,4 +73,15 @@ class TopFirst(Reduction):
         low, high = code.mul(a.word(last), b.word(last))
         lower = number.bounded(code, a.words[:last])
         x = number.add_row_between(code, x, lower, b.word(last), last, over=low)
+        return self._folded(code, x, high)
+
+    def square(self, code: Program, a: Number, product: Product) -> Number:
+        if not self.suits_squares:
+            return super().square(code, a, product)
+        last = self.modulus.words - 1
+        lower, top = number.bounded(code, a.words[:last]), a.word(last)
+        x = product.square(code, lower)
+        code.note("the top word times twice the words below it, and the lower word of its square")
+        low, high = code.mul(top, top)
+        x = number.add_row_between(code, x, lower, code.shl(top, 1), last, over=low)
         return self._folded(code, x, high)
