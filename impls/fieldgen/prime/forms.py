@@ -51,9 +51,11 @@ class Form:
         """As measured, extra loads pay in short code, and beside Montgomery's many products."""
         if self.staging:
             return self.staging
+        is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
+        if is_short and self.kernels.target.wide_core:
+            return "load1"
         if isinstance(self.reduction, TopFirst):
             return "load0"
-        is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
         return "loadall" if is_short or self.reduction.interleaved else "load1"
 
     @cached_property
