@@ -3,12 +3,15 @@
 import random
 import re
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
-from fieldgen import prime
+from fieldgen import number, prime
 from fieldgen.interpret import run
 from fieldgen.prime.forms import choose
+from fieldgen.prime.reductions.multiples import add_multiple
+from fieldgen.program import Program
 from fieldgen.spec import PrimeField, UnknownVariantError, UnsupportedError
 from prime_support import (
     HAS_ASSEMBLY,
@@ -36,9 +39,9 @@ def forms_of(p, variant="tuned", machine=X86_64):
 def holds(form, p, cases):
     inverse, values = pow(form.reduction.factor, -1, p), hard_values(p - 1, cases)
     for a, b in [(p - 1, p - 1), *zip(values, reversed(values), strict=True)]:
-        product = a * (b if form.function == "mul" else a)
+        expected = a * (b if form.function == "mul" else a)
         got = run(form.code, {"a->w": a, "b->w": b})["r->w"]
-        assert got == product * inverse % p, (form.name, a, b)
+        assert got == expected * inverse % p, (form.name, a, b)
 
 
 @pytest.mark.parametrize("p", FOLDED + MERSENNE, ids=lambda p: str(p.bit_length()))
@@ -128,3 +131,13 @@ def test_a_wide_core_gets_the_shorter_chain():
 
     assert chosen() == chosen("sse4a") == chosen("avx512_vp2intersect") == 1
     assert chosen("sse4a", "avx512_vp2intersect") == 2
+
+
+@pytest.mark.parametrize("factor", [2**64 - 1, 2**128 - 1, 2**200 - 2**130 + 2**128 - 1])
+@pytest.mark.parametrize("total_bits", [1, 64, 128, 256])
+def test_a_multiple_by_borrowing(factor, total_bits):
+    code, most = Program(64, carry_flags=True), 2**total_bits - 1
+    total, x = number.load(code, "a->w", most), number.load(code, "b->w", 2**64 - 1)
+    code.store("r->w", add_multiple(code, total, x, factor, shifts=True).words)
+    for a, b in product([0, 1, most // 2, most], [0, 1, 2, 2**63, 2**64 - 1]):
+        assert run(code, {"a->w": a, "b->w": b})["r->w"] == a + b * factor

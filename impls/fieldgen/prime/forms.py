@@ -52,7 +52,7 @@ class Form:
         if self.staging:
             return self.staging
         is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
-        if is_short and self.kernels.target.wide_core:
+        if is_short and self.kernels.target.wide_core and self.kernels.modulus.words > 3:
             return "load1"
         if isinstance(self.reduction, TopFirst):
             return "load0"

@@ -34,9 +34,31 @@ def by_shifts(code: Program, x: Number, factor: int) -> Number:
     return number.sub(code, sums[1], sums[-1], x.bound * factor)
 
 
+def _words_of_ones(factor: int, word_bits: int) -> int:
+    return ((factor + 1 & ~factor).bit_length() - 1) // word_bits
+
+
+def _by_borrowing(code: Program, total: Number, x: Number, factor: int) -> Number:
+    """For a factor f 2^k - 1, x comes off the k low bits of the total, which borrow from x f."""
+    count = _words_of_ones(factor, code.word_bits)
+    bits = count * code.word_bits
+    multiple = by_shifts(code, x, factor + 1 >> bits)
+    low, borrow = number.sub_words(code, total.padded(count), x.padded(count))
+    owed = []
+    for word in multiple.words:
+        difference, borrow = code.sub(word, 0, borrow)
+        owed.append(difference)
+    code.narrow(borrow, 0)
+    upper = number.shift_right(code, total, bits)
+    high = number.add(code, upper, number.bounded(code, owed, multiple.bound))
+    return number.bounded(code, [*low, *high.words], total.bound + x.bound * factor)
+
+
 def add_multiple(code: Program, total: Number, x: Number, factor: int, shifts: bool) -> Number:
     """total + x * factor."""
     if shifts and is_sparse(factor):
+        if 0 < len(x) <= _words_of_ones(factor, code.word_bits):
+            return _by_borrowing(code, total, x, factor)
         return number.add(code, total, by_shifts(code, x, factor))
     limit = total.bound + x.bound * factor
     long, short = number.constant(code, factor), x
