@@ -10,7 +10,10 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <link.h>
 #include <linux/perf_event.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
@@ -118,6 +121,40 @@ uint64_t system_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+#endif
+
+#if defined(__linux__) && defined(MADV_POPULATE_WRITE)
+
+/* Making a private mapping ready for writing copies its pages. The kernel's own code stays. */
+static int move_object(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (((uintptr_t)object->dlpi_phdr & -page) == getauxval(AT_SYSINFO_EHDR))
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || segment->p_flags != (PF_R | PF_X))
+            continue;
+        uintptr_t address = object->dlpi_addr + segment->p_vaddr;
+        void *start = (void *)(address & -page); /* NOLINT(performance-no-int-to-ptr) */
+        size_t length = address % page + segment->p_memsz;
+        if (mprotect(start, length, PROT_READ | PROT_WRITE | PROT_EXEC) == 0) {
+            madvise(start, length, MADV_POPULATE_WRITE);
+            mprotect(start, length, PROT_READ | PROT_EXEC);
+        }
+    }
+    return 0;
+}
+
+void system_move_code(void) {
+    dl_iterate_phdr(move_object, NULL);
+}
+
+#else
+
+void system_move_code(void) {
 }
 
 #endif

@@ -23,6 +23,11 @@ uint64_t system_nanoseconds(void);
 /* Core cycles spent in this thread, or 0 where there is no such counter. */
 uint64_t system_cycles(void);
 
+/* Moves the program's and its libraries' code to memory of this process's own, if it can. The
+ * physical pages that hold a file stay the same from one process to the next, and an unlucky set
+ * of them has made code twice as slow. */
+void system_move_code(void);
+
 /* Starts or stops an instruction counter that runs this worker, if one does; see mark.h. */
 void system_mark(void);
 

@@ -114,7 +114,7 @@ static void run_counted(const operation *op, const loop *l) {
 void serve_time(request *r) {
     const operation *op = operation_named(request_word(r));
     const char *mode = request_word(r);
-    bool chained = text_equal(mode, "latency");
+    bool chained = text_equal(mode, "latency"), counted = text_equal(mode, "counted");
     pool a = take_operands(r, op->a), b = take_operands(r, op->b);
     const pool *out = outputs_for(op->result);
     loop l = {out->bytes, a.bytes, b.bytes, out->stride, a.stride, b.stride, 0, 0, 0};
@@ -134,6 +134,12 @@ void serve_time(request *r) {
     const uint8_t *rubbish = request_bytes(r, worker_layout.encoded_size);
     const uint8_t *first = chained ? request_bytes(r, worker_layout.encoded_size) : NULL;
 
+    static bool moved;
+    if (!counted && !moved) {
+        system_move_code();
+        moved = true;
+    }
+
     /* Warm up on the operands just before the sample's, so that no branch is learnt. */
     loop warm_up = l;
     warm_up.start = (l.start + l.size - warm) % l.size;
@@ -150,7 +156,7 @@ void serve_time(request *r) {
         for (size_t i = 0; i < shown; i++)
             poison(op, pool_at(out, (last + i) % RING), rubbish);
     }
-    if (text_equal(mode, "counted"))
+    if (counted)
         run_counted(op, &l);
     else
         run_timed(run, &l, quiet_ratio);
