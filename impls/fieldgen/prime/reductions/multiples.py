@@ -57,7 +57,7 @@ def _by_borrowing(code: Program, total: Number, x: Number, factor: int) -> Numbe
 def add_multiple(code: Program, total: Number, x: Number, factor: int, shifts: bool) -> Number:
     """total + x * factor."""
     if shifts and is_sparse(factor):
-        if 0 < len(x) <= _words_of_ones(factor, code.word_bits):
+        if code.carry_flags and 0 < len(x) <= _words_of_ones(factor, code.word_bits):
             return _by_borrowing(code, total, x, factor)
         return number.add(code, total, by_shifts(code, x, factor))
     limit = total.bound + x.bound * factor
