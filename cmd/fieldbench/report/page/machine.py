@@ -17,7 +17,7 @@ def facts(rows: Sequence[Row]) -> list[tuple[str, str]]:
     statuses = Counter(row.status for row in rows).most_common()
     dates = sorted({row.date for row in rows} - {""})
     found = [
-        ("CPU", names.listed(row.cpu for row in rows)),
+        ("CPU", "; ".join(names.distinct(row.cpu for row in rows))),
         ("Core", names.listed(row.core_type for row in rows if row.core_type != "uniform")),
         ("Clock", f"{median(clocks):.2f} GHz" if clocks else ""),
         ("Cycles from", names.listed(row.cycles_source for row in passed)),
@@ -29,5 +29,6 @@ def facts(rows: Sequence[Row]) -> list[tuple[str, str]]:
     for platform, own in names.grouped(passed, lambda row: row.platform).items():
         found.append((f"Platform {platform}", names.listed((row.compiler for row in own), _MOST)))
     for library, own in sorted(names.grouped(passed, lambda row: row.library).items()):
-        found.append((library, names.listed((row.library_version for row in own), _MOST)))
+        versions = names.listed((row.library_version for row in own), _MOST)
+        found.append((library, versions or "no version given"))
     return [(name, text) for name, text in found if text]
