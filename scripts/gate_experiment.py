@@ -123,9 +123,11 @@ class Plant:
         for _ in range(8):
             tried = sorted({max(1, round(self.steps * f)) for f in (0.6, 0.8, 0.9, 1, 1.1, 1.3)})
             slowdowns, noisy = self._slowdowns(files, tried, scratch)
-            self.steps = min(tried, key=lambda steps: abs(slowdowns[steps] - SLOWDOWN))
+            # Where steps are coarse, the smaller slowdown is the harder test.
+            fair = [steps for steps in tried if slowdowns[steps] < SLOWDOWN + 0.005] or tried[:1]
+            self.steps = min(fair, key=lambda steps: abs(slowdowns[steps] - SLOWDOWN))
             found = slowdowns[self.steps]
-            if abs(found - SLOWDOWN) < 0.005 and not noisy:
+            if -0.01 < found - SLOWDOWN < 0.005 and not noisy:
                 break
             if not min(slowdowns.values()) < SLOWDOWN < max(slowdowns.values()):
                 self.steps = round(self.steps * (1.5 if found < SLOWDOWN else 0.7))
