@@ -3,7 +3,7 @@ import re
 import pytest
 
 from fieldbench.errors import InputError
-from fieldbench.report import digits
+from fieldbench.report import digits, names
 from fieldbench.report.layouts import lay_out
 from fieldbench.report.sheet import Tone
 from fieldbench.stats import Estimate
@@ -175,6 +175,28 @@ def test_a_label_that_holds_for_some_operations_only_says_which():
     report = lay_out(rows)
     assert column(report, "CT") == ["part"]
     assert notes(report) == ["1 constant time: yes for mul; no for inv"]
+
+
+@pytest.mark.parametrize(
+    ("other", "note"),
+    [
+        ({"platform": "sparc64"}, "yes for native; no for sparc64"),
+        ({"machine": "arm"}, "yes for lab; no for arm"),
+    ],
+)
+def test_a_label_that_holds_in_some_places_only_says_where(other, note):
+    rows = run({"a/x": 10}, constant_time="yes") + run({"a/x": 10}, constant_time="no", **other)
+    assert notes(lay_out(rows)) == [f"1 constant time: {note}"]
+
+
+def test_a_label_is_told_apart_by_as_much_as_decides_it():
+    fields = [plain("a/x", canonical="yes"), plain("a/x", field="p521", canonical="no")]
+    both = [*fields, plain("a/x", op="inv", field="p521", canonical="yes")]
+    assert names.told_apart(fields, lambda row: row.canonical) == {"yes": ["p192"], "no": ["p521"]}
+    assert names.told_apart(both, lambda row: row.canonical) == {
+        "yes": ["mul on p192", "inv on p521"],
+        "no": ["mul on p521"],
+    }
 
 
 @pytest.mark.parametrize(

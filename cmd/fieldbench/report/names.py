@@ -13,6 +13,7 @@ LONGEST_SUBJECT = 48
 _OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sqrt")
 _CURVE_OPS = ("padd", "pdbl", "pmul", "pmul-base")
 _BASES = {"pmul": "variable-base", "pmul-base": "fixed-base"}
+_AXES = ((0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 T = TypeVar("T")
@@ -99,6 +100,21 @@ def by_place(rows: Sequence[Row]) -> dict[str, list[Row]]:
             for run, same_run in _by_run(same_cpu).items():
                 places[", ".join(filter(None, [*name, cpu, run]))] = same_run
     return places
+
+
+def told_apart(rows: Sequence[Row], key: Callable[[Row], K]) -> dict[K, list[str]]:
+    """Where each value of the key holds, by as few of operation, subject and place as decide it."""
+    order = operations(rows)
+    placed = [(row, place) for place, own in by_place(rows).items() for row in own]
+    placed.sort(key=lambda pair: order.index(pair[0].op))
+    cells = [(key(row), (row.op, subject(row), place)) for row, place in placed]
+    for axes in _AXES:
+        pairs = distinct((value, " on ".join(cell[i] for i in axes)) for value, cell in cells)
+        if len({name for _, name in pairs}) == len(pairs):
+            break
+    return {
+        value: [name for own, name in pairs if own == value] for value in distinct(map(key, rows))
+    }
 
 
 def _by_cpu(rows: list[Row]) -> dict[str, list[Row]]:

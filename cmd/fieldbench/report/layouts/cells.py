@@ -63,13 +63,13 @@ class Cells:
         ]
 
     def _label(self, rows: Sequence[Row], column: str, meaning: str) -> Cell:
-        values = names.grouped(rows, lambda row: str(getattr(row, column)))
+        values = names.told_apart(rows, lambda row: str(getattr(row, column)))
         if not values:
             return NOTHING
         if len(values) == 1:
             [value] = values
             return Cell("?", tone=Tone.FAINT) if value == "unknown" else Cell(value)
-        parts = (f"{value} for {', '.join(names.operations(own))}" for value, own in values.items())
+        parts = (f"{value} for {', '.join(own)}" for value, own in values.items())
         return Cell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
 
     def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> Cell:
