@@ -43,12 +43,10 @@ def _by_borrowing(code: Program, total: Number, x: Number, factor: int) -> Numbe
     count = _words_of_ones(factor, code.word_bits)
     bits = count * code.word_bits
     multiple = by_shifts(code, x, factor + 1 >> bits)
-    low, borrow = number.sub_words(code, total.padded(count), x.padded(count))
-    owed = []
-    for word in multiple.words:
-        difference, borrow = code.sub(word, 0, borrow)
-        owed.append(difference)
+    joined = [*total.padded(count), *multiple.words]
+    words, borrow = number.sub_words(code, joined, x.padded(len(joined)))
     code.narrow(borrow, 0)
+    low, owed = words[:count], words[count:]
     upper = number.shift_right(code, total, bits)
     high = number.add(code, upper, number.bounded(code, owed, multiple.bound))
     return number.bounded(code, [*low, *high.words], total.bound + x.bound * factor)
