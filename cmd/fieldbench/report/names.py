@@ -13,7 +13,7 @@ LONGEST_SUBJECT = 48
 _OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sqrt")
 _CURVE_OPS = ("padd", "pdbl", "pmul", "pmul-base")
 _BASES = {"pmul": "variable-base", "pmul-base": "fixed-base"}
-_AXES = ((0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))
+_AXES = ((0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))  # of operation, subject and place
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 T = TypeVar("T")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
+from operator import attrgetter
 
 from fieldbench.report import digits, names
 from fieldbench.report.grid import Grid
@@ -63,13 +64,15 @@ class Cells:
         ]
 
     def _label(self, rows: Sequence[Row], column: str, meaning: str) -> Cell:
-        values = names.told_apart(rows, lambda row: str(getattr(row, column)))
+        label = attrgetter(column)
+        values = names.distinct(map(label, rows))
         if not values:
             return NOTHING
         if len(values) == 1:
             [value] = values
             return Cell("?", tone=Tone.FAINT) if value == "unknown" else Cell(value)
-        parts = (f"{value} for {', '.join(own)}" for value, own in values.items())
+        where = names.told_apart(rows, label)
+        parts = (f"{value} for {', '.join(own)}" for value, own in where.items())
         return Cell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
 
     def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> Cell:
