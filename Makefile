@@ -27,7 +27,7 @@ platforms:
 
 # A sample on each platform. Here a missing tool is a failure.
 test-platforms: platforms
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms tests/platforms
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms
 
 # Fails if the working tree's tuned code is wrong, or slower than BASE's. See docs/ci.md.
 BASE ?= $(shell git merge-base HEAD origin/main 2>/dev/null || echo HEAD)

@@ -33,8 +33,8 @@ def load(path: str | os.PathLike[str]) -> "DataFrame":
 
 
 def _rows(checking: bool, **options: Any) -> "DataFrame":
-    from fieldbench.measure.run import Observer, Run
     from fieldbench.options import Options
+    from fieldbench.runs.run import Observer, Run
     from fieldbench.store import to_frame
 
     class Printer(Observer):

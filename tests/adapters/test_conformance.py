@@ -5,9 +5,8 @@ import functools
 import pytest
 
 import fieldbench
-import peers
-from peers import ADAPTERS
-from support import assert_all_ok, vectors
+from support import assert_all_ok, peers, vectors
+from support.peers import ADAPTERS
 
 NIST_PRIME = ["192", "224", "256", "384", "521"]
 NIST_BINARY = ["163", "233", "283", "409", "571"]

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 import fieldbench
-import peers
 from fieldbench.toolchain import discovery
-from peers import ADAPTERS
+from support import peers
+from support.peers import ADAPTERS
 
 LAYOUTS = [
     ("relic", ["include/relic/relic.h", "include/relic/relic_conf.h", "lib/librelic_s.a"]),

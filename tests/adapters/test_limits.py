@@ -3,8 +3,7 @@
 import pytest
 
 import fieldbench
-import peers
-from support import assert_all_ok
+from support import assert_all_ok, peers
 
 DENSE = "x^17+x^8+x^7+x^6+x^4+x^3+1"
 

@@ -9,12 +9,12 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.selection import one_subject
 from fieldbench.cli.gen import TARGETS
 from fieldbench.errors import InputError
-from fieldbench.measure.tuning import decide
+from fieldbench.runs.tuning import decide
 from fieldbench.toolchain.generator import question
 from fieldgen import contests, spec
 from fieldgen.contests import Contest
-from invented import plain, timed
 from support import bench
+from support.invented import plain, timed
 
 CONTEST = Contest("mul", ("mul",), ("tuned", "other", "third"))
 

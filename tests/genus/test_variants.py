@@ -1,22 +1,20 @@
 """Generated code and the peers, through the harness's check."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import fieldbench
 import fieldgen
-import peers
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain.compiler import Machine
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
 from prime_support import compile_c
-from support import assert_all_ok, vectors
+from support import OWN_JACOBIANS, assert_all_ok, peers, vectors
 
-OWN = Path(__file__).with_name("own_curves.toml")
+OWN = OWN_JACOBIANS
 
 
 def check(curve, impl, effort, **options):

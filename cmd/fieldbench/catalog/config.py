@@ -81,7 +81,7 @@ class _File(Schema, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Entry(Generic[T]):
+class ConfigItem(Generic[T]):
     name: str
     value: T
     path: Path
@@ -106,14 +106,14 @@ class Section(Generic[S]):
     def __init__(self, kind: str, schema: type[S] | Callable[[Any], type[S]]) -> None:
         """`schema` may be a function that tells it from the entry's table."""
         self.kind, self._schema = kind, schema
-        self.entries: list[Entry[S]] = []
-        self.spellings: dict[str, Entry[S]] = {}
+        self.entries: list[ConfigItem[S]] = []
+        self.spellings: dict[str, ConfigItem[S]] = {}
 
     def add(self, tables: dict[str, Any], path: Path) -> None:
         for name, table in tables.items():
             key = f"{self.kind}s.{name}"
             schema = self._schema if isinstance(self._schema, type) else self._schema(table)
-            entry: Entry[S] = Entry(name, convert(table, schema, path, key), path, key)
+            entry: ConfigItem[S] = ConfigItem(name, convert(table, schema, path, key), path, key)
             self.entries.append(entry)
             for spelling in (name, *getattr(entry.value, "aliases", ())):
                 names.require_name(spelling, f"{path}: {key}")
@@ -125,11 +125,11 @@ class Section(Generic[S]):
                     )
                 self.spellings[spelling] = entry
 
-    def find(self, name: str) -> Entry[S] | None:
+    def find(self, name: str) -> ConfigItem[S] | None:
         folded = names.fold(name)
         return next((e for known, e in self.spellings.items() if names.fold(known) == folded), None)
 
-    def get(self, name: str) -> Entry[S]:
+    def get(self, name: str) -> ConfigItem[S]:
         advice = f"`bench list {self.kind}s` shows all."
         return names.look_up(self.kind, name, self.spellings, advice)
 
@@ -214,14 +214,16 @@ class Catalog:
         advice = "`bench list fields` shows all, and any prime or polynomial can be typed."
         return names.unknown("field", text, self.fields.spellings, advice)
 
-    def _field(self, entry: Entry[FieldEntry]) -> Field:
+    def _field(self, entry: ConfigItem[FieldEntry]) -> Field:
         with entry.blamed(".modulus"):
             return _named_field(entry.name, str(entry.value.modulus))
 
     def curve(self, name: str) -> curves.Curve | jacobians.Jacobian:
         return self._curve(self.curves.get(name))
 
-    def _curve(self, entry: Entry[CurveEntry | JacobianEntry]) -> curves.Curve | jacobians.Jacobian:
+    def _curve(
+        self, entry: ConfigItem[CurveEntry | JacobianEntry]
+    ) -> curves.Curve | jacobians.Jacobian:
         with entry.blamed(".field"):
             field = self.field(str(entry.value.field))
         if isinstance(entry.value, JacobianEntry):
@@ -248,7 +250,7 @@ class Catalog:
         return msgspec.structs.replace(entry.value, name=entry.name, sysroot=sysroot)
 
 
-def _jacobian(entry: Entry[Any], given: JacobianEntry, field: Field) -> jacobians.Jacobian:
+def _jacobian(entry: ConfigItem[Any], given: JacobianEntry, field: Field) -> jacobians.Jacobian:
     with entry.blamed(".field"):
         jacobians.require_field(field)
     with entry.blamed(".f"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from fieldbench.catalog import papers
-from fieldbench.catalog.config import Catalog, Entry
+from fieldbench.catalog.config import Catalog, ConfigItem
 from fieldbench.catalog.names import look_up, unknown
 from fieldbench.catalog.ops import op_named
 from fieldbench.errors import InputError
@@ -109,7 +109,7 @@ class Claim:
         return (need for case in self.cases for need in case.figure.needs())
 
 
-def table(entry: Entry[papers.Table], catalog: Catalog) -> Table:
+def table(entry: ConfigItem[papers.Table], catalog: Catalog) -> Table:
     given, blocks = entry.value, []
     rows, columns = given.rows, given.columns
     for number, block in enumerate(given.blocks or (papers.Block(),)):
@@ -122,7 +122,7 @@ def table(entry: Entry[papers.Table], catalog: Catalog) -> Table:
     return Table(entry.name, given.title, given.source, given.notes, tuple(blocks))
 
 
-def claim(entry: Entry[papers.Claim], catalog: Catalog) -> Claim:
+def claim(entry: ConfigItem[papers.Claim], catalog: Catalog) -> Claim:
     given, cases = entry.value, []
     for number, case in enumerate(given.cases or (papers.Case(),)):
         with entry.blamed(f".cases[{number}]" * bool(given.cases)):

@@ -18,7 +18,7 @@ CXX_ENDINGS = (".cc", ".cpp", ".cxx", ".c++", ".C")
 _ADDITIVE = ("sources", "include", "cflags", "link", "requires")
 
 
-class Recipe(Labels, frozen=True, kw_only=True):
+class BuildRecipe(Labels, frozen=True, kw_only=True):
     """One variant, with the keys at the top of its manifest folded in."""
 
     description: str = ""
@@ -52,7 +52,7 @@ class Find(Schema, frozen=True, kw_only=True):
     expects: str = ""
 
 
-class _Manifest(Recipe, frozen=True, kw_only=True):
+class _Manifest(BuildRecipe, frozen=True, kw_only=True):
     library: str
     licence: str = ""
     generator: bool = False
@@ -64,7 +64,7 @@ class _Manifest(Recipe, frozen=True, kw_only=True):
 class Adapter:
     library: str
     folder: Path
-    variants: dict[str, Recipe]  # a generator lists its own
+    variants: dict[str, BuildRecipe]  # a generator lists its own
     description: str = ""
     licence: str = ""
     find: Find | None = None
@@ -80,15 +80,15 @@ def read_adapter(folder: Path, given_as: str = "") -> Adapter:
     table = _with_lists(read_toml(path), path)
     top = convert(table, _Manifest, path)
     require_name(top.library, f"{path}: library")
-    shared = {key: value for key, value in table.items() if key in Recipe.__struct_fields__}
+    shared = {key: value for key, value in table.items() if key in BuildRecipe.__struct_fields__}
     variants = {}
     for name, own in ({} if top.generator else top.variants or {"default": {}}).items():
         key = f"variants.{name}"
         require_name(name, f"{path}: {key}")
         own = _with_lists(own, path)
-        convert(own, Recipe, path, key)
+        convert(own, BuildRecipe, path, key)
         joined = {k: [*shared.get(k, ()), *own.get(k, ())] for k in _ADDITIVE}
-        variants[name] = convert(shared | own | joined, Recipe, path, key)
+        variants[name] = convert(shared | own | joined, BuildRecipe, path, key)
         _validate(variants[name], folder, f"{path}: {key}" if top.variants else str(path))
     return Adapter(
         top.library, folder.resolve(), variants, top.description, top.licence, top.find,
@@ -116,7 +116,7 @@ def split_flags(text: str, where: str) -> list[str]:
         raise InputError(f"{where}: {str(error).lower()}.") from None
 
 
-def _validate(recipe: Recipe, folder: Path, where: str) -> None:
+def _validate(recipe: BuildRecipe, folder: Path, where: str) -> None:
     if not (recipe.sources or recipe.build or recipe.command or recipe.link):
         raise InputError(f"{where}: there is nothing to run. Give sources, build or command.")
     if recipe.inline and len(recipe.sources) != 1:
@@ -149,7 +149,7 @@ def given_adapter(argument: str) -> Adapter:
     if path.suffix not in C_ENDINGS + CXX_ENDINGS:
         raise InputError(f"--with: {path} is no C or C++ file. Its name must end in .c or .cpp.")
     stem = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", path.stem)
-    recipe = Recipe(sources=(path.name,))
+    recipe = BuildRecipe(sources=(path.name,))
     return Adapter("user", path.absolute().parent, {name or stem: recipe}, given_as=argument)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from fieldbench import paths
-from fieldbench.catalog.config import Catalog, Entry, Section
+from fieldbench.catalog.config import Catalog, ConfigItem, Section
 from fieldbench.catalog.names import fold
 from fieldbench.catalog.toml import Schema, read_toml
 from fieldbench.errors import InputError
@@ -107,6 +107,6 @@ def _on_one_line(value: Any) -> Any:
     return " ".join(value.split()) if isinstance(value, str) else value
 
 
-def chosen(section: Section[Any], names: Iterable[str]) -> list[Entry[Any]]:
+def chosen(section: Section[Any], names: Iterable[str]) -> list[ConfigItem[Any]]:
     """The entries of these names, each once."""
     return list({entry.name: entry for entry in map(section.get, names)}.values())

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from fieldbench import stats
-from fieldbench.measure.clocks import TOLERANCE, compare_clocks
 from fieldbench.report import digits
+from fieldbench.runs.clocks import TOLERANCE, compare_clocks
 from fieldbench.store.key import CellKey
 
 

@@ -11,8 +11,8 @@ from fieldbench.catalog.manifest import Adapter, split_flags
 from fieldbench.catalog.names import look_up
 from fieldbench.cli import shared
 from fieldbench.cli.terminal import WIDTH
-from fieldbench.measure.survey import Build, survey
 from fieldbench.options import Options
+from fieldbench.runs.installed import Build, installed_builds
 from fieldbench.toolchain import cache, host, readiness
 from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.compiler import Toolchain
@@ -108,5 +108,6 @@ def command(clock: bool, **given: Any) -> None:
         if adapter.library in wanted:
             title = f"{adapter.library}: {adapter.description}"
             _section(
-                title.removesuffix(": "), _library(adapter, survey(adapter, registry, builder))
+                title.removesuffix(": "),
+                _library(adapter, installed_builds(adapter, registry, builder)),
             )

@@ -16,7 +16,7 @@ from fieldbench.options import MAX_SECONDS, Options
 from fieldbench.store.row import FINDINGS, Row
 
 if TYPE_CHECKING:
-    from fieldbench.measure.plan import Batch, Plan
+    from fieldbench.runs.tables import NeedGroup, TableRun
 
 _FILE = click.Path(path_type=Path, readable=False)
 _MEASURING = (
@@ -107,17 +107,17 @@ def status(rows: Sequence[Row], saved: Sequence[Path]) -> int:
 def _measure(
     agenda: Agenda, options: Options, save: Path | None, fresh: bool, retry: float
 ) -> list[Row]:
-    from fieldbench.measure.plan import Plan
+    from fieldbench.runs.tables import TableRun
 
     if save:
         if save.suffix.lower() != ".csv":
             raise InputError(f"--save {save}: the rows are CSV. End the name in .csv.")
         files.ensure_writable(save)
-    plan = Plan(agenda.needs(), options)
+    plan = TableRun(agenda.needs(), options)
     if fresh:
         plan.forget()
-    if kept := sum(plan.finished(batch) is not None for batch in plan.batches):
-        steps = f"{kept} of {len(plan.batches)} steps"
+    if kept := sum(plan.finished(group) is not None for group in plan.groups):
+        steps = f"{kept} of {len(plan.groups)} steps"
         click.echo(f"resuming after {steps}; --fresh starts again", err=True)
     try:
         _carry_out(plan, retry)
@@ -135,23 +135,23 @@ def _measure(
     return store.to_rows(frame)  # rounded as in the file, so that --from gives the same tables
 
 
-def _carry_out(plan: "Plan", retry: float) -> None:
+def _carry_out(plan: "TableRun", retry: float) -> None:
     """Where there is no terminal for a progress bar, a line for each step."""
     from fieldbench.cli import terminal
 
     started = time.monotonic()
 
-    def log(stage: str, batch: "Batch") -> None:
+    def log(stage: str, group: "NeedGroup") -> None:
         if not sys.stderr.isatty():
-            step = f"{batch[0].curve or batch[0].field}, {batch[0].metric}"
-            seconds, tally = time.monotonic() - started, _tally(plan.results[batch])
+            step = f"{group[0].curve or group[0].field}, {group[0].metric}"
+            seconds, tally = time.monotonic() - started, _tally(plan.results[group])
             click.echo(f"[{stage}, {seconds:.0f} s] {step}: {tally}", err=True)
 
     with terminal.observing() as observer:
-        for number, batch in enumerate(plan.steps(observer), 1):
-            log(f"{number}/{len(plan.batches)}", batch)
-        for batch in plan.retries(observer, retry):
-            log("retry", batch)
+        for number, group in enumerate(plan.steps(observer), 1):
+            log(f"{number}/{len(plan.groups)}", group)
+        for group in plan.retries(observer, retry):
+            log("retry", group)
 
 
 def _tally(rows: Sequence[Row]) -> str:

@@ -8,8 +8,8 @@ from fieldbench import files, report
 from fieldbench.catalog.names import unknown
 from fieldbench.cli import EXIT_FINDING, EXIT_INTERRUPTED, terminal
 from fieldbench.errors import InputError
-from fieldbench.measure.run import Run
 from fieldbench.options import Options
+from fieldbench.runs.run import Run
 from fieldbench.store import Row, to_frame
 from fieldbench.store.row import FINDINGS, PASSED
 

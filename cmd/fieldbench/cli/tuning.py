@@ -3,9 +3,9 @@
 import click
 
 from fieldbench.cli.terminal import observing
-from fieldbench.measure import tuning
-from fieldbench.measure.tuning import Outcome
 from fieldbench.options import Options
+from fieldbench.runs import tuning
+from fieldbench.runs.tuning import Outcome
 from fieldgen import spec
 
 

@@ -14,7 +14,7 @@ from fieldbench.toolchain.git import Repository
 
 
 @dataclass(frozen=True)
-class Step:
+class HistoryPoint:
     row: Row
     change: Change | None  # since the last run that has a figure
 
@@ -24,7 +24,7 @@ class Series:
     machine: str
     key: CellKey
     counted: bool  # in instructions, and not in time
-    steps: list[Step]  # oldest first
+    steps: list[HistoryPoint]  # oldest first
 
     def figure(self, row: Row) -> float | None:
         return row.instructions if self.counted else row.ns
@@ -83,7 +83,7 @@ def _series(machine: str, key: CellKey, rows: list[Row], rules: Rules, cells: in
         figures = [row for row in own if series.figure(row) is not None]
         level = confidence(cells * len(figures))
         changes = {id(b): judge(key, a, b, rules, level, counted) for a, b in pairwise(figures)}
-        series.steps.extend(Step(row, changes.get(id(row))) for row in own)
+        series.steps.extend(HistoryPoint(row, changes.get(id(row))) for row in own)
         if figures or (failures and counted and not found):
             found.append(series)
     return found

@@ -19,12 +19,12 @@ from fieldbench.gate.change import (
     by_status,
     passed,
 )
-from fieldbench.gate.contender import Contender
-from fieldbench.gate.trial import Trial
+from fieldbench.gate.sequential import SequentialTest
+from fieldbench.gate.tree_run import TreeRun
 from fieldbench.measure.paired import Pair, PairedSchedule
-from fieldbench.measure.run import Observer
 from fieldbench.measure.sample import Sampler
 from fieldbench.options import Options
+from fieldbench.runs.run import Observer
 from fieldbench.store.key import CellKey
 from fieldbench.toolchain import host
 from fieldbench.toolchain.git import Repository
@@ -44,9 +44,9 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
     with copies(repository, commit) as (base_tree, head_tree):
         sides.require_subjects(options, base_tree, head_tree)
         edited = sides.changed_code(base_tree, head_tree) if options.with_ else []
-        head = Contender("head", head_tree, options, observer)
+        head = TreeRun("head", head_tree, options, observer)
         try:
-            base = Contender("base", base_tree, options, observer)
+            base = TreeRun("base", base_tree, options, observer)
         except InputError as error:
             raise InputError(f"in the base ({ref}): {error}") from None
         for pattern in sorted(base.unmatched & head.unmatched):
@@ -64,7 +64,7 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
 
 
 def _changes(
-    base: Contender, head: Contender, options: Options, rules: Rules, observer: Observer
+    base: TreeRun, head: TreeRun, options: Options, rules: Rules, observer: Observer
 ) -> list[Change]:
     changes: dict[CellKey, Change | None] = {}
     pairs: dict[CellKey, Pair] = {}
@@ -88,7 +88,7 @@ def _changes(
 
 
 def _timed(
-    pairs: dict[CellKey, Pair], head: Contender, options: Options, rules: Rules, observer: Observer
+    pairs: dict[CellKey, Pair], head: TreeRun, options: Options, rules: Rules, observer: Observer
 ) -> dict[Pair, Change]:
     """The subjects take turns, so that a busy spell costs each cell few of its restarts."""
     by_sampler: dict[Sampler, list[Pair]] = {}
@@ -103,7 +103,7 @@ def _timed(
             schedule.restart([pair for pair in schedule.pairs if pair in wanted])
 
     names = {pair: key.name for key, pair in pairs.items()}
-    return Trial(names, rules, restart, options.budget).changes()
+    return SequentialTest(names, rules, restart, options.budget).changes()
 
 
 def _identical_note(changes: list[Change], edited: list[str]) -> list[str]:
@@ -119,7 +119,7 @@ def _identical_note(changes: list[Change], edited: list[str]) -> list[str]:
     ]
 
 
-def _absent_note(head: Contender, changes: list[Change]) -> list[str]:
+def _absent_note(head: TreeRun, changes: list[Change]) -> list[str]:
     listed = {change.cell for change in changes}
     absent = [(key, row) for key, row in head.rows.items() if key.name not in listed]
     if not absent:

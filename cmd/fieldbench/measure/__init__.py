@@ -1,1 +1,1 @@
-"""The worker client, the check, and the schedule of timed samples."""
+"""The timers, and the schedules of their samples."""

@@ -30,7 +30,7 @@ Restarts = Sequence[Sequence[Sample]]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Timing:
     samples: tuple[float, ...]  # ns of each restart
     cycles: float | None
     cycles_source: str
@@ -76,7 +76,7 @@ def _paired_ratio(own: Restarts, other: Restarts) -> float | None:
     return median(a / b for a, b in pairs) if pairs else None
 
 
-def _tied_together(figures: list[Figure], rivals: Sequence[Restarts]) -> list[Figure]:
+def _tied_together(figures: list[Timing], rivals: Sequence[Restarts]) -> list[Timing]:
     """A noisy figure follows the rival nearest in speed, if one is close.
 
     Their ratio within rounds is far steadier than that of two noisy figures, but right only if
@@ -96,7 +96,7 @@ def _tied_together(figures: list[Figure], rivals: Sequence[Restarts]) -> list[Fi
     return figures
 
 
-def _scaled(figure: Figure, factor: float) -> Figure:
+def _scaled(figure: Timing, factor: float) -> Timing:
     samples = tuple(factor * ns for ns in figure.samples)
     return replace(figure, samples=samples, cycles=figure.cycles and factor * figure.cycles)
 
@@ -148,13 +148,13 @@ class Canary:
     def wants_more(self, restarts: Restarts, least: int = QUIET_RESTARTS) -> bool:
         return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < least
 
-    def figures(self, rivals: Sequence[Restarts]) -> list[Figure]:
+    def figures(self, rivals: Sequence[Restarts]) -> list[Timing]:
         """For cells that will be compared. The noisy ones among them are all estimated alike."""
         noisy = filter(self.wants_more, rivals)
         sparse = all(sum(map(len, self._quiet(restarts, 1))) >= FEWEST_QUIET for restarts in noisy)
         return _tied_together([self._figure(restarts, sparse) for restarts in rivals], rivals)
 
-    def _figure(self, restarts: Restarts, sparse: bool) -> Figure:
+    def _figure(self, restarts: Restarts, sparse: bool) -> Timing:
         counted = self.cycle_ns is not None and all(s.cycles for one in restarts for s in one)
         noisy = note = ""
         if not self._judges(restarts):
@@ -169,9 +169,9 @@ class Canary:
             noisy, kept, share = NEVER_QUIET, [one for one in restarts if one], 0.25
         samples = tuple(_quantile((self._ns(s, counted) for s in one), share) for one in kept)
         if self.cycle_ns is None:
-            return Figure(samples, None, "", noisy, note)
+            return Timing(samples, None, "", noisy, note)
         source = "counter" if counted else "estimate"
-        return Figure(samples, median(samples) / self.cycle_ns, source, noisy, note)
+        return Timing(samples, median(samples) / self.cycle_ns, source, noisy, note)
 
     def _ns(self, sample: Sample, counted: bool) -> float:
         """Cycles at the subject's one clock rate, so that a drifting clock moves no ratio."""

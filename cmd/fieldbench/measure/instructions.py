@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from fieldbench.measure.entrant import Entrant, Problem
 from fieldbench.measure.sample import Cell, Sampler, WrongOutputError
-from fieldbench.measure.worker import Worker, WorkerError
 from fieldbench.measure.workload import Workload
 from fieldbench.toolchain.launch import Counter, Launcher
+from fieldbench.worker.built import BuiltWorker
+from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.worker.problem import Problem
 
 OPERANDS = 16  # a count is the mean over the first of the pool
 
@@ -23,10 +24,10 @@ class Count:
     varies: bool  # whether the two halves of the operands took different counts
 
 
-def why_uncountable(entrant: Entrant) -> Problem | None:
-    if entrant.labels.threads:
+def why_uncountable(built: BuiltWorker) -> Problem | None:
+    if built.labels.threads:
         return Problem("unsupported", "uses threads, whose instructions cannot be counted")
-    if not entrant.program.compiler:
+    if not built.executable.compiler:
         return Problem("unsupported", "is a program of its own, which cannot be counted")
     return None
 
@@ -61,13 +62,13 @@ def _problem(error: WorkerError) -> Problem:
 
 
 def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:
-    with cell.entrant.start(counter) as worker:
+    with cell.built.start(counter) as worker:
         sampler.workload.load(worker, {cell.op})
         for start in (0, OPERANDS // 2):
             sampler.run(replace(cell, mode="counted"), worker, start, OPERANDS // 2)
         halves = _beyond_empty_calls(worker)
     instructions, cycles = map(sum, zip(*halves, strict=True))
-    values = OPERANDS * cell.entrant.lanes
+    values = OPERANDS * cell.built.lanes
     varies = halves[0][0] != halves[1][0]
     return Count(instructions / values, cycles / values if cycles else None, counter.name, varies)
 

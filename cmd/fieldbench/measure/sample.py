@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
-from fieldbench.measure.counterexample import result_lines
-from fieldbench.measure.entrant import Entrant, Problem
-from fieldbench.measure.worker import Worker, WorkerError
+from fieldbench.checks.counterexample import result_lines
 from fieldbench.measure.workload import Workload, lane_shifts
+from fieldbench.worker.built import BuiltWorker
+from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.worker.problem import Problem
 
 FLOOR = "floor"  # the empty call
 SAMPLE_NS = 60_000  # short enough to fit into a quiet spell on a busy host
@@ -32,7 +33,7 @@ class Sample(NamedTuple):
 
 @dataclass(eq=False)
 class Cell:
-    entrant: Entrant
+    built: BuiltWorker
     op: str
     mode: str
     count: int = 0  # operations in a sample; 0 until calibrated
@@ -46,7 +47,7 @@ class Cell:
 
     @property
     def values_per_call(self) -> int:
-        return 1 if self.chained else self.entrant.lanes
+        return 1 if self.chained else self.built.lanes
 
 
 class WrongOutputError(Exception):
@@ -59,7 +60,7 @@ class Sampler:
     def __init__(self, workload: Workload[Any], rng: Random) -> None:
         self.workload, self.rng = workload, rng
         self.wait_for: float | None = None  # the canary's ratio below which a sample starts
-        self._with_canary: set[Entrant] = set()
+        self._with_canary: set[BuiltWorker] = set()
 
     def calibrate(self, cell: Cell, worker: Worker) -> None:
         """Sets the count so that a sample lasts about SAMPLE_NS."""
@@ -83,7 +84,7 @@ class Sampler:
         return self.rng.randrange(0, size, 1 + cell.chained), count
 
     def run(self, cell: Cell, worker: Worker, start: int, count: int) -> Sample:
-        op, subject, workload, lanes = cell.op, cell.entrant.subject, self.workload, worker.lanes
+        op, subject, workload, lanes = cell.op, cell.built.subject, self.workload, worker.lanes
         a, b, size = workload.pools(op)
         starts = [(start + shift) % size for shift in lane_shifts(lanes)]
         payload = workload.rubbish(self.rng) * lanes
@@ -97,7 +98,7 @@ class Sampler:
             accepted = [workload.results(op, (at + t) % size) for t in last for at in starts]
 
         words = [a, b, size, start, count, _warm_up(cell, size), len(accepted) // lanes]
-        if self.wait_for and cell.entrant in self._with_canary:
+        if self.wait_for and cell.built in self._with_canary:
             words.append(round(1000 * self.wait_for))
         request = f"time {op} {cell.mode} {' '.join(map(str, words))}"
         numbers, outputs = worker.ask(request, payload, len(accepted) * subject.value_size)
@@ -106,7 +107,7 @@ class Sampler:
         if ns == 0:
             raise WorkerError("crashed", "reported a time of zero for a sample")
         if canary[0]:
-            self._with_canary.add(cell.entrant)
+            self._with_canary.add(cell.built)
         values = count * cell.values_per_call
         counts = tuple(number / values for number in numbers[6:10])
         return Sample(
@@ -127,12 +128,12 @@ def _warm_up(cell: Cell, size: int) -> int:
 def _require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes) -> None:
     if outputs == b"".join(right[0] for right in accepted):
         return
-    entrant, size = cell.entrant, cell.entrant.subject.value_size
+    built, size = cell.built, cell.built.subject.value_size
     for number, right in enumerate(accepted):
         got = outputs[number * size : (number + 1) * size]
-        if entrant.comparable(got) not in map(entrant.comparable, right):
-            lines = [("lane", str(number % entrant.lanes))] if entrant.lanes > 1 else []
-            lines += result_lines(entrant.subject, right[0], got)
+        if built.comparable(got) not in map(built.comparable, right):
+            lines = [("lane", str(number % built.lanes))] if built.lanes > 1 else []
+            lines += result_lines(built.subject, right[0], got)
             loop = cell.mode if cell.mode == "counted" else f"timed {cell.mode}"
             reason = f"in the {loop} loop, after passing the check"
             raise WrongOutputError(Problem("wrong", reason, tuple(lines), timed=True))

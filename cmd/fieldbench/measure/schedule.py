@@ -9,11 +9,12 @@ from statistics import fmean
 from typing import Any
 
 from fieldbench.measure.canary import MAX_QUIET_RATIO, TOLERANCE, Canary, calibrated_ratio
-from fieldbench.measure.entrant import Entrant, Problem
 from fieldbench.measure.sample import FLOOR, WARM_UP_NS, Cell, Sampler, WrongOutputError
-from fieldbench.measure.worker import Worker, WorkerError
 from fieldbench.measure.workload import Workload
 from fieldbench.toolchain import cache, host
+from fieldbench.worker.built import BuiltWorker
+from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.worker.problem import Problem
 
 RESTARTS = 10
 MOST_RESTARTS = 30  # where few workers make them cheap: one process in four may be 1% off
@@ -40,12 +41,12 @@ class Schedule:
         self._cpus = cycle(cpus)
         self._cpu = next(self._cpus)
         self._every_cpu = host.usable_cpus()
-        self._workers: dict[Entrant, Worker] = {}
+        self._workers: dict[BuiltWorker, Worker] = {}
 
     def time(self, budget: float | None, advance: Callable[[float], None]) -> Canary:
         """`advance` is told the share that is done, between restarts."""
         seconds = budget or max(LEAST_SECONDS, SECONDS_PER_CELL * len(self._cells))
-        workers = len({cell.entrant for cell in self._cells})
+        workers = len({cell.built for cell in self._cells})
         restarts = max(RESTARTS, min(MOST_RESTARTS, int(seconds / workers / SECONDS_PER_WORKER)))
         share, started = seconds / restarts / len(self._cells), time.monotonic()
         allowed = seconds + (budget or max(LEAST_EXTENSION, seconds))
@@ -151,15 +152,13 @@ class Schedule:
                 self._workers.popitem()[1].close()
 
     def _worker(self, cell: Cell) -> Worker:
-        entrant = cell.entrant
-        if entrant not in self._workers:
-            with host.pinned(self._every_cpu if entrant.labels.threads else {self._cpu}):
-                self._workers[entrant] = entrant.start()
+        built = cell.built
+        if built not in self._workers:
+            with host.pinned(self._every_cpu if built.labels.threads else {self._cpu}):
+                self._workers[built] = built.start()
             workload: Workload[Any] = self._sampler.workload
-            workload.load(
-                self._workers[entrant], {c.op for c in self._live() if c.entrant is entrant}
-            )
-        return self._workers[entrant]
+            workload.load(self._workers[built], {c.op for c in self._live() if c.built is built})
+        return self._workers[built]
 
     @contextmanager
     def _attempt(self, cell: Cell) -> Iterator[None]:
@@ -173,8 +172,8 @@ class Schedule:
             problem = Problem(
                 error.status, f"{error.reason}, while timed", log=error.log, timed=True
             )
-            if worker := self._workers.pop(cell.entrant, None):
+            if worker := self._workers.pop(cell.built, None):
                 worker.close()
         for other in self._cells:
-            if (other.entrant, other.op) == (cell.entrant, cell.op):
+            if (other.built, other.op) == (cell.built, cell.op):
                 other.problem = other.problem or problem

@@ -11,11 +11,12 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from fieldbench.measure.canary import Figure
-from fieldbench.measure.entrant import Entrant, Problem
+from fieldbench.measure.canary import Timing
 from fieldbench.measure.sample import MAX_CHAIN, Cell, Sampler, WrongOutputError
-from fieldbench.measure.worker import Worker, WorkerError
 from fieldbench.toolchain import host, hyperfine
+from fieldbench.worker.built import BuiltWorker
+from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.worker.problem import Problem
 
 ROUNDS, MOST_ROUNDS, RUNS = 10, 30, 3
 SECONDS = 0.01  # by which the longer replay is longer
@@ -29,15 +30,15 @@ class Slopes:
     outside: list[float] = field(default_factory=list)  # by hyperfine
     inside: list[float] = field(default_factory=list)  # by the worker's clock, in the same runs
 
-    def figure(self) -> Figure:
+    def figure(self) -> Timing:
         noisy = "" if len(self.outside) >= ROUNDS else "the longer runs were often the quicker"
-        return Figure(tuple(self.outside), None, "", noisy, NOTE)
+        return Timing(tuple(self.outside), None, "", noisy, NOTE)
 
 
 class _Recorder(Worker):
-    def __init__(self, entrant: Entrant) -> None:
+    def __init__(self, built: BuiltWorker) -> None:
         self.requests: list[bytes] = []
-        super().__init__(entrant.program, entrant.subject, entrant.labels, entrant.timeout)
+        super().__init__(built.executable, built.subject, built.labels, built.timeout)
 
     def ask(
         self, words: str, payload: bytes = b"", size: int | None = None
@@ -57,10 +58,10 @@ class _Replay(NamedTuple):
     def replies(self) -> Path:
         return self.requests.with_suffix(".out")
 
-    def command(self, entrant: Entrant) -> list[str]:
+    def command(self, built: BuiltWorker) -> list[str]:
         """Through a shell, since hyperfine 1.15 cannot redirect standard input."""
         script = 'input=$1 output=$2; shift 2; exec "$@" <"$input" >>"$output"'
-        worker = [*entrant.program.launcher, *entrant.program.command]
+        worker = [*built.executable.launcher, *built.executable.command]
         return ["sh", "-c", script, "sh", str(self.requests), str(self.replies), *worker]
 
     def own_times(self) -> list[int]:
@@ -77,10 +78,10 @@ class _Replay(NamedTuple):
 def slopes(cell: Cell, sampler: Sampler, cpu: int, budget: float | None = None) -> Slopes | None:
     """If it fails, sets the cell's problem."""
     seconds = max(SECONDS / 5, budget / ROUNDS / RUNS) if budget else SECONDS
-    cpus = host.usable_cpus() if cell.entrant.labels.threads else {cpu}
+    cpus = host.usable_cpus() if cell.built.labels.threads else {cpu}
     try:
         with tempfile.TemporaryDirectory() as scratch, host.pinned(cpus):
-            found = _rounds(cell.entrant, *_record(cell, sampler, Path(scratch), seconds))
+            found = _rounds(cell.built, *_record(cell, sampler, Path(scratch), seconds))
         if found.outside:
             return found
         cell.problem = Problem("unavailable", "hyperfine saw no slope; raise --budget")
@@ -96,7 +97,7 @@ def slopes(cell: Cell, sampler: Sampler, cpu: int, budget: float | None = None) 
 
 def _record(cell: Cell, sampler: Sampler, scratch: Path, seconds: float) -> list[_Replay]:
     """The shorter and the longer. The difference is whole passes over the pool, where it can be."""
-    with _Recorder(cell.entrant) as worker:
+    with _Recorder(cell.built) as worker:
         sampler.workload.load(worker, {cell.op})
         opening = b"".join(worker.requests)
         sampler.calibrate(cell, worker)
@@ -113,13 +114,13 @@ def _record(cell: Cell, sampler: Sampler, scratch: Path, seconds: float) -> list
     return replays
 
 
-def _rounds(entrant: Entrant, short: _Replay, long: _Replay) -> Slopes:
+def _rounds(built: BuiltWorker, short: _Replay, long: _Replay) -> Slopes:
     """Each round takes the quickest run of each, since disturbance only adds time."""
     found, values = Slopes(), long.values - short.values
     for number in range(MOST_ROUNDS):
         order = (short, long) if number % 2 else (long, short)
-        commands = [replay.command(entrant) for replay in order]
-        times = hyperfine.wall_times(commands, RUNS, entrant.program.cwd)
+        commands = [replay.command(built) for replay in order]
+        times = hyperfine.wall_times(commands, RUNS, built.executable.cwd)
         best = {
             replay: min(zip(seconds, replay.own_times(), strict=True))
             for replay, seconds in zip(order, times, strict=True)

@@ -7,10 +7,10 @@ from itertools import islice
 from random import Random
 from typing import Any, Generic, TypeVar
 
-from fieldbench.measure.expectations import Expectations
-from fieldbench.measure.worker import Worker
+from fieldbench.checks.expectations import Expectations
 from fieldbench.oracle.curves import Point
 from fieldbench.oracle.subgroup import Subgroup
+from fieldbench.worker.client import Worker
 
 V = TypeVar("V")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pandas import DataFrame
 
 from fieldbench.gate.change import Verdict
-from fieldbench.gate.history import Series, Step
+from fieldbench.gate.history import HistoryPoint, Series
 from fieldbench.report import digits, names
 from fieldbench.report.changes import difference, plain
 from fieldbench.report.formats import csv
@@ -73,7 +73,7 @@ def _estimate(series: Series, row: Row) -> Estimate | None:
     return Estimate(value, min(value, row.ns_low or value), max(value, row.ns_high or value))
 
 
-def _line(series: Series, step: Step) -> dict[str, str]:
+def _line(series: Series, step: HistoryPoint) -> dict[str, str]:
     row, change = names.printable(step.row), step.change
     line = {"commit": _commit(row), "date": row.date[:16].replace("T", " ")}
     line |= dict.fromkeys(("ns", "instructions", "cycles", "change"), "")

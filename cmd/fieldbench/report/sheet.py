@@ -15,14 +15,14 @@ class Tone(Enum):
 
 
 @dataclass(frozen=True)
-class Cell:
+class SheetCell:
     text: str
     detail: str = ""  # follows the text: an interval, a ratio, a count
     marks: tuple[str, ...] = ()  # of footnotes: numbers or signs
     tone: Tone = Tone.PLAIN
 
 
-NOTHING = Cell("–", tone=Tone.FAINT)
+NOTHING = SheetCell("–", tone=Tone.FAINT)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ NAME = Column("implementation", numeric=False, pinned=True, elastic=True)
 @dataclass(frozen=True)
 class Block:
     heading: str
-    lines: Sequence[Sequence[Cell]]
+    lines: Sequence[Sequence[SheetCell]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Sheet:
     columns: Sequence[Column]
     blocks: Sequence[Block]
 
-    def cells(self, index: int) -> list[Cell]:
+    def cells(self, index: int) -> list[SheetCell]:
         return [line[index] for block in self.blocks for line in block.lines]
 
     def groups(self) -> list[tuple[str, list[int]]]:

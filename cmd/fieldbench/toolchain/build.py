@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fieldbench import paths
-from fieldbench.catalog.manifest import Recipe
+from fieldbench.catalog.manifest import BuildRecipe
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, process
@@ -32,7 +32,7 @@ class UnsupportedError(Exception):
 
 
 @dataclass(frozen=True)
-class Program:
+class Executable:
     command: tuple[str, ...]
     cwd: Path
     identity: str  # changes with the program's content; empty if that cannot be known
@@ -52,7 +52,7 @@ class Builder:
         self.start = Path.cwd()  # of relative paths in --cflags
         self._built: dict[str, Path] = {}
 
-    def build(self, impl: Implementation, subject: Subject) -> Program:
+    def build(self, impl: Implementation, subject: Subject) -> Executable:
         recipe = self._recipe(impl, subject)
         self._require_tools(recipe)
         if self.toolchain.is_foreign and (
@@ -81,9 +81,11 @@ class Builder:
         if launcher:
             identity = cache.digest(identity, self.launcher.identity)
         name, command = self.toolchain.name, (str(binary),)
-        return Program(command, folder, identity, name, shlex.join(shown), recipe.inline, launcher)
+        return Executable(
+            command, folder, identity, name, shlex.join(shown), recipe.inline, launcher
+        )
 
-    def _recipe(self, impl: Implementation, subject: Subject) -> Recipe:
+    def _recipe(self, impl: Implementation, subject: Subject) -> BuildRecipe:
         if impl.generator is None:
             return impl.recipe
         answer = impl.generator.ask(subject, self.toolchain.machine, impl.variant)
@@ -98,20 +100,20 @@ class Builder:
             inline=source.inline,
         )
 
-    def _require_tools(self, recipe: Recipe) -> None:
+    def _require_tools(self, recipe: BuildRecipe) -> None:
         if lacking := [f for f in recipe.requires if f not in self.toolchain.machine.features]:
             raise UnsupportedError(f"needs a CPU with {', '.join(lacking)}")
         if missing := [program for program in recipe.needs if not shutil.which(program)]:
             raise MissingToolError(f"needs {' and '.join(missing)}, which is not on PATH")
 
-    def _contract_flags(self, recipe: Recipe, subject: Subject) -> list[str]:
+    def _contract_flags(self, recipe: BuildRecipe, subject: Subject) -> list[str]:
         flags = [_ALIGNED, f"-I{_contract().parent}"]
         if recipe.per_field:
             flags += ["-DBENCH_HAS_SUBJECT", f"-I{subject_header(subject).parent}"]
         return flags
 
     def _run_build(
-        self, impl: Implementation, recipe: Recipe, subject: Subject, flags: list[str]
+        self, impl: Implementation, recipe: BuildRecipe, subject: Subject, flags: list[str]
     ) -> Path:
         """Returns a snapshot of what it produced, which no later build disturbs."""
         toolchain, named = self.toolchain, recipe.per_field
@@ -207,7 +209,7 @@ def _snapshot(out: Path) -> Path:
     return snapshot
 
 
-def _foreign(impl: Implementation, recipe: Recipe, out: Path | None) -> Program:
+def _foreign(impl: Implementation, recipe: BuildRecipe, out: Path | None) -> Executable:
     folder = impl.adapter.folder
     places = {"{python}": sys.executable, "{folder}": str(folder), "{out}": str(out or "")}
     command = recipe.command
@@ -217,7 +219,7 @@ def _foreign(impl: Implementation, recipe: Recipe, out: Path | None) -> Program:
         raise MissingToolError(f"its command {recipe.command[0]} is not found, or not executable")
     # What a user's program reads as it runs is unknown, so its verdicts are never cached.
     known = not (impl.adapter.given_as or out)
-    return Program(
+    return Executable(
         command, folder, cache.digest(command, cache.tree_digest(folder)) if known else ""
     )
 

@@ -8,7 +8,7 @@ from fieldbench import paths
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.curves import FORMS
 from fieldbench.catalog.fields import FAMILIES
-from fieldbench.catalog.manifest import MANIFEST, Adapter, Recipe, given_adapter, read_adapter
+from fieldbench.catalog.manifest import MANIFEST, Adapter, BuildRecipe, given_adapter, read_adapter
 from fieldbench.catalog.names import unknown
 from fieldbench.catalog.selection import Task
 from fieldbench.catalog.subjects import Subject
@@ -28,7 +28,7 @@ class UnknownImplementationError(InputError):
 class Implementation:
     adapter: Adapter
     variant: str
-    recipe: Recipe
+    recipe: BuildRecipe
     install: Install | None  # None if the library was not found
     generator: Generator | None = None
     named: bool = False  # asked for by name, so that its absence is an error
@@ -91,13 +91,13 @@ class Registry:
         try:
             presets = self._generators[adapter.folder].ask(subject, self.toolchain.machine).presets
         except GeneratorError:  # building it will say why
-            yield self._generated(adapter, "tuned", Recipe())
+            yield self._generated(adapter, "tuned", BuildRecipe())
             return
         for p in presets:
-            recipe = Recipe(description=p.description, default=p.default, differs=p.differs)
+            recipe = BuildRecipe(description=p.description, default=p.default, differs=p.differs)
             yield self._generated(adapter, p.name, recipe)
 
-    def _generated(self, adapter: Adapter, variant: str, recipe: Recipe) -> Implementation:
+    def _generated(self, adapter: Adapter, variant: str, recipe: BuildRecipe) -> Implementation:
         return Implementation(adapter, variant, recipe, Install(), self._generators[adapter.folder])
 
     def serves(self, impl: Implementation, subject: Subject) -> bool:
@@ -191,10 +191,10 @@ class Registry:
                 task.subject, self.toolchain.machine, variant
             )
         except GeneratorError:  # building it will say why
-            return [self._generated(adapter, variant, Recipe())]
+            return [self._generated(adapter, variant, BuildRecipe())]
         if answer.unknown:
             raise UnknownImplementationError(pattern, f"--impl {pattern}: {answer.unknown}")
-        return [self._generated(adapter, variant, Recipe())]
+        return [self._generated(adapter, variant, BuildRecipe())]
 
 
 def _concerns(patterns: Sequence[str], adapter: Adapter) -> bool:

@@ -6,7 +6,7 @@ from textwrap import wrap
 
 from pandas import DataFrame
 
-from fieldbench.report.sheet import Block, Cell, Column, Note, Report, Sheet, Tone
+from fieldbench.report.sheet import Block, Column, Note, Report, Sheet, SheetCell, Tone
 
 # What fits a page in \footnotesize, in characters and lines. A float cannot break across pages.
 _WIDTH = 100
@@ -149,7 +149,7 @@ def _stacked(lines: Sequence[str], alignment: str, anchor: str) -> str:
     return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{text}\end{{tabular}}"
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: SheetCell) -> str:
     text = _stacked(wrap(cell.text, _LONGEST_NAME), "l", "t")
     if cell.tone in (Tone.BEST, Tone.BAD):
         text = rf"\textbf{{{text}}}"

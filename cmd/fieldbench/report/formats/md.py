@@ -4,7 +4,7 @@ import re
 
 from pandas import DataFrame
 
-from fieldbench.report.sheet import Cell, Column, Note, Report, Sheet, Tone
+from fieldbench.report.sheet import Column, Note, Report, Sheet, SheetCell, Tone
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#!@]|(?<=\S):(?=\S)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])")
@@ -47,7 +47,7 @@ def _heading(column: Column) -> str:
     return escape(f"{column.group} {column.heading}".strip())
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: SheetCell) -> str:
     text = escape(cell.text)
     if cell.tone in (Tone.BEST, Tone.BAD):
         text = _bold(text)

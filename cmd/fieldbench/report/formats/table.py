@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from fieldbench.report.sheet import Cell, Column, Note, Report, Sheet, Tone
+from fieldbench.report.sheet import Column, Note, Report, Sheet, SheetCell, Tone
 
 WIDTH = 100
 GAP = 2
@@ -140,7 +140,7 @@ def _wrap(text: Text, width: int) -> list[Text]:
     return lines
 
 
-def _stack(column: Column, cells: Sequence[Cell]) -> list[Text]:
+def _stack(column: Column, cells: Sequence[SheetCell]) -> list[Text]:
     """A column's cells. Numbers are padded so that their points and their details line up."""
     if not column.numeric:
         return [_text(cell) for cell in cells]
@@ -158,7 +158,7 @@ def _stack(column: Column, cells: Sequence[Cell]) -> list[Text]:
     ]
 
 
-def _text(cell: Cell) -> Text:
+def _text(cell: SheetCell) -> Text:
     numbers = " ".join(mark for mark in cell.marks if mark.isdigit()).translate(_SUPERSCRIPTS)
     signs = "".join(mark for mark in cell.marks if not mark.isdigit())
     return Text.assemble(
@@ -172,7 +172,7 @@ def _notes(notes: Sequence[Note]) -> list[Text]:
     """Each note hangs from its mark or its first word."""
     lines = []
     for note in notes:
-        lead = _text(Cell("", marks=(note.mark,)))
+        lead = _text(SheetCell("", marks=(note.mark,)))
         lead.append(note.lead[:_WIDEST_WORD], _STYLES[note.tone])
         text = Text(note.text, "dim" if note.tone is Tone.FAINT else "")
         indent = lead.cell_len + (GAP if note.lead else bool(note.mark))

@@ -19,7 +19,7 @@ from fieldbench.report.quantities import (
     tied,
 )
 from fieldbench.report.remarks import Footnotes
-from fieldbench.report.sheet import NOTHING, Cell, Column, Tone
+from fieldbench.report.sheet import NOTHING, Column, SheetCell, Tone
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
 LABELS = (
@@ -49,13 +49,13 @@ class Cells:
     footnotes: Footnotes
     baseline: str | None
 
-    def name(self, rows: Sequence[Row]) -> Cell:
+    def name(self, rows: Sequence[Row]) -> SheetCell:
         """The implementation of one line, with the marks of its notes."""
         marks = self.footnotes.for_notes(rows) + self.footnotes.for_skips(rows)
         failed = any(row.status in FINDINGS for row in rows)
-        return Cell(rows[0].impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
+        return SheetCell(rows[0].impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
 
-    def labels(self, rows: Sequence[Row]) -> list[Cell]:
+    def labels(self, rows: Sequence[Row]) -> list[SheetCell]:
         self.footnotes.explain("CT: constant time, canon: fully reduced; both as declared.")
         passed = [row for row in rows if row.status in PASSED]
         return [
@@ -63,19 +63,19 @@ class Cells:
             self._label(passed, "canonical", "canonical"),
         ]
 
-    def _label(self, rows: Sequence[Row], column: str, meaning: str) -> Cell:
+    def _label(self, rows: Sequence[Row], column: str, meaning: str) -> SheetCell:
         label = attrgetter(column)
         values = names.distinct(map(label, rows))
         if not values:
             return NOTHING
         if len(values) == 1:
             [value] = values
-            return Cell("?", tone=Tone.FAINT) if value == "unknown" else Cell(value)
+            return SheetCell("?", tone=Tone.FAINT) if value == "unknown" else SheetCell(value)
         where = names.told_apart(rows, label)
         parts = (f"{value} for {', '.join(own)}" for value, own in where.items())
-        return Cell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
+        return SheetCell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
 
-    def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> Cell:
+    def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> SheetCell:
         """The row's figure, or what stands in its place."""
         if row is not None and row.status not in PASSED:
             return status(row)
@@ -83,15 +83,15 @@ class Cells:
             return NOTHING
         figure = digits.scaled(interval(row, scale.quantity), 1 / scale.unit.ns)
         if scale.quantity is CYCLES:
-            return Cell(digits.rounded(figure, 3 if figure.value < 1000 else 4))
+            return SheetCell(digits.rounded(figure, 3 if figure.value < 1000 else 4))
         if scale.quantity is not TIME:
-            return Cell(digits.count(figure.value))
+            return SheetCell(digits.count(figure.value))
         detail = digits.spread(figure) if spread else ""
         if detail:
             self.footnotes.explain(INTERVAL_LEGEND)
-        return Cell(digits.rounded(figure), detail, self.footnotes.for_figure(row))
+        return SheetCell(digits.rounded(figure), detail, self.footnotes.for_figure(row))
 
-    def rivals(self, rows: Sequence[Row | None], scale: Scale, *, spread: bool) -> list[Cell]:
+    def rivals(self, rows: Sequence[Row | None], scale: Scale, *, spread: bool) -> list[SheetCell]:
         """Figures that compete: the fastest stand out, and each has its ratio to any baseline."""
         cells = [self.figure(row, scale, spread=spread and not self.baseline) for row in rows]
         if scale.quantity in OPERATIONS:
@@ -110,7 +110,7 @@ class Cells:
         named = (row for row in rows if row and self.baseline and is_named(row, self.baseline))
         return fastest(named, quantity)
 
-    def inversion_ratio(self, grid: Grid, subject: str, impl: str, quantity: Quantity) -> Cell:
+    def inversion_ratio(self, grid: Grid, subject: str, impl: str, quantity: Quantity) -> SheetCell:
         """I/M, from the throughput rows."""
         inv, mul = (grid.find(subject, op, "throughput", impl) for op in ("inv", "mul"))
         ratio = quotient(inv, mul, quantity)
@@ -120,13 +120,13 @@ class Cells:
         if detail := digits.spread(ratio, RATIO_DIGITS):
             self.footnotes.explain(INTERVAL_LEGEND)
         marks = self.footnotes.for_figure(inv, mul)
-        return Cell(digits.rounded(ratio, RATIO_DIGITS), detail, marks)
+        return SheetCell(digits.rounded(ratio, RATIO_DIGITS), detail, marks)
 
 
-def status(row: Row) -> Cell:
+def status(row: Row) -> SheetCell:
     if row.status in FINDINGS:
-        return Cell(row.status.upper(), tone=Tone.BAD)
-    return Cell(row.status)
+        return SheetCell(row.status.upper(), tone=Tone.BAD)
+    return SheetCell(row.status)
 
 
 def ratio_text(row: Row | None, reference: Row | None, quantity: Quantity) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fieldbench.report import names
 from fieldbench.report.layouts.cells import Cells, status
-from fieldbench.report.sheet import NAME, NOTHING, Block, Cell, Column, Note, Sheet, Tone
+from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Note, Sheet, SheetCell, Tone
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
 
@@ -47,7 +47,7 @@ def _sheet(kind: str, groups: Mapping[str, Sequence[Row]], cells: Cells) -> Shee
         for impl, own in names.grouped(rows, lambda row: row.impl).items():
             failed = any(row.status in FINDINGS for row in own)
             marks = cells.footnotes.for_notes(own)
-            name = Cell(impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
+            name = SheetCell(impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
             lines.append(
                 [name, *(_cell([row for row in own if row.op == op], cells) for op in ops)]
             )
@@ -60,7 +60,7 @@ def _outcome(rows: Sequence[Row]) -> Row:
     return next((row for row in rows if row.status not in PASSED), rows[0])
 
 
-def _cell(rows: Sequence[Row], cells: Cells) -> Cell:
+def _cell(rows: Sequence[Row], cells: Cells) -> SheetCell:
     if not rows:
         return NOTHING
     row = _outcome(rows)
@@ -70,4 +70,4 @@ def _cell(rows: Sequence[Row], cells: Cells) -> Cell:
     if row.skipped:
         cells.footnotes.explain("Skipped cases lie outside an implementation's declared limits.")
         detail += f" ({row.skipped:,} skipped)"
-    return Cell("untested" if row.cases == 0 else "ok", detail.strip())
+    return SheetCell("untested" if row.cases == 0 else "ok", detail.strip())

@@ -9,7 +9,7 @@ from fieldbench.report import digits, names
 from fieldbench.report.grid import Grid
 from fieldbench.report.layouts.cells import INTERVAL_LEGEND, LABELS, RATIO_DIGITS, Cells, Scale
 from fieldbench.report.quantities import TIME, fastest, quotient
-from fieldbench.report.sheet import NAME, NOTHING, Block, Cell, Column, Sheet
+from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Sheet, SheetCell
 from fieldbench.store.row import Row
 
 _SEEDED = re.compile(r"g([123])-([0-9]{1,4})")
@@ -82,7 +82,7 @@ class _Tables:
         columns = [*self._columns(scale.unit.name), *LABELS]
         return Sheet(f"{names.operation_label('pmul')} by genus", columns, blocks)
 
-    def derived(self, title: str, unit: str, cell: Callable[[int, int, Row], Cell]) -> Sheet:
+    def derived(self, title: str, unit: str, cell: Callable[[int, int, Row], SheetCell]) -> Sheet:
         """A line for each implementation that `cell` has something to say about."""
         blocks = []
         for genus, impls in self._by_genus().items():
@@ -91,19 +91,19 @@ class _Tables:
                 rows = {size: self._row(genus, size, impl) for size in self.sizes}
                 line = [cell(genus, size, row) if row else NOTHING for size, row in rows.items()]
                 if set(line) != {NOTHING}:
-                    lines.append([Cell(impl), *line])
+                    lines.append([SheetCell(impl), *line])
             blocks += [Block(f"genus {genus}", lines)] if lines else []
         return Sheet(title, self._columns(unit), blocks)
 
-    def gap(self, genus: int, size: int, row: Row) -> Cell:
+    def gap(self, genus: int, size: int, row: Row) -> SheetCell:
         rivals = (other for other in self._rows(1, size) if _kind(other) == _kind(row))
         return self._change(row, fastest(rivals, TIME) if genus > 1 else None, 1)
 
-    def gain(self, genus: int, size: int, row: Row) -> Cell:
+    def gain(self, genus: int, size: int, row: Row) -> SheetCell:
         eager = self._row(genus, size, row.impl.replace(_LAZY, "")) if _LAZY in row.impl else None
         return self._change(row, eager, -1)
 
-    def lead(self, genus: int, size: int, row: Row) -> Cell:
+    def lead(self, genus: int, size: int, row: Row) -> SheetCell:
         cantor = fastest(
             (other for other in self._rows(genus, size) if other.library == "ntl"), TIME
         )
@@ -111,9 +111,9 @@ class _Tables:
         if not (cantor and ratio):
             return NOTHING
         marks = self.cells.footnotes.for_figure(row, cantor)
-        return Cell(digits.rounded(ratio, RATIO_DIGITS), marks=marks)
+        return SheetCell(digits.rounded(ratio, RATIO_DIGITS), marks=marks)
 
-    def _change(self, row: Row, reference: Row | None, sign: int) -> Cell:
+    def _change(self, row: Row, reference: Row | None, sign: int) -> SheetCell:
         """By how many percent the row is slower than the reference; with sign -1, faster."""
         ratio = quotient(row, reference, TIME)
         if not (reference and ratio):
@@ -123,7 +123,7 @@ class _Tables:
         if detail:
             self.cells.footnotes.explain(INTERVAL_LEGEND)
         percent = round(sign * 100 * (ratio.value - 1))
-        return Cell(
+        return SheetCell(
             f"{percent:+d}" if percent else "0",
             detail,
             self.cells.footnotes.for_figure(row, reference),

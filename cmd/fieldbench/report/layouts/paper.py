@@ -9,7 +9,7 @@ from fieldbench.report import names
 from fieldbench.report.grid import Grid, timings
 from fieldbench.report.layouts.cells import LABELS, Cells, Scale, has_inversion_ratio, speed
 from fieldbench.report.quantities import Quantity, main_quantities
-from fieldbench.report.sheet import NAME, Block, Cell, Column, Sheet
+from fieldbench.report.sheet import NAME, Block, Column, Sheet, SheetCell
 from fieldbench.store.row import Row
 
 
@@ -53,7 +53,9 @@ def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Figure], cells:
     return Sheet(kind if len(subjects) > 1 else subjects[0], [NAME, *columns, *LABELS], blocks)
 
 
-def _lines(subject: str, grid: Grid, figures: Sequence[_Figure], cells: Cells) -> list[list[Cell]]:
+def _lines(
+    subject: str, grid: Grid, figures: Sequence[_Figure], cells: Cells
+) -> list[list[SheetCell]]:
     """One subject's implementations, fastest first in mul or pmul, or else in the first column."""
     quantity = figures[0].scale.quantity
     own = names.grouped(
@@ -101,11 +103,11 @@ def _side_by_side(impl: str, grid: Grid, figures: Sequence[_Figure], cells: Cell
         found = [grid.find(subject, op, mode, impl) for subject in subjects]
         own = Scale.fitting(scale.quantity, found)
         figured = [cells.figure(row, own, spread=True) for row in found]
-        lines.append([Cell(op), Cell(mode), Cell(own.unit.name), *figured])
+        lines.append([SheetCell(op), SheetCell(mode), SheetCell(own.unit.name), *figured])
     if _with_ratio(figures):
         quantity = figures[0].scale.quantity
         ratios = [cells.inversion_ratio(grid, subject, impl, quantity) for subject in subjects]
-        lines.append([Cell("I/M"), Cell("throughput"), Cell(""), *ratios])
+        lines.append([SheetCell("I/M"), SheetCell("throughput"), SheetCell(""), *ratios])
     stub = [
         Column(heading, numeric=False, pinned=True) for heading in ("operation", "mode", "unit")
     ]

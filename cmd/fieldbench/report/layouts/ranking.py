@@ -7,10 +7,10 @@ from fieldbench.report import names
 from fieldbench.report.grid import Grid, timings
 from fieldbench.report.layouts.cells import LABELS, Cells, Scale, leaders, ratio_text, speed
 from fieldbench.report.quantities import Quantity, fastest, quantities, tied
-from fieldbench.report.sheet import NAME, NOTHING, Block, Cell, Column, Sheet, Tone
+from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Sheet, SheetCell, Tone
 from fieldbench.store.row import Row
 
-_BLANK = Cell("")
+_BLANK = SheetCell("")
 
 
 def ranking(grid: Grid, cells: Cells) -> Sheet:
@@ -39,7 +39,9 @@ def ranking(grid: Grid, cells: Cells) -> Sheet:
     return Sheet(f"{subject} {names.operation_label(op)}", [*columns, *LABELS], [Block("", lines)])
 
 
-def _figures(rows: Sequence[Row | None], scales: Sequence[Scale], cells: Cells) -> list[list[Cell]]:
+def _figures(
+    rows: Sequence[Row | None], scales: Sequence[Scale], cells: Cells
+) -> list[list[SheetCell]]:
     """A stack of cells for each quantity. A status is shown once, in the first."""
     first, *others = scales
     stacks = [
@@ -59,15 +61,15 @@ def _figures(rows: Sequence[Row | None], scales: Sequence[Scale], cells: Cells) 
     return stacks
 
 
-def _ratios(rows: Sequence[Row | None], quantity: Quantity, cells: Cells) -> list[Cell]:
+def _ratios(rows: Sequence[Row | None], quantity: Quantity, cells: Cells) -> list[SheetCell]:
     reference = cells.base(rows, quantity) if cells.baseline else fastest(rows, quantity)
     if reference is not None:
         cells.footnotes.explain(f"Ratio: to {reference.impl if cells.baseline else 'the fastest'}.")
     texts = (ratio_text(row, reference, quantity) for row in rows)
-    return [Cell(text) if text else NOTHING for text in texts]
+    return [SheetCell(text) if text else NOTHING for text in texts]
 
 
-def _ranks(rows: Sequence[Row | None], quantity: Quantity) -> list[Cell]:
+def _ranks(rows: Sequence[Row | None], quantity: Quantity) -> list[SheetCell]:
     """Rows share a rank for as long as they tie with the first of that rank."""
     ranked = [row for row in rows if row is not None and quantity.of(row) is not None]
     ranks: list[int] = []
@@ -75,4 +77,6 @@ def _ranks(rows: Sequence[Row | None], quantity: Quantity) -> list[Cell]:
         shares = bool(ranks) and tied(row, ranked[ranks[-1] - 1], quantity)
         ranks.append(ranks[-1] if shares else index + 1)
     texts = [f"{rank}=" if ranks.count(rank) > 1 else str(rank) for rank in ranks]
-    return [Cell(text, tone=Tone.FAINT) for text in texts] + [_BLANK] * (len(rows) - len(ranked))
+    return [SheetCell(text, tone=Tone.FAINT) for text in texts] + [_BLANK] * (
+        len(rows) - len(ranked)
+    )

@@ -9,7 +9,7 @@ from fieldbench.report.layouts.cells import INTERVAL_LEGEND, RATIO_DIGITS
 from fieldbench.report.papers.readings import NANOSECONDS, Reading
 from fieldbench.report.quantities import CYCLES, MODEL_CYCLES, TIME
 from fieldbench.report.remarks import Footnotes
-from fieldbench.report.sheet import NOTHING, Cell, Tone
+from fieldbench.report.sheet import NOTHING, SheetCell, Tone
 from fieldbench.stats import Estimate
 from fieldbench.store.row import Row
 
@@ -38,7 +38,7 @@ def published_cycles(figure: Figure) -> float | None:
     return value * NANOSECONDS[figure.unit] * figure.mhz / 1000
 
 
-def published(figure: Figure, footnotes: Footnotes) -> Cell:
+def published(figure: Figure, footnotes: Footnotes) -> SheetCell:
     text = (figure.published or "").removesuffix(UNCERTAIN)
     if not text:
         return _dash("no published figure is known", footnotes)
@@ -50,27 +50,27 @@ def published(figure: Figure, footnotes: Footnotes) -> Cell:
         footnotes.explain(_BRACKETS)
         printed = len(re.sub(r"\D", "", text).lstrip("0"))
         detail = f"({_cycles(Estimate(cycles, cycles, cycles), max(2, min(printed, 3)))})"
-    return Cell(text, detail, marks)
+    return SheetCell(text, detail, marks)
 
 
-def measured(figure: Figure, reading: Reading, footnotes: Footnotes) -> Cell:
+def measured(figure: Figure, reading: Reading, footnotes: Footnotes) -> SheetCell:
     if reading.failure:
-        return Cell(reading.failure.upper(), tone=Tone.BAD)
+        return SheetCell(reading.failure.upper(), tone=Tone.BAD)
     if reading.value is None:
         return _dash(reading.reason, footnotes)
     if figure.unit == "operations":
-        return Cell(formula(reading.top[0]))
+        return SheetCell(formula(reading.top[0]))
     marks = _marks(reading, footnotes)
     if figure.is_ratio:
         if detail := digits.spread(reading.value, RATIO_DIGITS):
             footnotes.explain(INTERVAL_LEGEND)
-        return Cell(digits.rounded(reading.value, RATIO_DIGITS), detail, marks)
+        return SheetCell(digits.rounded(reading.value, RATIO_DIGITS), detail, marks)
     if reading.quantity not in (TIME, CYCLES) and figure.unit not in NANOSECONDS:
-        return Cell(f"{reading.value.value:,.0f}", marks=marks)
+        return SheetCell(f"{reading.value.value:,.0f}", marks=marks)
     if reading.cycles is None:
-        return Cell(digits.rounded(reading.value), marks=marks)
+        return SheetCell(digits.rounded(reading.value), marks=marks)
     footnotes.explain(_BRACKETS)
-    return Cell(digits.rounded(reading.value), f"({_cycles(reading.cycles, 3)})", marks)
+    return SheetCell(digits.rounded(reading.value), f"({_cycles(reading.cycles, 3)})", marks)
 
 
 def formula(row: Row) -> str:
@@ -102,5 +102,5 @@ def _notes(row: Row) -> Sequence[str]:
     return list(filter(None, row.note.split("; ")))
 
 
-def _dash(reason: str, footnotes: Footnotes) -> Cell:
-    return Cell(NOTHING.text, marks=(footnotes.mark(reason),), tone=Tone.FAINT)
+def _dash(reason: str, footnotes: Footnotes) -> SheetCell:
+    return SheetCell(NOTHING.text, marks=(footnotes.mark(reason),), tone=Tone.FAINT)

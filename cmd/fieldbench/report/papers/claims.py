@@ -10,7 +10,7 @@ from fieldbench.report.layouts.cells import RATIO_DIGITS
 from fieldbench.report.papers import cells, tables
 from fieldbench.report.papers.readings import Reading, Readings
 from fieldbench.report.remarks import Footnotes
-from fieldbench.report.sheet import Block, Cell, Column, Report, Sheet, Tone
+from fieldbench.report.sheet import Block, Column, Report, Sheet, SheetCell, Tone
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "cannot tell"
 NOISE = 1.6  # how much a busy sibling thread slows some code, and so how far a noisy figure errs
@@ -92,11 +92,11 @@ def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
         held = sum(outcome.verdict == HOLDS for outcome in judgement.outcomes)
         lines.append(
             [
-                Cell(judgement.claim.name),
-                Cell(judgement.claim.published),
+                SheetCell(judgement.claim.name),
+                SheetCell(judgement.claim.published),
                 _span(judgement.outcomes),
-                Cell(f"{held} of {len(judgement.outcomes)}"),
-                Cell(judgement.verdict, tone=_TONES[judgement.verdict]),
+                SheetCell(f"{held} of {len(judgement.outcomes)}"),
+                SheetCell(judgement.verdict, tone=_TONES[judgement.verdict]),
             ]
         )
     columns = [
@@ -106,11 +106,11 @@ def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
     return Sheet("claims: The papers' statements on this machine", columns, [Block("", lines)])
 
 
-def _span(outcomes: Sequence[Outcome]) -> Cell:
+def _span(outcomes: Sequence[Outcome]) -> SheetCell:
     values = sorted(outcome.reading.value for outcome in outcomes if outcome.reading.value)
     ends = dict.fromkeys(digits.rounded(value, RATIO_DIGITS) for value in values[:1] + values[-1:])
     noisy = any(outcome.reading.noisy for outcome in outcomes)
-    return Cell(" to ".join(ends) or "–", marks=("~",) * noisy)
+    return SheetCell(" to ".join(ends) or "–", marks=("~",) * noisy)
 
 
 def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
@@ -119,10 +119,10 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
             judgement.claim.name,
             [
                 [
-                    Cell(outcome.case.label),
-                    Cell(criterion(outcome.case)),
+                    SheetCell(outcome.case.label),
+                    SheetCell(criterion(outcome.case)),
                     _figure(outcome, footnotes),
-                    Cell(outcome.verdict, tone=_TONES[outcome.verdict]),
+                    SheetCell(outcome.verdict, tone=_TONES[outcome.verdict]),
                 ]
                 for outcome in judgement.outcomes
             ],
@@ -138,7 +138,7 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
     return Sheet("claims: Case by case", columns, blocks)
 
 
-def _figure(outcome: Outcome, footnotes: Footnotes) -> Cell:
+def _figure(outcome: Outcome, footnotes: Footnotes) -> SheetCell:
     figure, reading = outcome.case.figure, outcome.reading
     if figure.is_ratio or reading.value is None:
         return cells.measured(figure, reading, footnotes)

@@ -12,7 +12,7 @@ from fieldbench.report.papers import cells
 from fieldbench.report.papers.readings import Reading, Readings
 from fieldbench.report.quantities import TIME
 from fieldbench.report.remarks import Footnotes
-from fieldbench.report.sheet import Block, Cell, Column, Note, Report, Sheet, Tone
+from fieldbench.report.sheet import Block, Column, Note, Report, Sheet, SheetCell, Tone
 from fieldbench.store.row import FINDINGS, Row
 
 METHOD = (
@@ -21,7 +21,7 @@ METHOD = (
 )
 _MOST_NAMES = 48
 
-Line = list[tuple[Cell, str | None]]  # each cell with its unit; None if it has no figure
+Line = list[tuple[SheetCell, str | None]]  # each cell with its unit; None if it has no figure
 
 
 def lay_out(table: figures.Table, readings: Readings) -> Report:
@@ -61,7 +61,7 @@ def small_print(shown: Sequence[Reading], footnotes: Footnotes) -> list[str]:
     return [*caption(places, legend), f"Measured{when}: {names.listed(impls, _MOST_NAMES)}."]
 
 
-def _every_cell(sheet: Sheet) -> Iterable[Cell]:
+def _every_cell(sheet: Sheet) -> Iterable[SheetCell]:
     return (cell for block in sheet.blocks for line in block.lines for cell in line)
 
 
@@ -90,7 +90,7 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
     return lines
 
 
-def _ranked(column: Sequence[Cell], read: Sequence[Reading]) -> list[Cell]:
+def _ranked(column: Sequence[SheetCell], read: Sequence[Reading]) -> list[SheetCell]:
     """The fastest stands out. Rivals may differ in constant time, so each says if it has it."""
     rows = [reading.rows[0] if len(reading.rows) == 1 else None for reading in read]
     quantity = next((reading.quantity for reading in read if reading.value), TIME)
@@ -120,8 +120,8 @@ def _sheet(
     for heading, unit in zip(headings, down, strict=True):
         columns.append(Column(heading.label, (unit or "") * above, heading.group))
 
-    def spelled(label: str, line: Line) -> list[Cell]:
-        left = [Cell(label), *[Cell(_one_unit(line) or "", tone=Tone.FAINT)] * beside]
+    def spelled(label: str, line: Line) -> list[SheetCell]:
+        left = [SheetCell(label), *[SheetCell(_one_unit(line) or "", tone=Tone.FAINT)] * beside]
         return left + [cell if above or beside else _with_unit(cell, unit) for cell, unit in line]
 
     blocks = [
@@ -134,11 +134,11 @@ def _sheet(
     return Sheet(title, columns, blocks)
 
 
-def _one_unit(line: Iterable[tuple[Cell, str | None]]) -> str | None:
+def _one_unit(line: Iterable[tuple[SheetCell, str | None]]) -> str | None:
     units = {unit for _, unit in line if unit is not None}
     return None if len(units) > 1 else "".join(units)
 
 
-def _with_unit(cell: Cell, unit: str | None) -> Cell:
+def _with_unit(cell: SheetCell, unit: str | None) -> SheetCell:
     short = "instr." if unit == "instructions" else unit
     return replace(cell, detail=f"{short} {cell.detail}".strip()) if unit else cell

@@ -1,0 +1,1 @@
+"""The checks that a built worker must pass before it is timed."""

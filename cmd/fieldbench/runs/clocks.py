@@ -1,0 +1,70 @@
+"""`bench doctor --clock`: our clock beside hyperfine's, on one kernel."""
+
+from dataclasses import dataclass
+
+from fieldbench import stats
+from fieldbench.errors import InputError
+from fieldbench.measure.sample import Sampler
+from fieldbench.measure.slope import Slopes, slopes
+from fieldbench.options import Options
+from fieldbench.runs.meter import Advance, Cells, Meter, Slot
+from fieldbench.runs.run import Run
+from fieldbench.stats import Estimate
+from fieldbench.store.row import Row
+from fieldbench.toolchain import hyperfine
+
+KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",), impl=("fieldgen/tuned",))
+TOLERANCE = 0.03
+_CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True)
+class Clocks:
+    row: Row  # as `bench` reports it
+    slopes: Slopes
+
+    @property
+    def ratio(self) -> Estimate:
+        """Hyperfine's over ours in the same processes, where a disturbance reaches both alike."""
+        pairs = zip(self.slopes.outside, self.slopes.inside, strict=True)
+        return stats.estimate([outside / inside for outside, inside in pairs], _CONFIDENCE)
+
+    @property
+    def filtered(self) -> Estimate:
+        """Hyperfine's over the reported figure. Disturbance can raise it, but not lower it."""
+        return stats.ratio(self.slopes.outside, self.row.samples, _CONFIDENCE)
+
+    def warning(self) -> str:
+        if self.ratio.low > 1 + TOLERANCE or self.ratio.high < 1 - TOLERANCE:
+            return (
+                f"the clocks differ by {self.ratio.value - 1:+.1%} in the same processes, which "
+                "noise does not explain. Check the system's clock source before you trust a time."
+            )
+        if self.filtered.high < 1 - TOLERANCE and self.row.status == "ok":
+            return (
+                f"hyperfine's figure is {1 - self.filtered.value:.1%} below ours, which noise does "
+                "not explain. Check that the clock rate is steady, and try again."
+            )
+        return ""
+
+
+class _TwiceTimed(Meter):
+    found: Slopes | None = None
+
+    def time(
+        self, cells: Cells, sampler: Sampler, budget: float | None, advance: Advance
+    ) -> dict[Slot, Row]:
+        rows = super().time(cells, sampler, budget, advance)
+        for slot in rows:
+            sampler.wait_for = None
+            self.found = slopes(cells[slot], sampler, self.cpus[0])
+        return rows if self.found else {}
+
+
+def compare_clocks() -> Clocks:
+    hyperfine.require()
+    meter = _TwiceTimed(KERNEL)
+    [[row]] = Run(KERNEL, checking=False, meter=meter).rows()
+    if meter.found is None:
+        raise InputError(f"the clocks cannot be compared: {row.impl} {row.status} ({row.reason}).")
+    return Clocks(row, meter.found)

@@ -1,0 +1,47 @@
+"""What is printed about a wrong result, a crash or a hang."""
+
+import shlex
+import textwrap
+
+from fieldbench.catalog.names import shorten
+from fieldbench.options import DEFAULT_TIMEOUT, Options
+from fieldbench.runs.job import Job
+from fieldbench.worker.problem import Problem
+
+_VERBS = {"wrong": "is wrong", "crashed": "crashed", "timeout": "hangs"}
+_LOG_LINES = 12
+
+
+def complaint(job: Job, op: str | None, problem: Problem, options: Options) -> str:
+    """`op` is None if it never got as far as an operation."""
+    subject = shorten(job.task.subject.name)
+    verb = _VERBS[problem.status]
+    lines = [f"{job.impl.name}: {op or 'the worker'} {verb} on {subject} ({problem.reason})"]
+    lines += [f"  {label:8} = {text}".rstrip() for label, text in problem.details]
+    if problem.log:
+        log = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in problem.log)
+        lines.append(textwrap.indent("\n".join(log.splitlines()[:_LOG_LINES]), "  | "))
+    lines.append(f"  repeat:    {shlex.join(_command(job, op, problem, options))}")
+    return "\n".join(lines)
+
+
+def _command(job: Job, op: str | None, problem: Problem, options: Options) -> list[str]:
+    subject, adapter = job.task.subject, job.impl.adapter
+    platform = job.builder.toolchain.platform.name
+    words = ["bench", "run" if problem.timed else "check", subject.option, subject.name]
+    given: list[tuple[str, object]] = [
+        ("op", op),
+        ("with", adapter.given_as),
+        ("cflags", adapter.given_as and options.cflags),
+        ("impl", job.impl.name),
+        ("platform", platform != "native" and platform),
+        ("config", options.config),
+        *(("vectors", path) for path in options.vectors if job.task.vectors),
+        ("effort", options.effort != 1 and options.effort),
+        ("timeout", options.timeout != DEFAULT_TIMEOUT and options.timeout),
+        ("seed", str(options.seed)),
+    ]
+    for name, value in given:
+        if value:
+            words += [f"--{name}={value}"] if str(value)[0] == "-" else [f"--{name}", str(value)]
+    return words

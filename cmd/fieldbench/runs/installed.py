@@ -1,0 +1,72 @@
+"""What each build of a library says of itself, and which of the named subjects it serves."""
+
+from dataclasses import dataclass, replace
+
+from fieldbench.catalog.manifest import Adapter
+from fieldbench.catalog.selection import Task, named_subjects
+from fieldbench.catalog.subjects import Subject
+from fieldbench.errors import InputError
+from fieldbench.options import DEFAULT_TIMEOUT
+from fieldbench.runs.job import Job
+from fieldbench.runs.rows import own_version
+from fieldbench.runs.run import in_parallel
+from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.implementations import Registry
+from fieldbench.worker.problem import Problem
+
+_LOG_LINES = 6
+_MOST_OPTIONS = 6
+
+
+@dataclass(frozen=True)
+class Build:
+    where: str
+    version: str
+    options: str
+    fields: list[str]
+    curves: list[str]
+    problems: list[str]
+
+
+def installed_builds(adapter: Adapter, registry: Registry, builder: Builder) -> list[Build]:
+    """Code that is compiled per field is tried on one subject, and believed for the rest."""
+    subjects, builds = named_subjects(registry.catalog), []
+    for install in registry.installs(adapter):
+        listed = [impl for impl in registry.listed(adapter, subjects[0]) if impl.install == install]
+        jobs, declared = [], set[Subject]()
+        for impl in listed[:1] if adapter.generator else listed:
+            served = [subject for subject in subjects if registry.serves(impl, subject)]
+            per_field = impl.recipe.per_field and not impl.recipe.command
+            tried = served[:1] if per_field else served
+            jobs += [Job(impl, Task(subject, (), True), builder) for subject in tried]
+            declared.update(served[len(tried) :] if impl.recipe.fields or impl.generator else ())
+        for _ in in_parallel(jobs, _prepare):
+            pass
+        if accepted := {job.task.subject for job in jobs if job.built}:
+            accepted |= declared
+        build = _summary(install.where, jobs, [s for s in subjects if s in accepted])
+        builds.append(replace(build, version=own_version()) if adapter.generator else build)
+    return builds
+
+
+def _prepare(job: Job) -> None:
+    try:
+        job.prepare(DEFAULT_TIMEOUT)
+    except InputError as error:
+        job.problem = Problem("unavailable", str(error))
+
+
+def _summary(where: str, jobs: list[Job], served: list[Subject]) -> Build:
+    labels = [job.built.labels for job in jobs if job.built]
+    problems = [job.problem for job in jobs if job.problem]
+    serious = [p for p in problems if p.status != "unsupported"] or ([] if served else problems[:1])
+    texts = {p.reason: "\n".join([p.reason, *p.log.splitlines()[:_LOG_LINES]]) for p in serious}
+    options = list(dict.fromkeys(label.options for label in labels if label.options))
+    return Build(
+        where,
+        next((label.version for label in labels if label.version), ""),
+        "\n".join(options) if len(options) <= _MOST_OPTIONS else "differ by field or curve",
+        [subject.name for subject in served if not subject.curve],
+        [subject.name for subject in served if subject.curve],
+        list(texts.values()),
+    )

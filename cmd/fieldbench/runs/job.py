@@ -1,0 +1,116 @@
+"""One implementation on one subject and platform: built, greeted and checked."""
+
+from dataclasses import dataclass, field
+
+from fieldbench.catalog.ops import Op
+from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.selection import Task
+from fieldbench.checks.agreement import Checker, CheckResult
+from fieldbench.checks.expectations import Expectations
+from fieldbench.errors import InputError
+from fieldbench.toolchain.build import Builder, UnsupportedError
+from fieldbench.toolchain.compiler import BuildError, MissingToolError
+from fieldbench.toolchain.discovery import how_to_get
+from fieldbench.toolchain.generator import GeneratorError
+from fieldbench.toolchain.implementations import Implementation
+from fieldbench.worker.built import BuiltWorker
+from fieldbench.worker.client import WorkerError
+from fieldbench.worker.problem import Problem
+
+_MAX_OUTPUT_LINES = 40
+_EMULATED_PATIENCE = 6  # times --timeout
+_TINY_BITS = 48  # of a scalar; up to here, random operands may meet an exceptional case
+
+
+@dataclass(eq=False)
+class Job:
+    impl: Implementation
+    task: Task
+    builder: Builder
+    built: BuiltWorker | None = None
+    problem: Problem | None = None  # of all its operations; there is either this or a built worker
+    verdicts: dict[str, CheckResult] = field(default_factory=dict)
+
+    @property
+    def platform(self) -> Platform:
+        return self.builder.toolchain.platform
+
+    def prepare(self, timeout: float) -> None:
+        """Raises InputError if the user's own code does not build."""
+        impl, subject = self.impl, self.task.subject
+        if not impl.serves:
+            served = ", ".join(impl.recipe.served) or "nothing"
+            self.problem = Problem("unsupported", f"serves only: {served}")
+            return
+        if impl.install is None:
+            self.problem = Problem("unavailable", how_to_get(impl.adapter, self.builder.toolchain))
+            return
+        try:
+            executable = self.builder.build(impl, subject)
+            patience = 1 if self.platform.is_timed else _EMULATED_PATIENCE
+            self.built = BuiltWorker(executable, subject, impl.recipe, timeout * patience)
+        except UnsupportedError as error:
+            self.problem = Problem("unsupported", str(error))
+        except GeneratorError as error:
+            self.problem = Problem("crashed", str(error))
+        except WorkerError as error:
+            self.problem = Problem(error.status, error.reason, log=error.log)
+        except BuildError as error:
+            self.problem = self._unbuilt(error)
+
+    def _unbuilt(self, error: BuildError) -> Problem:
+        lines = error.output.splitlines()
+        output = "\n".join(lines[:_MAX_OUTPUT_LINES] + ["..."] * (len(lines) > _MAX_OUTPUT_LINES))
+        if given := self.impl.adapter.given_as:
+            raise InputError(f"--with {given}: {error}.\n{output}".strip())
+        if isinstance(error, MissingToolError):
+            return Problem("unavailable", str(error))
+        status = "crashed" if self.impl.generator else "unavailable"
+        return Problem(status, str(error), log=output)
+
+    def ops(self) -> list[Op]:
+        """Those that get a row."""
+        ops = self.task.ops
+        if not self.task.only_offered:
+            return list(ops)
+        offered = [op for op in ops if self.built and op.name in self.built.ops]
+        return offered or [op for op in ops if op.name in ("mul", "pmul")]
+
+    def refusal(self, op: Op) -> Problem | None:
+        """Why the operation is not even checked."""
+        if self.built is None:
+            return self.problem
+        unsupported = self.built.labels.unsupported
+        if op.name not in self.built.ops:
+            return Problem("unsupported", f"does not offer {op.name}")
+        if reason := unsupported.get(op.name) or unsupported.get(op.checked_as):
+            return Problem("unsupported", reason)
+        return None
+
+    def check(self, expectations: Expectations) -> None:
+        if self.built:
+            names = (op.checked_as or op.name for op in self.ops() if self.refusal(op) is None)
+            checker = Checker(self.built, expectations)
+            self.verdicts = checker.check(list(dict.fromkeys(names)), self.task.vectors)
+
+    def verdict(self, op: Op) -> CheckResult | None:
+        return None if self.refusal(op) else self.verdicts[op.checked_as or op.name]
+
+    def obstacle(self, op: Op, mode: str) -> Problem | None:
+        """Why the operation gets no figure in this mode; an empty mode is the check alone."""
+        verdict = self.verdict(op)
+        if verdict is None or self.built is None:
+            return self.refusal(op)
+        if verdict.problem:
+            return verdict.problem
+        if verdict.cases == 0:
+            return Problem("unsupported", "every case lies outside its declared limits")
+        labels, curve = self.built.labels, self.task.subject.curve
+        if mode == "latency" and op.name in ("add", "sub") and labels.max_additions is not None:
+            return Problem("unsupported", "a chain of additions would pass its declared limit")
+        limited = labels.incomplete_addition or labels.finite_points or labels.clamped_scalars
+        if mode and limited and curve and curve.scalar_bits <= _TINY_BITS:
+            return Problem(
+                "unsupported", "the group is too small to keep within its declared limits"
+            )
+        return None

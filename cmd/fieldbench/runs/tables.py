@@ -1,0 +1,208 @@
+"""Measures what tables and claims need: each cell once, and all of a subject side by side."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache as once
+from pathlib import Path
+
+from fieldbench import paths
+from fieldbench.catalog.config import USER_CONFIG, Catalog
+from fieldbench.catalog.figures import Need
+from fieldbench.catalog.ops import OPS
+from fieldbench.errors import InputError
+from fieldbench.options import Options
+from fieldbench.runs.job import Job
+from fieldbench.runs.rows import own_version
+from fieldbench.runs.run import Observer, Run
+from fieldbench.store.row import FINDINGS, Row
+from fieldbench.toolchain import cache, host
+from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.launch import Launcher
+
+_JOURNAL = "unfinished"
+_ROUNDS = 4  # of retries
+
+NeedGroup = tuple[Need, ...]  # of one subject and metric
+
+
+def groups(needs: Sequence[Need]) -> list[NeedGroup]:
+    grouped: dict[tuple[str, str, str], list[Need]] = {}
+    for need in dict.fromkeys(needs):
+        grouped.setdefault((need.field, need.curve, need.metric), []).append(need)
+    return list(map(tuple, grouped.values()))
+
+
+class TableRun:
+    """Finished groups wait in the cache until `forget`, so an interrupted plan resumes."""
+
+    def __init__(self, needs: Sequence[Need], options: Options) -> None:
+        self.groups, self._options = groups(needs), options
+        self.results: dict[NeedGroup, list[Row]] = {}
+
+    def finished(self, group: NeedGroup) -> list[Row] | None:
+        return cache.recall(_JOURNAL, self._key(group), list[Row])
+
+    def forget(self) -> None:
+        for group in self.groups:
+            (cache.folder(_JOURNAL) / self._key(group)).unlink(missing_ok=True)
+
+    def steps(self, observer: Observer) -> Iterator[NeedGroup]:
+        """Yields each group once it is in `results`."""
+        total, done = sum(map(len, self.groups)), 0
+        for group in self.groups:
+            if (rows := self.finished(group)) is None:
+                share = _Share(observer, done / total, len(group) / total)
+                rows = _measure(group, self._options, share)
+            self._keep(group, rows)
+            done += len(group)
+            yield group
+
+    def retries(self, observer: Observer, seconds: float) -> Iterator[NeedGroup]:
+        """Measures noisy groups again, the noisiest first, and starts none after `seconds`.
+
+        An attempt is taken whole, so that its cells stay interleaved, and only for being less
+        noisy, never for its figures. A finding is never lost.
+        """
+        started = time.monotonic()
+        for _ in range(_ROUNDS):
+            noise = {group: _noise(rows) for group, rows in self.results.items()}
+            for group in sorted(noise, key=noise.__getitem__, reverse=True):
+                spent = time.monotonic() - started
+                if spent >= seconds or not noise[group] or _has_finding(self.results[group]):
+                    continue
+                rows = _measure(group, self._options, _Share(observer, spent / seconds, 0))
+                if _noise(rows) < noise[group] or _has_finding(rows):
+                    self._keep(group, rows)
+                yield group
+
+    def _keep(self, group: NeedGroup, rows: list[Row]) -> None:
+        self.results[group] = rows
+        cache.store(_JOURNAL, self._key(group), rows)
+
+    def _key(self, group: NeedGroup) -> str:
+        """All that a group's rows depend on, so that a change of code is measured afresh."""
+        options = self._options
+        settings = sorted(
+            item
+            for item in os.environ.items()
+            if item[0].startswith("FIELDBENCH_") and item[0] != "FIELDBENCH_CACHE"
+        )
+        given = [Path(text.partition("=")[2] or text) for text in options.with_]
+        own = [file for path in given for file in (path, *sorted(path.rglob("*")))]
+        own.append(options.config or USER_CONFIG)
+        return cache.digest(
+            sorted(group), options, settings, cache.stamps(own), host.cpu_name(), _bundled_code()
+        )
+
+
+def _noise(rows: Sequence[Row]) -> int:
+    return sum(row.status == "noisy" for row in rows)
+
+
+def _has_finding(rows: Sequence[Row]) -> bool:
+    return any(row.status in FINDINGS for row in rows)
+
+
+@once
+def _bundled_code() -> str:
+    folders = [paths.WORKER, *paths.bundled_adapters()]
+    return cache.digest(own_version(), list(map(cache.tree_digest, folders)))
+
+
+class _Share(Observer):
+    """One group's part of the whole progress."""
+
+    def __init__(self, whole: Observer, start: float, length: float) -> None:
+        self._whole, self._start, self._length = whole, start, length
+
+    def progress(self, activity: str, done: float) -> None:
+        self._whole.progress(activity, self._start + done * self._length)
+
+    def finding(self, text: str) -> None:
+        self._whole.finding(text)
+
+
+def _measure(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
+    """Every need gets a row, so that a table can say why it has a gap."""
+    catalog = Catalog(options.config)
+    lacks = {name: _lack(catalog, name) for name in {need.platform for need in group}}
+    possible = tuple(need for need in group if not lacks[need.platform])
+    rows = _run(possible, options, observer) if possible else []
+    for need in group:
+        own = (row for row in rows if (row.platform, row.op) == (need.platform, need.op))
+        if not any(row.mode == need.mode and need.names(row.impl) for row in own):
+            rows.append(_gap(need, lacks[need.platform], options))
+    return rows
+
+
+def _lack(catalog: Catalog, platform: str) -> str:
+    """What keeps a platform from being used, if anything does."""
+    try:
+        toolchain = Toolchain(catalog.platform(platform))
+        _ = toolchain.machine, Launcher(toolchain)
+    except InputError as error:
+        if platform == "native":
+            raise
+        return str(error).partition("\n")[0].strip()
+    return ""
+
+
+def _run(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
+    """A run takes every operation of every implementation, so it is cut down to the needs."""
+    first = group[0]
+    options = replace(
+        options,
+        field=() if first.curve else (first.field,),
+        curve=(first.curve,) if first.curve else (),
+        op=tuple(op for op in OPS if any(need.op == op for need in group)),
+        mode=tuple({need.mode for need in group}),
+        metric=first.metric,
+    )
+    observer.progress(f"{first.curve or first.field}: generating", 0)
+    parts = [replace(options, platform=(p,), impl=impls) for p, impls in _shares(group)]
+    with ThreadPoolExecutor(len(host.usable_cpus())) as pool:  # making a run generates its code
+        runs = list(pool.map(lambda part: Run(part, False, observer), parts))
+    run = runs[0]
+    run.groups = [_needed([job for own in runs for job in own.groups[0]], group)]
+    return [row for subject in run.rows() for row in subject]
+
+
+def _shares(group: NeedGroup) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each platform's patterns, dealt out to the CPUs."""
+    for platform in dict.fromkeys(need.platform for need in group):
+        impls = tuple(dict.fromkeys(need.impl for need in group if need.platform == platform))
+        count = min(len(impls), len(host.usable_cpus()))
+        yield from ((platform, impls[start::count]) for start in range(count))
+
+
+def _needed(jobs: Sequence[Job], group: NeedGroup) -> list[Job]:
+    builders: dict[str, Builder] = {}
+    needed: dict[tuple[str, str], Job] = {}
+    for job in jobs:
+        platform, name = job.builder.toolchain.platform.name, job.impl.name
+        wanted = {need.op for need in group if need.platform == platform and need.names(name)}
+        if ops := tuple(op for op in job.task.ops if op.name in wanted):
+            builder = builders.setdefault(platform, job.builder)
+            needed[platform, name] = Job(job.impl, replace(job.task, ops=ops), builder)
+    return list(needed.values())
+
+
+def _gap(need: Need, lack: str, options: Options) -> Row:
+    return Row(
+        machine=options.label or host.cpu_name(),
+        platform=need.platform,
+        field=need.field,
+        curve=need.curve,
+        op=need.op,
+        mode=need.mode,
+        impl=need.impl,
+        library=need.impl.partition("/")[0],
+        status="unavailable" if lack else "unsupported",
+        reason=lack or f"the library has no code for this {'curve' if need.curve else 'field'}",
+        cpu=host.cpu_name(),
+        fieldbench_version=own_version(),
+    )

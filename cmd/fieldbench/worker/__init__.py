@@ -1,0 +1,1 @@
+"""The client of the worker protocol, which talks to built implementations."""

@@ -1,0 +1,50 @@
+"""An implementation that has been built for a subject."""
+
+from dataclasses import replace
+
+from fieldbench.catalog.labels import Labels
+from fieldbench.catalog.subjects import Subject
+from fieldbench.toolchain import cache, host
+from fieldbench.toolchain.build import Executable
+from fieldbench.toolchain.launch import Counter
+from fieldbench.worker.client import Worker
+
+
+class BuiltWorker:
+    """Raises WorkerError if the handshake fails."""
+
+    def __init__(
+        self, executable: Executable, subject: Subject, labels: Labels, timeout: float
+    ) -> None:
+        self.executable, self.subject, self.labels, self.timeout = (
+            executable,
+            subject,
+            labels,
+            timeout,
+        )
+        with self.start() as worker:
+            self.labels, self.ops, self.lanes = worker.labels, worker.ops, worker.lanes
+            loaded = [
+                path for path in host.loaded_files(worker.pid) if path not in executable.command
+            ]
+        # The same binary on another CPU, or with other shared libraries, may take other paths.
+        self.surroundings = (cache.stamps(loaded), host.cpu_name(), sorted(host.features()))
+        self.identity = executable.identity and cache.digest(
+            executable.identity, self.surroundings, self.labels
+        )
+
+    def start(self, counter: Counter | None = None) -> Worker:
+        executable = (
+            replace(self.executable, launcher=counter.prefix) if counter else self.executable
+        )
+        timeout = self.timeout * (counter.patience if counter else 1)
+        return Worker(executable, self.subject, self.labels, timeout)
+
+    def comparable(self, encoded: bytes, only_x: bool = False) -> bytes:
+        """An encoded value, without what this implementation or this case does not know."""
+        curve = self.subject.curve
+        if curve is None or not (only_x or self.labels.x_only):
+            return encoded
+        end = 1 + self.subject.field.oracle.size
+        conflated = self.labels.x_only and curve.form == "montgomery" and encoded[0] in (0, 1)
+        return encoded[1:end] if conflated else encoded[:end]

@@ -1,0 +1,187 @@
+"""The client side of docs/protocol.md."""
+
+import os
+import re
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from typing import Self
+
+from fieldbench.catalog.labels import Labels, updated
+from fieldbench.catalog.subjects import Subject
+from fieldbench.errors import InputError
+from fieldbench.toolchain import process
+from fieldbench.toolchain.build import Executable
+
+PROTOCOL = 1
+MAX_LANES = 64
+MAX_TEXT = 1 << 16  # of a handshake or a reason
+
+_REPLY = re.compile(rb"(ok|unsupported|fail)((?: [0-9]{1,20})+)\r?\n")
+_REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
+_CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
+_REFUSAL = re.compile(r"^fieldbench-unsupported (.+)$", re.MULTILINE)
+_COUNT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
+
+
+class WorkerError(Exception):
+    """The worker is gone. `case` counts from 0 within the request, where it could tell."""
+
+    def __init__(self, status: str, reason: str, case: int | None = None, log: str = "") -> None:
+        super().__init__(reason)
+        self.status, self.reason, self.case, self.log = status, reason, case, log
+
+
+class Worker:
+    """A running worker, past its handshake."""
+
+    def __init__(
+        self, executable: Executable, subject: Subject, labels: Labels, timeout: float
+    ) -> None:
+        self._timeout = timeout
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the worker
+        command = (*executable.launcher, *executable.command)
+        try:
+            self._child = process.start(command, cwd=executable.cwd, stderr=self._log)
+        except OSError as error:
+            self._log.close()
+            raise WorkerError("crashed", f"cannot be started: {error.strerror}") from None
+        assert self._child.stdin and self._child.stdout
+        self._in, self._out = self._child.stdin.fileno(), self._child.stdout.fileno()
+        os.set_blocking(self._in, False)
+        self._poll = select.poll()
+        self._poll.register(self._out, select.POLLIN)
+        try:
+            self._greet(subject, labels)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if not self._log.closed:
+            process.stop(self._child)
+            self._log.close()
+
+    def _greet(self, subject: Subject, labels: Labels) -> None:
+        description = "".join(f"{key}={value}\n" for key, value in subject.description().items())
+        numbers, text = self.ask(f"hello {PROTOCOL}", description.encode())
+        if numbers != [PROTOCOL]:
+            spoken = f"version {numbers[0]}" if numbers else "no version"
+            raise self._lost("crashed", f"speaks {spoken} of the protocol, not version {PROTOCOL}")
+        lines = (line.partition("=") for line in text.decode(errors="replace").splitlines())
+        pairs = {key.strip(): value.strip() for key, _, value in lines if key.strip()}
+        self.ops = frozenset(op.strip() for op in pairs.pop("ops", "").split(",") if op.strip())
+        lanes = pairs.pop("lanes", "1")
+        if lanes not in map(str, range(1, MAX_LANES + 1)):
+            raise self._lost("crashed", f"lanes must be from 1 to {MAX_LANES}, not {lanes!r}")
+        self.lanes = int(lanes)
+        try:
+            self.labels = updated(labels, pairs)
+        except InputError as error:
+            raise self._lost("crashed", str(error)) from None
+
+    def ask(
+        self, words: str, payload: bytes = b"", size: int | None = None
+    ) -> tuple[list[int], bytes]:
+        """The numbers and the bytes of the reply, which must have `size` bytes if that is given."""
+        deadline = time.monotonic() + self._timeout
+        received = self._send(f"{words} {len(payload)}\n".encode() + payload, deadline)
+        while not (line := _REPLY.match(received)):
+            if not _REPLY_SO_FAR.fullmatch(received):
+                raise self._rubbish(received)
+            received += self._receive(deadline)
+        word, (*numbers, length) = line[1], map(int, line[2].split())
+        if length > MAX_TEXT if word != b"ok" or size is None else length != size:
+            raise self._lost("crashed", f"answered with {length} bytes, against the protocol")
+        received = received[line.end() :]
+        while len(received) < length:
+            received += self._receive(deadline)
+        if len(received) > length:
+            raise self._rubbish(received[length:])
+        if word == b"ok":
+            return numbers, bytes(received)
+        refused = word == b"unsupported" and words.startswith("hello")
+        reason = " ".join(received.decode(errors="replace").split()) or "no reason given"
+        self._let_it_end()
+        raise self._lost("unsupported" if refused else "crashed", reason)
+
+    def counts(self) -> list[tuple[int, int]]:
+        """The instructions and cycles that a counter has reported, for each pair of marks."""
+        return [(int(a), int(b)) for a, b in _COUNT.findall(self._end_of_log(1 << 24))]
+
+    def _end_of_log(self, size: int) -> str:
+        descriptor = self._log.fileno()
+        length = os.fstat(descriptor).st_size
+        size = min(size, length)
+        return os.pread(descriptor, size, length - size).decode(errors="replace")
+
+    def _send(self, request: bytes, deadline: float) -> bytearray:
+        """Returns what has arrived meanwhile: a worker may answer as it reads."""
+        rest, received = memoryview(request), bytearray()
+        while True:
+            try:
+                rest = rest[os.write(self._in, rest) :]
+            except BlockingIOError:
+                pass
+            except BrokenPipeError:
+                return received
+            if not rest:
+                return received
+            self._poll.register(self._in, select.POLLOUT)
+            ready = self._wait(deadline)
+            self._poll.unregister(self._in)
+            if self._out in ready:
+                received += self._receive(deadline)
+                if not (_REPLY.match(received) or _REPLY_SO_FAR.fullmatch(received)):
+                    raise self._rubbish(received)
+
+    def _wait(self, deadline: float) -> list[int]:
+        ready = self._poll.poll(max(0, deadline - time.monotonic()) * 1000)
+        if not ready:
+            self._child.terminate()  # which makes it say where it was
+            self._let_it_end()
+            raise self._lost("timeout", f"no answer within {self._timeout:g} s")
+        return [descriptor for descriptor, _ in ready]
+
+    def _receive(self, deadline: float) -> bytes:
+        self._wait(deadline)
+        if data := os.read(self._out, 1 << 16):
+            return data
+        self._let_it_end()
+        status = self._child.returncode
+        if status is None:
+            raise self._lost("crashed", "closed its standard output")
+        if status < 0:
+            raise self._lost("crashed", f"died of a signal: {signal.strsignal(-status)}")
+        raise self._lost("crashed", f"exited with status {status}")
+
+    def _let_it_end(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(0.5)
+
+    def _rubbish(self, received: bytearray) -> WorkerError:
+        shown = ascii(received[:60].decode(errors="replace").split("\n")[0])
+        return self._lost("crashed", f"printed {shown} outside the protocol; use standard error")
+
+    def _lost(self, status: str, reason: str) -> WorkerError:
+        process.raise_if_stopping()
+        log = _COUNT.sub("", self._end_of_log(4000))
+        self.close()
+        if refusal := _REFUSAL.search(log):  # from the simulator
+            return WorkerError("unsupported", refusal[1])
+        cases = _CASE.findall(log)
+        case = int(cases[-1]) - 1 if cases else None
+        return WorkerError(status, reason, case, _CASE.sub("", log).strip())

@@ -1,0 +1,34 @@
+"""Running the files of fieldbench/checks/planted, with or without a fault."""
+
+import random
+
+import fieldbench
+from fieldbench.options import Options
+from fieldbench.runs.run import Run
+from support import ROOT
+
+PLANTED = ROOT / "tests" / "fieldbench" / "checks" / "planted"
+
+
+def planted(file, fault="NONE", cflags=""):
+    """The options that run this file alone."""
+    return {"with_": PLANTED / file, "impl": "user", "cflags": f"-DFAULT={fault} {cflags}"}
+
+
+def statuses(frame):
+    return dict(zip(frame.op, frame.status, strict=True))
+
+
+def checked(field, file, fault="NONE", cflags="", **options):
+    return fieldbench.check(field, **planted(file, fault, cflags), **options)
+
+
+def passes_random_operands(field, op, file, fault, cflags="", count=10_000):
+    (job,) = Run(Options.of(field=field, **planted(file, fault, cflags)), True).groups[0]
+    job.prepare(timeout=60)
+    oracle, rng = job.task.subject.field.oracle, random.Random(0)
+    pairs = [(oracle.random_unit(rng), oracle.random_unit(rng)) for _ in range(count)]
+    with job.built.start() as worker:
+        operands = b"".join(oracle.encode(value) for pair in pairs for value in pair)
+        _, results = worker.ask(f"eval {count} 2 0 {op} 2 0 1", operands, count * oracle.size)
+    return results == b"".join(oracle.encode(oracle.step(op)(*pair)) for pair in pairs)
