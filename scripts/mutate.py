@@ -24,7 +24,7 @@ from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
 from fieldgen.code import Code
-from fieldgen.program import Op, Program, Value
+from fieldgen.ir.word.program import Op, Value, WordProgram
 from fieldgen.targets import portable
 
 SUBJECTS = (
@@ -61,7 +61,7 @@ class Mutant:
     forced: dict[Value, int]  # words that are replaced by constants wherever they are used
 
 
-def _carries(program: Program) -> Iterator[tuple[Op, str]]:
+def _carries(program: WordProgram) -> Iterator[tuple[Op, str]]:
     """Each addition and subtraction, with the note that it stands under."""
     note, count = "start", 0
     seen: Counter[str] = Counter()
@@ -74,7 +74,7 @@ def _carries(program: Program) -> Iterator[tuple[Op, str]]:
             yield op, f"{note}, {op.kind} {count}"
 
 
-def mutants(name: str, program: Program) -> Iterator[Mutant]:
+def mutants(name: str, program: WordProgram) -> Iterator[Mutant]:
     ops = program.live_ops()
     used = {arg for op in ops for arg in op.args}
     chooses = {op.args[0]: op.kind for op in ops if op.kind in ("select", "mask")}
@@ -89,12 +89,12 @@ def mutants(name: str, program: Program) -> Iterator[Mutant]:
         yield Mutant(name, "fold", f"fold {i}", dict.fromkeys(set(words) - {0}, 0))
 
 
-def dead_carries(program: Program) -> int:
+def dead_carries(program: WordProgram) -> int:
     """Those that the bounds prove to be zero, and that are therefore not in the code."""
     return sum(not op.results[1].bound for op, _ in _carries(program))
 
 
-def _source(program: Program, mutant: Mutant) -> str:
+def _source(program: WordProgram, mutant: Mutant) -> str:
     changed = copy.copy(program)
     changed.ops = [
         replace(op, args=tuple(mutant.forced.get(arg, arg) for arg in op.args))

@@ -4,8 +4,9 @@ import json
 import os
 
 from fieldgen import families, spec
+from fieldgen.algebra.digits import split
 from fieldgen.code import FieldCode
-from fieldgen.render import braces, split
+from fieldgen.targets.render import braces
 
 COORDINATES = {1: "modified", 2: "weighted", 3: "jacobian"}  # by genus
 

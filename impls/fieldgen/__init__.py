@@ -2,7 +2,7 @@
 
 from fieldgen import families
 from fieldgen.code import Code
-from fieldgen.offer import Preset, Source
+from fieldgen.protocol import Preset, Source
 from fieldgen.spec import Request, UnknownVariantError, UnsupportedError
 
 __all__ = ["generate", "presets", "source"]

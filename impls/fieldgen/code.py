@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from fieldgen.interpret import count
-from fieldgen.offer import Source
-from fieldgen.program import Program
-from fieldgen.render import render
+from fieldgen.ir.word.interpret import count
+from fieldgen.ir.word.program import WordProgram
+from fieldgen.protocol import Source
+from fieldgen.targets.render import render
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class Code:
     includes: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
-    programs: Mapping[str, Program] = field(default_factory=dict)
+    programs: Mapping[str, WordProgram] = field(default_factory=dict)
     setup: str = ""
     inline: bool = False
 
@@ -50,7 +50,7 @@ class Code:
     def header(self) -> str:
         """The guard depends on the text, so that two fields under one prefix do not compile."""
         return render(
-            "templates/header.h.j2",
+            "header.h.j2",
             P=self.prefix,
             digest=f"{zlib.crc32(self.text.encode()):08X}",
             summary=self.summary,
@@ -84,7 +84,7 @@ class FieldCode(Code):
     constant: Callable[[int], str]
 
     def wrappers(self) -> str:
-        return render("templates/bench_field.c.j2", P=self.prefix)
+        return render("bench_field.c.j2", P=self.prefix)
 
     def usual_labels(self) -> dict[str, str]:
         inverts_zero = {} if "inv" in self.variable_time else {"inverts_zero": "yes"}

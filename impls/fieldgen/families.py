@@ -7,10 +7,14 @@ from typing import Any, Protocol, cast
 
 from fieldgen import spec
 from fieldgen.code import Code, FieldCode
-from fieldgen.offer import Preset
+from fieldgen.protocol import Preset
 
-_PACKAGES = {spec.PrimeField: "prime", spec.BinaryField: "binary", spec.ExtensionField: "extension"}
-_GROUPS = {"curves": "curves", "jacobians": "hyperelliptic curves"}
+_PACKAGES = {
+    spec.PrimeField: "fields.prime",
+    spec.BinaryField: "fields.binary",
+    spec.ExtensionField: "fields.extension",
+}
+_GROUPS = {"groups.elliptic": "curves", "groups.hyperelliptic": "hyperelliptic curves"}
 
 
 class Family(Protocol):
@@ -44,7 +48,7 @@ def family(field: spec.Field) -> Family:
 
 
 def curves(curve: spec.Curve | spec.Jacobian) -> Curves:
-    name = "jacobians" if isinstance(curve, spec.Jacobian) else "curves"
+    name = "groups.hyperelliptic" if isinstance(curve, spec.Jacobian) else "groups.elliptic"
     return cast(Curves, import_module(f"fieldgen.{name}"))
 
 
@@ -61,7 +65,7 @@ def is_for_fields(variant: str) -> bool:
 
 
 def subjects_of(package: str) -> str:
-    return _GROUPS.get(package, f"{package} fields")
+    return _GROUPS.get(package, f"{package.removeprefix('fields.')} fields")
 
 
 def field_under(request: spec.Request, variant: str, prefix: str, grammar: str) -> FieldCode:

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from prime_support import compile_c
+from fieldgen_support.prime import compile_c
 from support import ROOT, bench
 
 

@@ -11,8 +11,8 @@ from fieldbench.cli.gen import TARGETS
 from fieldbench.errors import InputError
 from fieldbench.runs.tuning import decide
 from fieldbench.toolchain.generator import question
-from fieldgen import contests, spec
-from fieldgen.contests import Contest
+from fieldgen import spec, tuning
+from fieldgen.tuning import Contest
 from support import bench
 from support.invented import plain, timed
 
@@ -31,7 +31,7 @@ def tuned_by(choose, request, variant="tuned"):
         held.append(contest)
         return choose(contest.variants)
 
-    return contests.tune(request, variant, judge), held
+    return tuning.tune(request, variant, judge), held
 
 
 def both_modes(variant, latency, throughput, **columns):

@@ -10,8 +10,8 @@ from fieldbench.options import Options
 from fieldbench.runs.run import Observer, Run
 from fieldbench.stats import TIE_GAP
 from fieldbench.store.row import FINDINGS, Row
-from fieldgen import contests, spec
-from fieldgen.contests import Contest
+from fieldgen import spec, tuning
+from fieldgen.tuning import Contest
 
 # Most candidates are thrown away, so only the last two get the whole check.
 _CANDIDATE_EFFORT = 0.05
@@ -65,7 +65,7 @@ def tune(
         outcomes.append(decide(contest, [row for rows in run.rows() for row in rows]))
         return outcomes[-1].winner
 
-    best = contests.tune(request, variant, judge)
+    best = tuning.tune(request, variant, judge)
     if best != variant:
         ops = dict.fromkeys(op for outcome in outcomes for op in outcome.contest.ops)
         best = judge(Contest("confirmation", tuple(ops), (variant, best)), options.effort)

@@ -1,9 +1,9 @@
-"""The targets that print a Program. A new one is a module here and an entry in `assembly`."""
+"""The targets that print a WordProgram. A new one is a module here and an entry in `assembly`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fieldgen.program import Program
+from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
 from fieldgen.targets import aarch64, mips32, portable, x86_64
 
@@ -16,15 +16,15 @@ class Target:
     description: str
     word_bits: int
     carry_flags: bool
-    statements: Callable[[Program, str], list[str]]
+    statements: Callable[[WordProgram, str], list[str]]
     accumulator: bool = False  # whether it has that of targets/mips32.py
     memory_operands: bool = False
     wide_core: bool = False
 
-    def program(self) -> Program:
-        return Program(self.word_bits, self.carry_flags, self.wide_core)
+    def program(self) -> WordProgram:
+        return WordProgram(self.word_bits, self.carry_flags, self.wide_core)
 
-    def body(self, code: Program, prefix: str) -> str:
+    def body(self, code: WordProgram, prefix: str) -> str:
         """The inside of a C function, indented, without a final newline."""
         return "\n".join(f"    {line}" for line in self.statements(code, prefix))
 

@@ -1,4 +1,4 @@
-"""Prints a Program for AArch64: each chain of carries is one assembly statement, the rest is C.
+"""Prints a WordProgram for AArch64: each chain of carries is one assembly statement, the rest is C.
 
 Compilers make good code of products (MUL and UMULH) and allocate 30 registers well, but cannot
 keep a carry in the flags. A chain holds the flags from end to end, so whatever it reads goes first.
@@ -6,7 +6,7 @@ keep a carry in the flags. A chain holds the flags from end to end, so whatever 
 
 from collections.abc import Iterator
 
-from fieldgen.program import Op, Program, Value, Word
+from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 from fieldgen.targets.portable import Printer
 
 # A statement has at most 30 operands: three for each link, and the carries in and out.
@@ -47,7 +47,7 @@ class _Statement:
 
 
 class _ChainPrinter(Printer):
-    def __init__(self, code: Program, prefix: str) -> None:
+    def __init__(self, code: WordProgram, prefix: str) -> None:
         super().__init__(code, prefix)
         self._maker = {word: op for op in self.ops for word in op.results}
         self._readers: dict[Value, list[Op]] = {}
@@ -161,7 +161,7 @@ class _ChainPrinter(Printer):
         self.lines += statement.text()
 
 
-def statements(code: Program, prefix: str) -> list[str]:
+def statements(code: WordProgram, prefix: str) -> list[str]:
     """Loads may move up, but never a store, so arrays may alias as they may in C."""
     printer = _ChainPrinter(code, prefix)
     for op in printer.ops:

@@ -8,7 +8,7 @@ estimates.
 
 from dataclasses import dataclass, replace
 
-from fieldgen.program import Op, Program, Value
+from fieldgen.ir.word.program import Op, Value, WordProgram
 from fieldgen.targets.order import streamed
 
 _REGISTERS = 12
@@ -78,7 +78,7 @@ def _shared_factors(ops: list[Op]) -> int:
     return runs
 
 
-def estimate(code: Program) -> float:
+def estimate(code: WordProgram) -> float:
     """Only its order among programs for one function has a meaning."""
     model = _WIDE if code.wide_core else _WITH_FLAGS if code.carry_flags else _IN_C
     ops = streamed(code).ops

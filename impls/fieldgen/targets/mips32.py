@@ -6,8 +6,8 @@ compiler allocates the registers; all that needs no accumulator is portable C.
 
 from collections.abc import Iterable
 
-from fieldgen.render import render
 from fieldgen.spec import Machine
+from fieldgen.targets.render import render
 
 Operand = str | int  # a C expression, or a constant
 
@@ -21,7 +21,7 @@ def has_extensions(machine: Machine) -> bool:
 
 def helpers(prefix: str, word_bits: int, in_hardware: bool) -> str:
     """The accumulator's C functions. Without the hardware, the integer ones are in plain C."""
-    return render("templates/accumulator.h.j2", P=prefix, W=word_bits, in_hardware=in_hardware)
+    return render("accumulator.h.j2", P=prefix, W=word_bits, in_hardware=in_hardware)
 
 
 def _spelt(operand: Operand) -> str:

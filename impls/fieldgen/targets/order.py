@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from fieldgen.program import Op, Program, Value, Word
+from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,11 @@ class Order:
     pinned: set[Value]
 
 
-def _may_alias(code: Program, a: Op, b: Op) -> bool:
+def _may_alias(code: WordProgram, a: Op, b: Op) -> bool:
     return a.text == b.text or code.separate.isdisjoint((a.text, b.text))
 
 
-def streamed(code: Program) -> Order:
+def streamed(code: WordProgram) -> Order:
     ops = code.live_ops()
     defined = {word: i for i, op in enumerate(ops) for word in op.results}
     last_use = {arg: i for i, op in enumerate(ops) for arg in op.args}

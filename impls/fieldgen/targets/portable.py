@@ -1,13 +1,13 @@
-"""Prints a Program as C statements without branches. templates/words.h.j2 has their helpers."""
+"""Prints a WordProgram as C statements without branches. templates/words.h.j2 has their helpers."""
 
-from fieldgen.program import Op, Program, Value, Word
+from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 from fieldgen.targets.order import streamed
 
 _OPERATORS = {"and": "&", "or": "|", "xor": "^", "mul_low": "*"}
 
 
 class Printer:
-    def __init__(self, code: Program, prefix: str) -> None:
+    def __init__(self, code: WordProgram, prefix: str) -> None:
         self.code = code
         self.prefix = prefix
         self.ops = streamed(code).ops
@@ -120,7 +120,7 @@ class Printer:
                 self.define(op.results[0], self.expression(op, args))
 
 
-def statements(code: Program, prefix: str) -> list[str]:
+def statements(code: WordProgram, prefix: str) -> list[str]:
     """Local names end in an underscore, so that they hide none of the caller's."""
     printer = Printer(code, prefix)
     for op in printer.ops:

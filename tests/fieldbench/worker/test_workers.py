@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fieldbench
-from prime_support import need_sanitizers
+from fieldgen_support.prime import need_sanitizers
 from support import BENCH, bench, csv_rows
 from support.planting import PLANTED, checked, planted, statuses
 

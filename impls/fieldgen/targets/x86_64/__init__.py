@@ -1,11 +1,11 @@
-"""Prints a Program as one GNU inline assembly statement for x86-64 with BMI2 and ADX.
+"""Prints a WordProgram as one GNU inline assembly statement for x86-64 with BMI2 and ADX.
 
 The statement has no memory operands and names its registers, so it compiles the same at every
 optimisation level, with -fPIC, with a frame pointer and under sanitizers. It keeps its constants
 in .rodata, and makes a frame of its own, below the red zone, if it runs out of registers.
 """
 
-from fieldgen.program import Program
+from fieldgen.ir.word.program import WordProgram
 from fieldgen.targets.order import streamed
 from fieldgen.targets.x86_64.instructions import Selector
 from fieldgen.targets.x86_64.registers import BORROWED, CLOBBERED, OPERANDS, POOL, Registers
@@ -13,7 +13,7 @@ from fieldgen.targets.x86_64.registers import BORROWED, CLOBBERED, OPERANDS, POO
 RED_ZONE = 128
 
 
-def allocate(code: Program) -> Registers:
+def allocate(code: WordProgram) -> Registers:
     order = streamed(code)
     registers = Selector(code, order, CLOBBERED).run()
     if registers.frame_slots:
@@ -43,7 +43,7 @@ def _constants(registers: Registers) -> list[str]:
     return [".pushsection .rodata", ".balign 8", f"{POOL}:", *words, ".popsection"]
 
 
-def statements(code: Program, prefix: str) -> list[str]:
+def statements(code: WordProgram, prefix: str) -> list[str]:
     registers = allocate(code)
     lines, operands = [], []
     for name, (expression, is_array) in registers.operands.items():

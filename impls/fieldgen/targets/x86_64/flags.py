@@ -1,6 +1,6 @@
 """Keeps carries in the processor's flags: CF, and OF for a second chain beside the first."""
 
-from fieldgen.program import Op, Value
+from fieldgen.ir.word.program import Op, Value
 from fieldgen.targets.x86_64.registers import Registers, low_byte, low_half
 
 CARRY, OVERFLOW = "c", "o"

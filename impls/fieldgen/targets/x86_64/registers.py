@@ -8,7 +8,7 @@ None of the moves here changes the flags.
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
-from fieldgen.program import Op, Value, Word
+from fieldgen.ir.word.program import Op, Value, Word
 from fieldgen.targets.order import Order
 
 # In order of preference. The compiler may have reserved the last two as frame and base pointers,

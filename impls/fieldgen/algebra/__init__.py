@@ -1,0 +1,1 @@
+"""Arithmetic on Python integers, from which the generator works out its constants."""

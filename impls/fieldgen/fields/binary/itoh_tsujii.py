@@ -1,0 +1,110 @@
+"""Inversion as a power: 1/a = (a^(2^(m-1) - 1))^2. Long runs of squarings become linear maps."""
+
+from collections import Counter
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+from fieldgen.algebra import gf2x
+from fieldgen.algebra.digits import split
+from fieldgen.fields.binary.context import Context, Part
+
+# `masked` reads a whole matrix and is constant-time; `indexed` looks up four bits at a time.
+Tables = Literal["none", "masked", "indexed"]
+
+# For all tables together. More would be quicker in a loop, and slower whenever the cache is cold.
+_MOST_BYTES = {"none": 0, "masked": 64 << 10, "indexed": 160 << 10}
+_FIRST_CACHE_BYTES = 32 << 10
+_SECOND_CACHE_BYTES_PER_CYCLE = 24
+
+
+class Cycles(NamedTuple):
+    """Rough costs of the field's operations."""
+
+    mul: float
+    sqr: float
+
+
+class Link(NamedTuple):
+    """From b_k = a^(2^k - 1) to b_2k = b_k^(2^k) b_k, and on to b_(2k+1) if `and_one`."""
+
+    k: int
+    and_one: bool
+
+
+class Layout(NamedTuple):
+    """The runs of squarings that have a table, and how many bits of an element a table covers.
+
+    With g = z^(2^k), k squarings send a(z) to a(g). A table of the first `span` powers of g
+    evaluates a piece of a, and Horner's rule in g^span joins the pieces.
+    """
+
+    maps: tuple[int, ...]
+    span: int
+
+
+def chain(m: int) -> list[Link]:
+    n = m - 1
+    return [Link(n >> i + 1, bool(n >> i & 1)) for i in reversed(range(n.bit_length() - 1))]
+
+
+def route(k: int, maps: tuple[int, ...]) -> list[int]:
+    """k squarings as tabulated maps, the longest first, and then single squarings."""
+    steps = []
+    for length in (*sorted(maps, reverse=True), 1):
+        steps += [length] * (k // length)
+        k %= length
+    return steps
+
+
+def inverse(field: Context, tables: Tables, cycles: Cycles) -> Part:
+    links = chain(field.m)
+    maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
+    images = gf2x.frobenius_of_z(field.modulus)
+    powers = {k: gf2x.powers(images[k], field.modulus, span + 1) for k in maps}
+    text = field.render(
+        "itoh_tsujii",
+        tables=tables,
+        span=span,
+        rows={k: _rows(field, tables, each) for k, each in powers.items()},
+        links=[(link, Counter(route(link.k, maps))) for link in links],
+    )
+    return Part(text, leaks=tables == "indexed" and bool(maps))
+
+
+def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
+    """The last row is g^span."""
+    *rows, last = powers
+    if tables == "indexed":
+        rows = [row for i in range(0, len(rows), 4) for row in gf2x.span(rows[i : i + 4])]
+    return [split(row, field.stored_words, field.word_bits) for row in (*rows, last)]
+
+
+def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> Layout:
+    row_bytes = field.limbs * field.limb_bits // 8
+    rows_per_bit = 4 if tables == "indexed" else 1
+
+    def size(layout: Layout) -> int:
+        return len(layout.maps) * layout.span * rows_per_bit * row_bytes
+
+    def estimate(layout: Layout) -> float:
+        lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > _FIRST_CACHE_BYTES)
+        each = lookups + (field.m - 1) // layout.span * cycles.mul
+        return sum(each if step > 1 else cycles.sqr for k in runs for step in route(k, layout.maps))
+
+    long_runs = [k for k in runs if k > 1]
+    spans = {min(field.m, -(-field.m // (64 * pieces)) * 64) for pieces in range(1, 9)}
+    layouts = (
+        Layout(maps, span)
+        for count in range(6)
+        for maps in combinations(long_runs, count)
+        for span in sorted(spans)
+    )
+    return min((each for each in layouts if size(each) <= _MOST_BYTES[tables]), key=estimate)
+
+
+def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, evicted: bool) -> float:
+    indexed = tables == "indexed"
+    per_limb = 1 if indexed or "avx512vl" in field.features else 2
+    work = (3 + per_limb * field.limbs) / 3
+    waiting = (row_bytes + 64 * indexed) / _SECOND_CACHE_BYTES_PER_CYCLE if evicted else 0
+    return 25 + field.m / (4 if indexed else 1) * max(work, waiting)

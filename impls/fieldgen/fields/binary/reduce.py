@@ -1,0 +1,67 @@
+"""Reduction in words. Each algorithm defines P_reduce."""
+
+from fieldgen.algebra import gf2x
+from fieldgen.fields.binary.context import Context, Part, joined
+from fieldgen.fields.binary.multiply import add
+from fieldgen.ir.word.program import Value, WordProgram, Words
+from fieldgen.spec import UnsupportedError
+
+_MOST_SHIFTS = 8192
+
+
+def _reciprocal(field: Context) -> int:
+    """z^(m + W) / f, which is z^W alone unless f has a term within a word of the top."""
+    return gf2x.divide(1 << field.m + field.word_bits, field.modulus)[0]
+
+
+def shifts_per_word(field: Context) -> int:
+    return 2 * field.tail.bit_count() + _reciprocal(field).bit_count() - 1
+
+
+def fast(field: Context) -> Part:
+    if shifts_per_word(field) * field.words > _MOST_SHIFTS:
+        terms = field.modulus.bit_count()
+        raise UnsupportedError(f"{terms} terms are too many for `fast` to unroll; use `barrett`")
+    code = field.target.program()
+    field.store(code, "r", fold_words(code, field, field.load_wide(code, "a")))
+    return field.part("reduce", "r = a mod f, a word at a time from the top.", code)
+
+
+def fold_words(code: WordProgram, field: Context, wide: Words) -> list[Value]:
+    """Guide to ECC, Algorithms 2.41 to 2.45, for any polynomial."""
+    width, m = field.word_bits, field.m
+    c = list(wide)
+    for i in reversed(range(m // width, len(c))):
+        start = max(i * width, m)
+        quotient = _quotient(code, field, code.shr(c[i], start % width))
+        for exponent in gf2x.exponents(field.tail):
+            j, count = divmod(start - m + exponent, width)
+            spill = code.shr(quotient, width - count)
+            c = add(code, c, [code.shl(quotient, count), spill], j)
+        c[i:] = [code.and_(c[i], (1 << start % width) - 1)]
+    return c
+
+
+def _quotient(code: WordProgram, field: Context, top: Value) -> Value:
+    """The multiple of f that clears a word, allowing for what folds back into that word."""
+    quotient: Value = 0
+    for exponent in gf2x.exponents(_reciprocal(field)):
+        quotient = code.xor(quotient, code.shr(top, field.word_bits - exponent))
+    return quotient
+
+
+def barrett(field: Context) -> Part:
+    """Two products by P_imul, whatever the polynomial."""
+    high, low = field.target.program(), field.target.program()
+    index, count = divmod(field.m, field.word_bits)
+    wide = [*field.load_wide(high, "a"), 0, 0]
+    words = [high.funnel(wide[i], wide[i + 1], count) for i in range(index, index + field.words)]
+    field.store(high, "r", words)
+    wide = field.load_wide(low, "a")
+    field.store(low, "r", [*wide[:index], low.and_(wide[index], (1 << count) - 1)])
+    reciprocal, _ = gf2x.divide(1 << 2 * field.m, field.modulus)
+    return joined(
+        field.part("high_half", "r = a / z^m, rounded down.", high),
+        field.part("low_half", "r = a mod z^m.", low),
+        Part(field.render("barrett", reciprocal=reciprocal ^ 1 << field.m)),
+    )

@@ -1,0 +1,132 @@
+"""Builds the candidates for each operation and keeps the one with the best estimate."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from fieldgen.algebra import gf2x
+from fieldgen.fields.binary.vector import fold
+from fieldgen.fields.binary.vector.fold import Folding, Method
+from fieldgen.fields.binary.vector.product import Plan, PlanLevel, product, square
+from fieldgen.fields.binary.vector.sums import Sum
+from fieldgen.ir.vector.program import Instruction, VectorProgram
+from fieldgen.targets.vector.cost import estimate
+
+Choice = TypeVar("Choice")
+Operands = Callable[[VectorProgram], Sum]
+
+# Beyond these, folding takes too many rounds and multiplying by shifts too many shifts.
+_MOST_ROUNDS = 4
+_MOST_TERMS = 8
+# In shorter products, four lanes were measured to lose to two, whatever the estimate says.
+_WORDS_FOR_FOUR_LANES = 8
+
+
+def best(choices: Iterable[Choice], build: Callable[[Choice], list[Instruction]]) -> Choice:
+    return min(choices, key=lambda choice: estimate(build(choice)).blended)
+
+
+def plans(words: int, lanes: int) -> list[Plan]:
+    found = []
+    if words < _WORDS_FOR_FOUR_LANES:
+        lanes = min(lanes, 2)
+    for splits in _splits(words):
+        found.append(splits)
+        for depth in range(1, min(len(splits), 2) + 1):
+            found += [
+                (*splits[:depth], PlanLevel("pack", width), *splits[depth:])
+                for width in (2, 4)
+                if width <= lanes
+            ]
+    return found
+
+
+def _splits(words: int) -> Iterator[Plan]:
+    """Halves, in whole limbs or not, and thirds where they are even."""
+    if words <= 3:
+        yield ()
+    sizes = {-(-words // 2), -(-words // 4) * 2 if words < 8 else words}
+    if words % 3 == 0 or words == 5:
+        sizes.add(-(-words // 3))
+    for size in sorted(sizes - {words}):
+        if size < words:
+            yield from ((PlanLevel("split", size), *rest) for rest in _splits(size))
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """`lanes` is the widest register to use. `shifts` lets a fold do without the multiplier."""
+
+    modulus: int
+    lanes: int
+    shifts: bool = True
+
+    @property
+    def m(self) -> int:
+        return gf2x.degree(self.modulus)
+
+    @property
+    def words(self) -> int:
+        return -(-self.m // 64)
+
+    def foldings(self) -> list[Folding]:
+        tail = self.modulus ^ 1 << self.m
+        sparse = self.shifts and tail.bit_count() <= _MOST_TERMS
+        narrow: list[Method] = [1, "shifts"] if sparse else [1]
+        wide: list[Method] = [2] if self.lanes > 1 else []
+        too_slow = (self.m - gf2x.degree(tail)) * _MOST_ROUNDS < self.m - 1
+        too_long = not sparse and gf2x.degree(tail) > max(128, self.m // 2)
+        if too_slow or too_long:
+            firsts: list[Method] = [1, *wide]
+            return [Folding("barrett", first, last) for first in firsts for last in narrow + wide]
+        found = [
+            Folding(kind, first, later)
+            for kind in ("words", "bits")
+            for first in narrow + wide
+            for later in narrow
+        ]
+        if sparse and 2 * gf2x.degree(tail) <= self.m:  # two rounds; more would be too many shifts
+            found.append(Folding("direct", "shifts", "shifts"))
+        if sparse and self.words % 2:
+            found += [Folding("limbs", "shifts", later) for later in narrow]
+        return found
+
+    def wide(self, operands: Operands, limbs: int) -> list[Instruction]:
+        code = VectorProgram()
+        code.store("r", operands(code).limbs(limbs))
+        return code.instructions()
+
+    def reduced(self, operands: Operands, how: Folding | None = None) -> list[Instruction]:
+        """Reduces in the given way, or else in the one that suits these operands best."""
+        how = how or best(self.foldings(), lambda how: self.reduced(operands, how))
+        code = VectorProgram()
+        code.store("r", fold.reduce(operands(code), self.modulus, how).limbs(-(-self.m // 128)))
+        return code.instructions()
+
+    def loaded(self, code: VectorProgram) -> Sum:
+        return Sum.of(code, code.load("a", 2 * self.m - 1))
+
+    @cached_property
+    def folding(self) -> Folding:
+        """The best for a product that is all there at once; other choices are made under it."""
+        return best(self.foldings(), lambda how: self.reduced(self.loaded, how))
+
+    def _judged(self, operands: Operands) -> list[Instruction]:
+        """Barrett's method is so long that the product before it is judged alone."""
+        if self.folding.kind == "barrett":
+            return self.wide(operands, self.words)
+        return self.reduced(operands, self.folding)
+
+    def product(self, plan: Plan) -> Operands:
+        return lambda code: product(code, code.load("a", self.m), code.load("b", self.m), plan)
+
+    def square(self, shuffled: int) -> Operands:
+        return lambda code: square(code, code.load("a", self.m), shuffled)
+
+    def best_product(self) -> Operands:
+        return best(map(self.product, plans(self.words, self.lanes)), self._judged)
+
+    def best_square(self) -> Operands:
+        counts = sorted({0, self.words // 4 * 2, self.words})
+        return best(map(self.square, counts), self._judged)

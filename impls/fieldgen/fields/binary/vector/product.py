@@ -1,0 +1,116 @@
+"""Carry-less products: schoolbook, Karatsuba, and several sub-products in the lanes of one."""
+
+from itertools import combinations, zip_longest
+from typing import Literal, NamedTuple
+
+from fieldgen.fields.binary.vector.sums import Sum, add_words, lined_up
+from fieldgen.ir.vector.program import NO_WORD, VectorProgram, Word
+
+Pair = tuple[list[Word], list[Word]]
+
+
+class PlanLevel(NamedTuple):
+    """`split`: Karatsuba on pieces of `size` words. `pack`: `size` products side by side."""
+
+    kind: Literal["split", "pack"]
+    size: int
+
+
+# The steps to take, outermost first. What is left after them is done by schoolbook.
+Plan = tuple[PlanLevel, ...]
+
+
+def product(code: VectorProgram, a: list[Word], b: list[Word], plan: Plan) -> Sum:
+    return products(code, [(a, b)], plan)[0]
+
+
+def products(code: VectorProgram, pairs: list[Pair], plan: Plan) -> list[Sum]:
+    if not plan:
+        return [schoolbook(code, a, b) for a, b in pairs]
+    take = _karatsuba if plan[0].kind == "split" else _in_lanes
+    results = take(code, pairs, plan[0].size, plan[1:])
+    return [result.known_below(_length(*pair)) for result, pair in zip(results, pairs, strict=True)]
+
+
+def _length(a: list[Word], b: list[Word]) -> int:
+    """Of the product, in bits."""
+    lengths = [sum(word.bits << 64 * i for i, word in enumerate(x)).bit_length() for x in (a, b)]
+    return sum(lengths) - 1 if all(lengths) else 0
+
+
+def schoolbook(code: VectorProgram, a: list[Word], b: list[Word]) -> Sum:
+    """Highest column first, since a reduction starts from the top."""
+    total = Sum(code)
+    for k in reversed(range(len(a) + len(b) - 1)):
+        for i in range(max(0, k - len(b) + 1), min(k + 1, len(a))):
+            total.add(code.clmul(a[i], b[k - i]), k)
+    return total
+
+
+def _karatsuba(code: VectorProgram, pairs: list[Pair], size: int, rest: Plan) -> list[Sum]:
+    """One level with any number k of pieces, which takes k (k + 1) / 2 sub-products.
+
+    With x = z^(64 size), ab = (sum of x^i) (sum of a_i b_i x^i)
+                               + the sum over i < j of (a_i + a_j) (b_i + b_j) x^(i + j).
+    """
+    wanted: list[Pair] = []
+    for a, b in pairs:
+        wanted += zip(_evaluations(code, a, size), _evaluations(code, b, size), strict=True)
+    found = iter(products(code, wanted, rest))
+    results = []
+    for a, _ in pairs:
+        pieces = _highest_first(len(a), size)
+        diagonal, total = Sum(code), Sum(code)
+        for i in pieces:
+            diagonal.add_sum(next(found).compacted(), i)
+        for i in pieces:
+            total.add_sum(diagonal, i)
+        for i, j in combinations(pieces, 2):
+            total.add_sum(next(found).compacted(), i + j)
+        results.append(total)
+    return results
+
+
+def _highest_first(length: int, size: int) -> list[int]:
+    return list(reversed(range(0, length, size)))
+
+
+def _evaluations(code: VectorProgram, a: list[Word], size: int) -> list[list[Word]]:
+    pieces = [lined_up(code, a[i : i + size]) for i in _highest_first(len(a), size)]
+    sums = [
+        [add_words(code, x, y) for x, y in zip_longest(low, high, fillvalue=NO_WORD)]
+        for high, low in combinations(pieces, 2)
+    ]
+    return pieces + sums
+
+
+def _in_lanes(code: VectorProgram, pairs: list[Pair], lanes: int, rest: Plan) -> list[Sum]:
+    """Products of like length share a register, the longest first."""
+    order = sorted(range(len(pairs)), key=lambda i: -len(pairs[i][0]))
+    results = [Sum(code) for _ in pairs]
+    for start in range(0, len(order), lanes):
+        group = order[start : start + lanes]
+        if len(group) == 1:
+            results[group[0]] = product(code, *pairs[group[0]], rest)
+            continue
+        a, b = (packed(code, [pairs[i][side] for i in group]) for side in (0, 1))
+        for offset, term in product(code, a, b, rest).compacted().collected():
+            for lane, i in enumerate(group):
+                results[i].add(code.lane(term, lane), offset)
+    return results
+
+
+def packed(code: VectorProgram, operands: list[list[Word]]) -> list[Word]:
+    """One operand in each lane."""
+    return [
+        Word(code.pack([code.move(word, column[0].half) for word in column]), column[0].half)
+        for column in zip_longest(*operands, fillvalue=NO_WORD)
+    ]
+
+
+def square(code: VectorProgram, a: list[Word], shuffled: int) -> Sum:
+    """The lowest `shuffled` words are squared by byte shuffles, the others by the multiplier."""
+    total = Sum(code)
+    for i, word in reversed(list(enumerate(a))):
+        total.add(code.spread(word) if i < shuffled else code.clmul(word, word), 2 * i)
+    return total

@@ -1,0 +1,143 @@
+"""The many ways to write mul and sqr for one modulus, and the choice among them.
+
+The cost model chooses unless the variant names a form, as `bench gen --tune` does.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fieldgen.fields.prime.kernels import Kernels
+from fieldgen.fields.prime.products import Product, squares
+from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.top_first import TopFirst
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import EVERY_READ, WordProgram
+from fieldgen.spec import UnsupportedError
+from fieldgen.targets import cost
+
+# A form's last part, and its `WordProgram.staged_reads`.
+_STAGINGS = {"load0": 0, "load1": 1, "load2": 2, "loadall": EVERY_READ}
+_MOST_STAGED_WORDS = 5
+# An interleaved form keeps the multiplier and the adders busy at once, which the model cannot see.
+_OVERLAP = 0.98
+
+
+@dataclass(frozen=True)
+class Form:
+    """`function` is mul, sqr or reduce; the last has no product."""
+
+    kernels: Kernels
+    function: str
+    reduction: Reduction
+    product: Product | None = None
+    arrangement: str = ""
+    staging: str = ""
+
+    @property
+    def name(self) -> str:
+        staging = self._staging() if self.kernels.target.memory_operands else ""
+        return "-".join(filter(None, (self.arrangement, self.reduction.name, staging)))
+
+    def _formula(self, code: WordProgram) -> Number:
+        modulus = self.kernels.modulus
+        if self.product is None:
+            return self.reduction.reduce(code, modulus.wide(code, "a"))
+        if self.function == "sqr":
+            return self.reduction.square(code, modulus.element(code, "a"), self.product)
+        return self.reduction.multiply(code, *self.kernels.operands(code), self.product)
+
+    def _staging(self) -> str:
+        """As measured, extra loads pay in short code, and beside Montgomery's many products."""
+        if self.staging:
+            return self.staging
+        is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
+        if is_short and self.kernels.target.wide_core and self.kernels.modulus.words > 3:
+            return "load1"
+        if isinstance(self.reduction, TopFirst):
+            return "load0"
+        return "loadall" if is_short or self.reduction.interleaved else "load1"
+
+    @cached_property
+    def code(self) -> WordProgram:
+        code = self.kernels.program(self._formula)
+        code.staged_reads = _STAGINGS[self._staging()]
+        return code
+
+    @cached_property
+    def cost(self) -> float:
+        return cost.estimate(self.code) * (_OVERLAP if self.reduction.interleaved else 1)
+
+    def stagings(self) -> list["Form"]:
+        """The model cannot tell these apart. Only a target with memory operands has any."""
+        if not self.kernels.target.memory_operands:
+            return [self]
+        return [replace(self, staging=staging) for staging in _STAGINGS]
+
+
+def of_function(
+    kernels: Kernels,
+    function: str,
+    product: Product | None,
+    reductions: Sequence[Reduction],
+    rearranged: bool = False,
+) -> list[Form]:
+    """`rearranged` says that the product is schoolbook, and need not be the textbook's."""
+    if function == "mul":
+        return [Form(kernels, function, reduction, product) for reduction in reductions]
+    general = [reduction for reduction in reductions if not isinstance(reduction, TopFirst)]
+    separate = [reduction for reduction in general if not reduction.interleaved] or general
+    products = {"": product if function == "sqr" else None}
+    if product and function == "sqr" and rearranged and kernels.target.carry_flags:
+        others = squares.arrangements(kernels.modulus).items()
+        products |= {name: replace(product, square=square) for name, square in others}
+    found = [Form(kernels, function, r, p, name) for r in separate for name, p in products.items()]
+    if function == "sqr":
+        early = [r for r in reductions if isinstance(r, TopFirst) and r.suits_squares]
+        # These square the words below the top one, which have no spare bit.
+        plain = [name for name in products if name in ("", "packed")]
+        found += [Form(kernels, function, r, products[name], name) for r in early for name in plain]
+    return found
+
+
+def cheapest(forms: Iterable[Form]) -> Form:
+    return min(forms, key=lambda form: form.cost)
+
+
+def leading(forms: Iterable[Form], count: int) -> list[Form]:
+    """The cheapest few. Forms of equal cost are one program under several names."""
+    by_cost = {form.cost: form for form in reversed(list(forms))}
+    return [by_cost[key] for key in sorted(by_cost)[:count]]
+
+
+def _named(forms: Sequence[Form], name: str) -> Form:
+    for form in forms:
+        for staged in form.stagings():
+            if staged.name == name:
+                return staged
+    known = ", ".join(form.name for form in leading(forms, 3))
+    raise UnsupportedError(f"{forms[0].function} has no form {name} here; some are {known}")
+
+
+def choices(forms: Mapping[str, list[Form]], names: Mapping[str, str]) -> list[dict[str, Form]]:
+    """For each representation, the cheapest form of each function. `names` fixes some of them."""
+    named = {function: _named(forms[function], name) for function, name in names.items()}
+    factors = dict.fromkeys(form.reduction.factor for form in named.values() or forms["reduce"])
+    if named and len(factors) > 1:
+        raise UnsupportedError("these forms of mul and sqr hold elements in different ways")
+    return [
+        {
+            function: named.get(function)
+            or cheapest(form for form in listed if form.reduction.factor == factor)
+            for function, listed in forms.items()
+        }
+        for factor in factors
+    ]
+
+
+def total_cost(choice: Mapping[str, Form]) -> float:
+    return choice["mul"].cost + choice["sqr"].cost
+
+
+def choose(forms: Mapping[str, list[Form]], names: Mapping[str, str]) -> dict[str, Form]:
+    return min(choices(forms, names), key=total_cost)

@@ -1,0 +1,37 @@
+"""The products that are C templates: in SIMD registers, in doubles, and on threads."""
+
+from dataclasses import dataclass
+
+from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.spec import Machine, UnsupportedError
+
+
+@dataclass(frozen=True)
+class Layout:
+    """An operand is cut into `count` limbs of `bits` bits."""
+
+    template: str
+    bits: int
+    count: int
+    lanes: int = 1
+    includes: tuple[str, ...] = ()
+    cflags: tuple[str, ...] = ()
+
+
+def _cut(modulus: Modulus, exact_bits: int) -> tuple[int, int]:
+    """The widest limbs whose column sums stay below 2^exact_bits, and how many there are."""
+    cuts = ((bits, -(-modulus.bits // bits)) for bits in range(exact_bits // 2, 0, -1))
+    return next((bits, count) for bits, count in cuts if count << (2 * bits) <= 1 << exact_bits)
+
+
+def layout(name: str, modulus: Modulus, machine: Machine, portable: bool) -> Layout:
+    if name == "float":
+        return Layout("prime/float.h.j2", *_cut(modulus, 53))
+    if name == "delayed-carry-omp":
+        template = "prime/threads.h.j2"
+        return Layout(template, modulus.word_bits, modulus.words, cflags=("-fopenmp",))
+    if portable or machine.portable or "sse2" not in machine.features:
+        raise UnsupportedError("simd needs SSE2 or AVX2 intrinsics")
+    lanes, flag = (4, "-mavx2") if "avx2" in machine.features else (2, "-msse2")
+    bits, count = _cut(modulus, 63)  # one bit is left for the carry from the column below
+    return Layout("prime/simd.h.j2", bits, count, lanes, ("immintrin.h",), (flag,))

@@ -1,0 +1,41 @@
+"""What every reduction offers."""
+
+from dataclasses import dataclass, field, fields
+
+from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.prime.products import Product
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import WordProgram
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """An element x is held as x * factor mod p, and `reduce` divides by the factor."""
+
+    modulus: Modulus
+    interleaved: bool = field(default=False, kw_only=True)
+
+    @property
+    def description(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """Tells the reductions of one modulus apart: the class, and the options that are set."""
+        options = [(option.name, getattr(self, option.name)) for option in fields(self)[1:]]
+        parts = [key if value is True else f"{key}{value}" for key, value in options if value]
+        return "-".join([type(self).__name__.lower(), *parts])
+
+    @property
+    def factor(self) -> int:
+        return 1
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        """The canonical residue of x / factor, for x up to the modulus's `wide_limit`."""
+        raise NotImplementedError
+
+    def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:
+        return self.reduce(code, product.multiply(code, a, b))
+
+    def square(self, code: WordProgram, a: Number, product: Product) -> Number:
+        return self.reduce(code, product.square(code, a))

@@ -1,0 +1,82 @@
+"""Pseudo-Mersenne reduction: for p = 2^k - c, the part of x above 2^k comes back times c."""
+
+from dataclasses import dataclass
+
+from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.multiples import add_multiple
+from fieldgen.ir.word import number
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import WordProgram
+
+
+def offset(modulus: Modulus) -> int:
+    """c, where p = 2^k - c."""
+    return (1 << modulus.bits) - modulus.p
+
+
+def applies(modulus: Modulus) -> bool:
+    """c has at most about half of p's bits."""
+    return offset(modulus).bit_length() <= min(modulus.bits // 2 + 1, max(1, modulus.bits - 2))
+
+
+def settle(
+    code: WordProgram, modulus: Modulus, low: Number, biased: Number, carry: int = 0
+) -> Number:
+    """x mod p for x < 2p, given x + c as low + biased + carry.
+
+    Bit k of x + c says whether x >= p. If so the bits below are x - p; if not, c is taken back.
+    """
+    c = number.constant(code, offset(modulus))
+    total = number.add(code, low, biased, carry)
+    code.note("take c back unless the sum reached 2^k")
+    reached = code.narrow(number.shift_right(code, total, modulus.bits).word(0), 1)
+    back = [code.xor(reached, 1)] if c.bound == 1 else code.select(reached, c.words, [0] * len(c))
+    kept = number.low_bits(code, total, modulus.bits)
+    return number.sub(code, kept, number.bounded(code, back), modulus.p - 1)
+
+
+@dataclass(frozen=True)
+class Fold(Reduction):
+    """`aligned` folds first at a word boundary, which needs no shifting of the upper half.
+
+    `shifts` multiplies by a sparse c without products. `biased` ends with `settle`, which takes
+    fewer instructions than a subtraction and a choice, but longer.
+    """
+
+    aligned: bool = False
+    shifts: bool = False
+    biased: bool = False
+
+    @property
+    def description(self) -> str:
+        return "pseudo-Mersenne"
+
+    def _fold(self, code: WordProgram, x: Number, bits: int) -> Number:
+        code.note(f"fold at 2^{bits}")
+        high, low = number.shift_right(code, x, bits), number.low_bits(code, x, bits)
+        code.folds.append(high.words)
+        factor = offset(self.modulus) << (bits - self.modulus.bits)
+        return add_multiple(code, low, high, factor, self.shifts)
+
+    def _last_fold(self, code: WordProgram, x: Number) -> Number:
+        modulus, c = self.modulus, offset(self.modulus)
+        code.note(f"fold at 2^{modulus.bits}, and add c")
+        high = number.shift_right(code, x, modulus.bits)
+        low = number.low_bits(code, x, modulus.bits)
+        code.folds.append(high.words)
+        if c == 1:
+            return settle(code, modulus, low, high, carry=1)
+        high = number.add(code, high, number.constant(code, 1))
+        return settle(code, modulus, low, add_multiple(code, number.ZERO, high, c, self.shifts))
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        modulus, k = self.modulus, self.modulus.bits
+        boundary = modulus.words * code.word_bits
+        if self.aligned and x.bound >> boundary:
+            x = self._fold(code, x, boundary)
+        while x.bound >= 2 * modulus.p:
+            if self.biased and (1 << k) + (x.bound >> k) * offset(modulus) <= 2 * modulus.p:
+                return self._last_fold(code, x)
+            x = self._fold(code, x, k)
+        return modulus.canonical(code, x)

@@ -1,0 +1,127 @@
+"""Montgomery reduction: add the multiple of p that clears the low words, and drop them."""
+
+from dataclasses import dataclass
+
+from fieldgen.fields.prime.products import Product
+from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.multiples import add_multiple
+from fieldgen.ir.word import number
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import Value, WordProgram
+
+
+@dataclass(frozen=True)
+class Montgomery(Reduction):
+    """With the defaults this is the textbook REDC, a word at a time after the product.
+
+    `interleaved` puts each step after a row of the product. `stride` clears that many words a
+    step. `shifts` multiplies by a sparse p without products. `jumps` replaces all steps but the
+    last two by x / 2^w = (x >> w) + x[0] (2^-w mod p), which needs no quotient word; the last two
+    bring the sum, now a word longer, back under 2p.
+    """
+
+    stride: int = 1
+    shifts: bool = False
+    jumps: bool = False
+
+    @property
+    def description(self) -> str:
+        return f"Montgomery, {'interleaved' if self.interleaved else 'separate'}"
+
+    @property
+    def factor(self) -> int:
+        return 1 << (self.modulus.words * self.modulus.word_bits)
+
+    def _schedule(self) -> list[int]:
+        """The words that each step clears; 0 stands for a jump."""
+        jumps = max(0, self.modulus.words - 2) if self.jumps else 0
+        whole, rest = divmod(self.modulus.words - jumps, self.stride)
+        return [0] * jumps + [rest] * bool(rest) + [self.stride] * whole
+
+    def quotient(self, code: WordProgram, x: Number, count: int) -> Number:
+        """-x / p mod 2^(count w)."""
+        modulus, bits = self.modulus, count * code.word_bits
+        if modulus.array:
+            inverse = code.load_word(modulus.array, modulus.words)
+            return number.bounded(code, [code.mul_low(x.word(0), inverse)])
+        digits = number.constant(code, -pow(modulus.p, -1, 1 << bits) % (1 << bits))
+        if count == 1:
+            return number.bounded(code, [code.mul_low(x.word(0), digits.word(0))])
+        top = [code.mul_low(x.word(i), digits.word(1 - i)) for i in range(2)]
+        low, high = code.mul(x.word(0), digits.word(0))
+        return number.bounded(code, [low, code.add(high, code.add(*top)[0])[0]])
+
+    def _step(self, code: WordProgram, x: Number, count: int) -> Number:
+        modulus, bits = self.modulus, (count or 1) * code.word_bits
+        if not count or (not modulus.array and (modulus.p + 1) % (1 << bits) == 0):
+            code.note(f"divide by 2^{bits}: the low part times 2^-{bits} mod p, plus the rest")
+            low, rest = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
+            return add_multiple(code, rest, low, pow(2, -bits, modulus.p), self.shifts)
+        code.note(f"add a multiple of p, and divide by 2^{bits}")
+        quotient = self.quotient(code, x, count)
+        if modulus.array:
+            x = number.add_row(code, x, modulus.value(code), quotient.word(0))
+        else:
+            x = add_multiple(code, x, quotient, modulus.p, self.shifts)
+        return number.shift_right(code, x, bits)
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        """The upper half waits until the end, which spares carrying through it at every step."""
+        bits = self.factor.bit_length() - 1
+        total, upper = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
+        for count in self._schedule():
+            total = self._step(code, total, count)
+        code.note("add the upper half")
+        return self.modulus.canonical(code, number.add(code, total, upper))
+
+    def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:
+        if not self.interleaved:
+            return super().multiply(code, a, b, product)
+        total = number.ZERO
+        done = 0
+        for count in self._schedule():
+            for offset in range(count or 1):
+                code.note(f"row {done}")
+                total = number.add_row(code, total, a, b.word(done), offset)
+                done += 1
+            total = self._step(code, total, count)
+        return self.modulus.canonical(code, total)
+
+
+@dataclass(frozen=True)
+class OneWord(Reduction):
+    """With q = x / p mod 2^w, x - qp has a zero low word, so only the high words are subtracted."""
+
+    @property
+    def description(self) -> str:
+        return "Montgomery, one word"
+
+    @property
+    def factor(self) -> int:
+        return 1 << self.modulus.word_bits
+
+    def _high_word(self, code: WordProgram, x: Number) -> Value:
+        p = self.modulus.p
+        return code.mul(p, code.mul_low(x.word(0), pow(p, -1, 1 << code.word_bits)))[1]
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        multiple = self._high_word(code, x)
+        raised = code.sub(code.add(x.word(1), self.modulus.p)[0], multiple)[0]
+        difference, borrow = code.sub(x.word(1), multiple)
+        return number.bounded(code, code.select(borrow, [difference], [raised]), self.modulus.p - 1)
+
+
+@dataclass(frozen=True)
+class HalfWord(OneWord):
+    """x has no high word, so that of qp is -x / 2^w mod p as it stands, with no correction."""
+
+    @property
+    def description(self) -> str:
+        return "Montgomery, half a word"
+
+    @property
+    def factor(self) -> int:
+        return -(1 << self.modulus.word_bits)
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        return number.bounded(code, [self._high_word(code, x)])

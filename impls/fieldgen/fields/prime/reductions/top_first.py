@@ -1,0 +1,87 @@
+"""Pseudo-Mersenne reduction that starts at the top, so that one pass over the words suffices."""
+
+from dataclasses import dataclass
+
+from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.prime.products import Product
+from fieldgen.fields.prime.reductions import fold
+from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.ir.word import number
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import Value, WordProgram
+
+
+def _factor(modulus: Modulus) -> int:
+    """What a word of the upper half comes back times."""
+    return fold.offset(modulus) << (modulus.words * modulus.word_bits - modulus.bits)
+
+
+def applies(modulus: Modulus) -> bool:
+    """The factor is so small that what passes 2^k comes back as a single word."""
+    return modulus.words > 2 and _factor(modulus).bit_length() < modulus.word_bits // 2
+
+
+@dataclass(frozen=True)
+class TopFirst(Reduction):
+    """Folding the top word first says how much passes 2^k, to within one p. That comes back at
+    the bottom, in the same pass as the other upper words.
+
+    `interleaved` takes the top word from the top words' product, before any carry reaches it.
+    After the shorter product of `sqr`, only that measures faster than two folds.
+    """
+
+    @property
+    def description(self) -> str:
+        return "pseudo-Mersenne"
+
+    @property
+    def name(self) -> str:
+        return "top-first" + "-early" * self.interleaved
+
+    @property
+    def suits_squares(self) -> bool:
+        """`square` doubles the top word, and so needs a spare bit."""
+        return self.interleaved and self.modulus.bits % self.modulus.word_bits > 0
+
+    def _folded(self, code: WordProgram, x: Number, top: Value) -> Number:
+        """The residue of x plus `top` in the highest word of the upper half."""
+        modulus, last = self.modulus, self.modulus.words - 1
+        at = modulus.bits - last * code.word_bits
+        code.note("fold the top word")
+        code.folds.append([top])
+        head, tail = number.bounded(code, [x.word(last)]), number.bounded(code, [top])
+        head = number.add_row(code, head, tail, _factor(modulus))
+        code.note(f"fold what passes 2^{modulus.bits}, and the other upper words")
+        over = number.shift_right(code, head, at)
+        upper = number.shift_right(code, x, modulus.words * code.word_bits)
+        code.folds += [over.words, upper.words]
+        back = code.mul_low(over.word(0), fold.offset(modulus))
+        total = number.bounded(code, [*x.padded(last), number.low_bits(code, head, at).word(0)])
+        total = number.add_row_between(code, total, upper, _factor(modulus), under=back)
+        return modulus.canonical(code, total)
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        top = 2 * self.modulus.words - 1
+        return self._folded(code, number.low_bits(code, x, top * code.word_bits), x.word(top))
+
+    def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:
+        if not self.interleaved:
+            return super().multiply(code, a, b, product)
+        last = self.modulus.words - 1
+        x = product.multiply(code, a, number.bounded(code, b.words[:last]))
+        code.note(f"row {last}, without the upper word of its top product")
+        low, high = code.mul(a.word(last), b.word(last))
+        lower = number.bounded(code, a.words[:last])
+        x = number.add_row_between(code, x, lower, b.word(last), last, over=low)
+        return self._folded(code, x, high)
+
+    def square(self, code: WordProgram, a: Number, product: Product) -> Number:
+        if not self.suits_squares:
+            return super().square(code, a, product)
+        last = self.modulus.words - 1
+        lower, top = number.bounded(code, a.words[:last]), a.word(last)
+        x = product.square(code, lower)
+        code.note("the top word times twice the words below it, and the lower word of its square")
+        low, high = code.mul(top, top)
+        x = number.add_row_between(code, x, lower, code.shl(top, 1), last, over=low)
+        return self._folded(code, x, high)

@@ -1,0 +1,1 @@
+"""The groups that are built over a field."""

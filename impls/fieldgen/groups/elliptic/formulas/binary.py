@@ -1,0 +1,80 @@
+"""y^2 + xy = x^3 + ax^2 + b in characteristic 2."""
+
+from fieldgen.groups.elliptic.formulas.system import Point, System
+from fieldgen.ir.formula.value import Value
+
+
+class BinaryCurve(System):
+    def equation(self, p: Point) -> Value:
+        x, y = p
+        return (x + self.a) * x**2 + self.b + y * (x + y)
+
+    def negate(self, p: Point) -> Point:
+        x, y, *rest = p
+        return x, y + (x * rest[0] if rest else x), *rest
+
+
+class Affine(BinaryCurve):
+    members = ("x", "y")
+    meaning = "affine coordinates"
+
+    def quotient(self, numerator: Value, denominator: Value) -> Value:
+        return numerator * denominator.inverse()
+
+    def double(self, p: Point) -> Point:
+        x, y = p
+        slope = x + self.quotient(y, x)
+        return self._third(p, slope**2 + slope + self.a, slope)
+
+    def add(self, p: Point, q: Point) -> Point:
+        (x1, y1), (x2, y2) = p, q
+        slope = self.quotient(y1 + y2, x1 + x2)
+        return self._third(p, slope**2 + slope + (x1 + x2) + self.a, slope)
+
+    @staticmethod
+    def _third(p: Point, x3: Value, slope: Value) -> Point:
+        x1, y1 = p
+        return x3, slope * (x1 + x3) + x3 + y1
+
+
+class AffineByDivision(Affine):
+    def quotient(self, numerator: Value, denominator: Value) -> Value:
+        return numerator / denominator
+
+
+class LopezDahab(BinaryCurve):
+    members = ("x", "y", "z")
+    meaning = "Lopez-Dahab coordinates: (x / z, y / z^2)"
+
+    def normalise(self, p: Point, z_inverse: Value) -> Point:
+        return p[0] * z_inverse, p[1] * z_inverse**2
+
+    def double(self, p: Point) -> Point:
+        """López and Dahab's doubling where b = 1, and else Lange's, which does without b."""
+        x, y, z = p
+        if self.b.is_constant(1):
+            x3, z3 = x**4 + z**4, x**2 * z**2
+            return x3, z**4 * z3 + x3 * (self.a * z3 + y**2 + z**4), z3
+        c = x**2 + y
+        d, z3 = x * z * c, (x * z) ** 2
+        x3 = c**2 + d + self.a * z3
+        return x3, (z3 + d) * x3 + x**4 * z3, z3
+
+    def add(self, p: Point, q: Point) -> Point:
+        """Higuchi and Takagi's addition."""
+        (x1, y1, z1), (x2, y2, z2) = p, q
+        if z2.is_constant(1):
+            return self._add_affine(p, x2, y2)
+        a, b = x1 * z2, x2 * z1
+        g, h = y1 * z2**2, y2 * z1**2
+        f, j = a**2 + b**2, (g + h) * (a + b)
+        x3, z3 = a * (h + b**2) + b * (a**2 + g), f * (z1 * z2)
+        return x3, (a * j + f * g) * f + (j + z3) * x3, z3
+
+    def _add_affine(self, p: Point, x2: Value, y2: Value) -> Point:
+        """The mixed addition of Al-Daoud, Mahmod, Rushdan and Kilicman."""
+        x1, y1, z1 = p
+        a, b = y1 + y2 * z1**2, x1 + x2 * z1
+        c = b * z1
+        x3, z3 = a**2 + c * (a + b**2 + self.a * c), c**2
+        return x3, (x2 * z3 + x3) * (a * c + z3) + (x2 + y2) * z3**2, z3

@@ -1,0 +1,82 @@
+"""Ladders on x = X / Z alone. The state is two points whose difference has the abscissa x."""
+
+from collections.abc import Callable
+
+from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
+from fieldgen.ir.formula.program import ELEMENT, FLAG, Formula, Shape
+from fieldgen.ir.formula.value import Value, constant, named
+
+STATE = Shape("ladder", ("x0", "z0", "x1", "z1"))
+XZ = Shape("point", ("x", "z"))
+
+
+def _step(function: Callable[[Point, Value, Value], Point]) -> Formula:
+    summary = "r = (2 s0, s0 + s1), or (2 s1, s0 + s1) if swap is 1"
+    inputs = {"s": STATE, "x": ELEMENT, "swap": FLAG}
+    return Formula(summary, function, {"r": STATE}, inputs, hot=True, loose=("r", "s"))
+
+
+def _exchange(s: Point, swap: Value) -> Point:
+    return tuple(swap.choose(mine, other) for mine, other in zip(s, s[2:] + s[:2], strict=True))
+
+
+_SWAP = Formula(
+    "r = s, fully reduced, with its points exchanged if swap is 1",
+    _exchange,
+    {"r": STATE},
+    {"s": STATE, "swap": FLAG},
+    hot=True,
+    loose=("s",),
+)
+
+
+def montgomery(a: Value) -> dict[str, Formula]:
+    """Montgomery's formulas for by^2 = x^3 + ax^2 + x."""
+    a24 = named((a + 2) / 4, "a24")
+
+    def double(total: Value, difference: Value) -> Point:
+        e = total**2 - difference**2
+        return total**2 * difference**2, e * (difference**2 + a24 * e)
+
+    def step(s: Point, x: Value, swap: Value) -> Point:
+        x0, z0, x1, z1 = s
+        u, v = (x0 + z0) * (x1 - z1), (x0 - z0) * (x1 + z1)
+        doubled = double(swap.choose(x0 + z0, x1 + z1), swap.choose(x0 - z0, x1 - z1))
+        return *doubled, (u + v) ** 2, x * (u - v) ** 2
+
+    return {
+        "point_double": Formula(
+            "r = 2p", lambda p: double(p[0] + p[1], p[0] - p[1]), {"r": XZ}, {"p": XZ}
+        ),
+        "ladder_step": _step(step),
+        "ladder_swap": _SWAP,
+    }
+
+
+def lopez_dahab(b: Value) -> dict[str, Formula]:
+    """López and Dahab's formulas (1999) for y^2 + xy = x^3 + ax^2 + b."""
+    root_b = constant(b.ring, b.ring.sqrt(b.number) or 0, "root_b")
+
+    def step(s: Point, x: Value, swap: Value) -> Point:
+        x0, z0, x1, z1 = s
+        u, v = x0 * z1, x1 * z0
+        xx, zz = swap.choose(x0, x1) ** 2, swap.choose(z0, z1) ** 2
+        return (xx + root_b * zz) ** 2, xx * zz, x * (u + v) ** 2 + u * v, (u + v) ** 2
+
+    def recover(s: Point, p: Point) -> Point:
+        (x0, z0, x1, z1), (x, y) = s, p
+        inverse = (x * z1 * z0).inverse()
+        x3 = x0 * (x * z1) * inverse
+        t = (x0 + x * z0) * (x1 + x * z1) + (x**2 + y) * (z0 * z1)
+        return x3, (x + x3) * (t * inverse) + y
+
+    return {
+        "ladder_step": _step(step),
+        "ladder_swap": _SWAP,
+        "ladder_recover": Formula(
+            "r = s0, where s1 = s0 + p and both are finite",
+            recover,
+            {"r": AFFINE},
+            {"s": STATE, "p": AFFINE},
+        ),
+    }

@@ -1,0 +1,100 @@
+"""What a coordinate system has to define, and the formulas that follow from it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from fieldgen.ir.formula.program import ELEMENT, FLAG, Formula, Shape
+from fieldgen.ir.formula.value import Value, constant
+
+Point = tuple[Value, ...]
+
+AFFINE = Shape("affine", ("x", "y"))
+
+
+@dataclass(frozen=True)
+class System(ABC):
+    """Coordinates on the curve with coefficients a and b.
+
+    Where there is a coordinate z, it is the third, and zero for infinity. `add` is for finite
+    points; for opposite ones it must give z = 0, and for equal ones x = y = z = 0.
+    """
+
+    a: Value
+    b: Value
+
+    members: ClassVar[tuple[str, ...]]
+    meaning: ClassVar[str]
+
+    @property
+    def one(self) -> Value:
+        return constant(self.a.ring, 1)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape("point", self.members) if "z" in self.members else AFFINE
+
+    @abstractmethod
+    def equation(self, p: Point) -> Value:
+        """Zero if the affine point is on the curve."""
+
+    @abstractmethod
+    def negate(self, p: Point) -> Point:
+        """For a point in these coordinates or in affine ones."""
+
+    @abstractmethod
+    def double(self, p: Point) -> Point: ...
+
+    @abstractmethod
+    def add(self, p: Point, q: Point) -> Point: ...
+
+    def lift(self, p: Point) -> Point:
+        """The coordinates of a finite affine point."""
+        return (*p, *[self.one] * (len(self.members) - 2))
+
+    def normalise(self, p: Point, z_inverse: Value) -> Point:
+        return p[0] * z_inverse, p[1] * z_inverse
+
+    def formulas(self) -> dict[str, Formula]:
+        """By the name of the C function. Mixed addition is addition with the constants folded."""
+        r, p = {"r": self.shape}, {"p": self.shape}
+        to_affine, of_affine = {"r": AFFINE}, {"p": AFFINE}
+        return {
+            "affine_equation": Formula(
+                "r = 0 if p is on the curve",
+                lambda p: [self.equation(p)],
+                {"r": ELEMENT},
+                of_affine,
+            ),
+            "affine_neg": Formula("r = -p", self.negate, to_affine, of_affine),
+            "affine_neg_if": Formula(
+                "r = -p if the flag is 1, and p if it is 0",
+                lambda p, flag: (p[0], flag.choose(p[1], self.negate(p)[1])),
+                to_affine,
+                of_affine | {"flag": FLAG},
+            ),
+            "point_lift": Formula("r = p, which is finite", self.lift, r, of_affine),
+            "point_normalise": Formula(
+                "r = p, given the inverse of its z",
+                self.normalise,
+                to_affine,
+                p | {"inverse": ELEMENT},
+            ),
+            "point_neg": Formula("r = -p", self.negate, r, p),
+            "point_double": Formula("r = 2p", self.double, r, p, hot=True),
+            "point_double_ordinary": Formula("r = 2p, where p is not -p", self.double, r, p),
+            "point_add_distinct": Formula(
+                "r = p + q, for distinct finite points",
+                self.add,
+                r,
+                p | {"q": self.shape},
+                hot=True,
+            ),
+            "point_add_affine_distinct": Formula(
+                "r = p + q, for distinct finite points",
+                lambda p, q: self.add(p, self.lift(q)),
+                r,
+                p | {"q": AFFINE},
+                hot=True,
+            ),
+        }

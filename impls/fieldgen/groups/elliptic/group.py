@@ -1,0 +1,129 @@
+"""Gathers the formulas and the facts of an elliptic curve for one recipe."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fieldgen import spec
+from fieldgen.groups.elliptic.formulas import binary, coz, ladders, weierstrass
+from fieldgen.groups.elliptic.formulas.system import AFFINE, System
+from fieldgen.groups.elliptic.model import Model
+from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
+from fieldgen.groups.scalar.lattice import CubeRoot
+from fieldgen.groups.scalar.methods import Method
+from fieldgen.groups.variant import GroupVariant
+from fieldgen.ir.formula.program import Formula
+from fieldgen.ir.formula.value import constant
+
+PRIME_SYSTEMS: dict[str, type[System]] = {
+    "affine": weierstrass.Affine,
+    "affine-div": weierstrass.AffineByDivision,
+    "projective": weierstrass.Projective,
+    "jacobian": weierstrass.Jacobian,
+    "chudnovsky": weierstrass.Chudnovsky,
+    "modified": weierstrass.ModifiedJacobian,
+}
+BINARY_SYSTEMS: dict[str, type[System]] = {
+    "affine": binary.Affine,
+    "affine-div": binary.AffineByDivision,
+    "lopez-dahab": binary.LopezDahab,
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    curve: spec.Curve
+    recipe: GroupVariant
+    given_model: Model
+    cube_root: CubeRoot | None
+
+    def __post_init__(self) -> None:
+        if refusal := self._refusal():
+            raise spec.UnsupportedError(refusal)
+
+    def _refusal(self) -> str | None:
+        recipe, form = self.recipe, self.curve.form
+        if recipe.coordinates not in self._systems:
+            return f"{recipe.coordinates} coordinates are not for {form} curves"
+        if recipe.method == "ladder" and form == "weierstrass":
+            return "the ladder needs a Montgomery curve or a binary one"
+        if recipe.method == "wtnaf" and not is_koblitz(self.curve):
+            return "the τ-adic NAF needs a Koblitz curve"
+        if "glv" in recipe.options and not self.cube_root:
+            return "glv needs a curve y^2 = x^3 + b with p = 1 mod 3"
+        if "glv" in recipe.options and recipe.method not in ("wnaf", "fixed-window"):
+            return "glv works with naf, wnaf and fixed-window"
+        if "rescale-a" in recipe.options and form == "binary":
+            return "rescale-a is for curves over prime fields"
+        return None
+
+    @property
+    def _systems(self) -> dict[str, type[System]]:
+        return BINARY_SYSTEMS if self.curve.form == "binary" else PRIME_SYSTEMS
+
+    @cached_property
+    def model(self) -> Model:
+        model, options = self.given_model, self.recipe.options
+        model = model.with_a_minus_3() if "rescale-a" in options else model
+        return model.with_opaque_a() if "generic-a" in options else model
+
+    @property
+    def system(self) -> System:
+        return self._systems[self.recipe.coordinates](self.model.a, self.model.b)
+
+    @property
+    def adds_distinct(self) -> bool:
+        """Whether there is a mixed addition without tests."""
+        return "z" in self.system.members
+
+    @property
+    def x_only(self) -> bool:
+        return self.curve.form == "montgomery" and self.recipe.method == "ladder"
+
+    @property
+    def subgroup_only(self) -> bool:
+        return "subgroup" in self.recipe.options and self.curve.cofactor > 1
+
+    @property
+    def base(self) -> list[int]:
+        """The base point on the model."""
+        given = tuple(constant(self.model.a.ring, n) for n in (self.curve.gx, self.curve.gy))
+        return [value.number for value in self.model.enter(given)]
+
+    def method(self, word_bits: int) -> Method:
+        curve, tau, lattice = self.curve, None, None
+        if self.cube_root and "glv" in self.recipe.options:
+            lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
+        if self.recipe.method == "wtnaf":
+            degree = self.model.a.ring.size.bit_length() - 1
+            tau = TauAdic(1 if curve.a else -1, degree, self.recipe.width)
+            lattice = tau.lattice
+        everywhere = curve.cofactor == 1 or self.subgroup_only
+        return Method(
+            self.recipe, curve.scalar_bits, word_bits, curve.order, everywhere, lattice, tau
+        )
+
+    def table_template(self, method: Method) -> str:
+        projective = self.curve.form != "binary" and self.adds_distinct
+        common_z = projective and method.entries > 1 and method.ordinary_table
+        return f"{'elliptic/coz_table' if common_z else 'scalar/table'}.h.j2"
+
+    def formulas(self) -> dict[str, Formula]:
+        formulas = self.system.formulas() | self.model.formulas() | coz.formulas(self.model.a)
+        if self.curve.form == "binary":
+            point = self.system.shape
+            formulas |= ladders.lopez_dahab(self.model.b)
+            formulas["point_frobenius"] = Formula(
+                "r = tau p", lambda p: [value**2 for value in p], {"r": point}, {"p": point}
+            )
+        if self.cube_root:
+            beta = constant(self.model.a.ring, self.cube_root.beta, "beta")
+            formulas["affine_endomorphism"] = Formula(
+                "r = ep, for the endomorphism e of order 3",
+                lambda p: (beta * p[0], p[1]),
+                {"r": AFFINE},
+                {"p": AFFINE},
+            )
+        return formulas
+
+    def x_only_formulas(self) -> dict[str, Formula]:
+        return ladders.montgomery(constant(self.model.a.ring, self.curve.a))

@@ -1,0 +1,80 @@
+"""What a coordinate system on a Jacobian has to define, and the formulas that follow from it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from fieldgen.ir.formula.program import ELEMENT, Formula, Shape
+from fieldgen.ir.formula.value import Value, constant
+
+Values = tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class System(ABC):
+    """A divisor is the coefficients of u below its leading 1, those of v, and then `extra`.
+
+    The formulas fail where a resultant vanishes, or the sum has a lower weight. One of the result's
+    `denominators` is then zero. Affine formulas have none, and append a value to that end.
+    """
+
+    f: Values
+
+    genus: ClassVar[int]
+    meaning: ClassVar[str]
+    extra: ClassVar[tuple[str, ...]] = ()
+    denominators: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def add(self, p: Values, q: Values) -> Values: ...
+
+    @abstractmethod
+    def double(self, p: Values) -> Values: ...
+
+    def lift(self, p: Values) -> Values:
+        return *p, *[constant(p[0].ring, 1)] * len(self.extra)
+
+    def denominator(self, p: Values) -> Value:
+        """What `normalise` needs the inverse of."""
+        raise NotImplementedError
+
+    def normalise(self, p: Values, inverse: Value) -> Values:
+        raise NotImplementedError
+
+    def formulas(self) -> dict[str, Formula]:
+        """By the name of the C function. Mixed addition is addition with the constants folded."""
+        mumford = tuple(f"{name}[{i}]" for name in "uv" for i in range(self.genus))
+        affine = Shape("affine", mumford)
+        point = Shape("point", mumford + self.extra) if self.extra else affine
+        r = {"r": point} if self.extra else {"r": affine, "check": ELEMENT}
+        p, usual = {"p": point}, "in the usual case"
+        formulas = {
+            "point_double_usual": Formula(f"r = 2p, {usual}", self.double, r, p, hot=True),
+            "point_add_usual": Formula(
+                f"r = p + q, {usual}", self.add, r, p | {"q": point}, hot=True
+            ),
+        }
+        if not self.extra:
+            return formulas
+        return formulas | {
+            "point_add_affine_usual": Formula(
+                f"r = p + q, {usual}",
+                lambda p, q: self.add(p, self.lift(q)),
+                r,
+                p | {"q": affine},
+                hot=True,
+            ),
+            "point_lift": Formula("The coordinates of r = p", self.lift, r, {"p": affine}),
+            "point_denominator": Formula(
+                "r = what has to be inverted to make p affine",
+                lambda p: [self.denominator(p)],
+                {"r": ELEMENT},
+                p,
+            ),
+            "point_normalise": Formula(
+                "The coefficients of r = p, given that inverse",
+                self.normalise,
+                {"r": affine},
+                p | {"inverse": ELEMENT},
+            ),
+        }

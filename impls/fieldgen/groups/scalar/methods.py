@@ -1,0 +1,103 @@
+"""Describes a scalar multiplication to the templates. Of the group it needs only a few facts."""
+
+from dataclasses import dataclass
+
+from fieldgen.algebra.digits import split
+from fieldgen.groups.scalar.koblitz import TauAdic
+from fieldgen.groups.scalar.lattice import Lattice
+from fieldgen.groups.scalar.regular import Comb, first_safe_position
+from fieldgen.groups.variant import GroupVariant
+from fieldgen.spec import UnsupportedError
+from fieldgen.targets.render import braces
+
+# Bits to spare above a scalar: for a sign, a window that overhangs, and rounding in a split.
+_HEADROOM = 10
+
+
+@dataclass(frozen=True)
+class Method:
+    """`order` is the base point's. It is `everywhere` if all finite inputs have that order."""
+
+    recipe: GroupVariant
+    scalar_bits: int
+    word_bits: int
+    order: int
+    everywhere: bool
+    lattice: Lattice | None = None
+    tau: TauAdic | None = None
+
+    @property
+    def template(self) -> str:
+        return f"scalar/{self.recipe.method.replace('-', '_')}.h.j2"
+
+    @property
+    def parts(self) -> int:
+        return 2 if self.lattice else 1
+
+    @property
+    def part_bits(self) -> int:
+        """Of each part of the scalar, and enough for one window."""
+        bits = self.lattice.bound.bit_length() if self.lattice else self.scalar_bits
+        return max(bits, self.recipe.width)
+
+    @property
+    def entries(self) -> int:
+        """The size of the table of odd multiples."""
+        return 1 << self.recipe.width - (1 if self.recipe.method == "fixed-window" else 2)
+
+    @property
+    def ordinary_table(self) -> bool:
+        """Whether the multiples in the table are distinct and finite for every finite point."""
+        return self.everywhere and self.order > 4 * self.entries
+
+    @property
+    def mirrors(self) -> bool:
+        """Whether an even k may be replaced by order - k."""
+        return self.ordinary_table and not self.lattice
+
+    @property
+    def safe_position(self) -> int:
+        if not self.ordinary_table:
+            return self.part_bits
+        bound = self.lattice.bound if self.lattice else self.order
+        position = first_safe_position(self.order, self.recipe.width, bound, self.parts)
+        return position if position < bound.bit_length() else self.part_bits
+
+    @property
+    def comb(self) -> Comb | None:
+        if not self.recipe.base:
+            return None
+        if self.order % 2 == 0:
+            raise UnsupportedError(f"{self.recipe.base} needs a base point of odd order")
+        teeth = self.recipe.base_width
+        steps = -(-self.order.bit_length() // teeth)
+        return Comb(teeth, steps, 1) if self.recipe.base == "base-comb" else Comb(teeth, 1, steps)
+
+    @property
+    def words(self) -> int:
+        bits = max(self.scalar_bits, self.part_bits, self.comb.terms if self.comb else 0)
+        return -(-(bits + _HEADROOM) // self.word_bits)
+
+    @property
+    def quotient_words(self) -> int:
+        """The length of the coefficients that a split rounds."""
+        assert self.lattice
+        largest = (max(self.lattice.weights) << self.scalar_bits) // self.lattice.determinant + 1
+        return -(-largest.bit_length() // self.word_bits)
+
+    def constant(self, number: int) -> str:
+        """The initializer of a scalar, in two's complement."""
+        return "{" + braces(split(number, self.words, self.word_bits)) + "}"
+
+    @property
+    def description(self) -> str:
+        width = self.recipe.width
+        names = {
+            "double-add": "double-and-add",
+            "ladder": "a ladder on x",
+            "wnaf": f"width-{width} NAF",
+            "wtnaf": f"width-{width} tau-adic NAF",
+            "fixed-window": f"a signed fixed window of {width} bits",
+        }
+        glv = ", on a scalar split by an endomorphism" if self.lattice and not self.tau else ""
+        return names[self.recipe.method] + glv

@@ -1,0 +1,1 @@
+"""The programs and functions that families return and targets print."""

@@ -1,0 +1,1 @@
+"""Straight-line programs of operations on machine words."""

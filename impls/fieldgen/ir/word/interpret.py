@@ -1,0 +1,93 @@
+"""Runs a WordProgram on Python integers, holding every result to its bound, and counts its work."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from fieldgen.ir.word.program import Op, Value, WordProgram
+
+
+class BoundError(AssertionError):
+    """A word exceeds the bound that was claimed for it; a dropped carry was not zero, say."""
+
+
+def _carryless(a: int, b: int) -> int:
+    product = 0
+    for i in range(b.bit_length()):
+        product ^= (a << i) * (b >> i & 1)
+    return product
+
+
+def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
+    """The results as one number, the first in the lowest word."""
+    match op.kind, args:
+        case "add", [a, b, carry]:
+            return a + b + carry
+        case "sub", [a, b, borrow]:
+            return (a - b - borrow) % (2 << word_bits)
+        case "mul" | "mul_low" | "mul_add", [a, b, *terms]:
+            return a * b + sum(terms)
+        case "accumulate", [low, high, term]:
+            return (high << word_bits | low) + term
+        case "clmul", [a, b]:
+            return _carryless(a, b)
+        case "and", [a, b]:
+            return a & b
+        case "or", [a, b]:
+            return a | b
+        case "xor", [a, b]:
+            return a ^ b
+        case "shl", [a]:
+            return a << op.count
+        case "shr", [a]:
+            return a >> op.count
+        case "funnel", [low, high]:
+            return (high << word_bits | low) >> op.count
+        case "mask", [bit]:
+            return -bit
+        case "select", [bit, if_zero, if_one]:
+            return if_one if bit else if_zero
+    raise ValueError(f"cannot interpret {op.kind}")
+
+
+def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
+    """Each array is one number. Gives the arrays that were stored to, and `return`."""
+    width = code.word_bits
+    values: dict[Value, int] = {}
+    outputs: dict[str, int] = {}
+    for op in code.ops:
+        args = [arg if isinstance(arg, int) else values[arg] for arg in op.args]
+        if op.kind in ("store", "return"):
+            name = op.text or "return"
+            outputs[name] = outputs.get(name, 0) | args[0] << (op.count * width)
+        if not op.results:
+            continue
+        if op.kind in ("load", "argument"):
+            number = inputs[op.text] >> (op.count * width)
+        else:
+            number = _evaluate(op, args, width)
+        for i, word in enumerate(op.results):
+            values[word] = number >> (i * width) & code.ones
+            if values[word] > word.bound:
+                raise BoundError(f"{op.kind} gave {values[word]:#x}, over {word.bound:#x}")
+    return outputs
+
+
+_CLASSES = {
+    "mul": ("mul", "mul_low", "mul_add"),
+    "clmul": ("clmul",),
+    "add": ("add", "sub"),
+    "shift": ("shl", "shr", "funnel"),
+    "logic": ("and", "or", "xor", "mask"),
+    "select": ("select",),
+    "load": ("load",),
+    "store": ("store",),
+}
+
+
+def count(code: WordProgram) -> dict[str, int]:
+    """Word operations by class. Each term of a `mul_add` is a double-word addition, so two."""
+    ops = code.live_ops()
+    kinds: Counter[str] = Counter(op.kind for op in ops)
+    kinds["add"] += 2 * kinds["accumulate"]
+    kinds["add"] += sum(2 for op in ops if op.kind == "mul_add" for x in op.args[2:] if x != 0)
+    return {name: sum(kinds[kind] for kind in members) for name, members in _CLASSES.items()}

@@ -1,0 +1,174 @@
+"""Arithmetic modulo p on numbers that are not fully reduced. Each carries its bound."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from math import isqrt
+
+from fieldgen.algebra.digits import split
+from fieldgen.fields.prime import reductions
+from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.prime.products import STRAIGHT_LINE
+from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.fold import Fold
+from fieldgen.fields.prime.reductions.montgomery import Montgomery
+from fieldgen.fields.prime.reductions.multiples import add_multiple
+from fieldgen.ir.word import number
+from fieldgen.ir.word.number import Number
+from fieldgen.ir.word.program import Value, WordProgram, Words
+from fieldgen.targets import cost
+
+PRODUCT = STRAIGHT_LINE["schoolbook"]
+
+# The reductions that take a number of any size, and end by calling `Modulus.canonical`.
+_GENERAL = (Fold, Montgomery)
+
+Lowering = Callable[[WordProgram, Reduction, Number, Number], Number]
+
+_LOWERINGS: dict[str, Lowering] = {
+    "mul": lambda code, form, a, b: form.multiply(code, a, b, PRODUCT),
+    "sqr": lambda code, form, a, _: form.square(code, a, PRODUCT),
+}
+
+
+@dataclass(frozen=True)
+class _Lenient(Modulus):
+    """Makes a reduction stop before its last conditional subtraction."""
+
+    def canonical(self, code: WordProgram, x: Number) -> Number:
+        return x
+
+
+@cache
+def _forms(modulus: Modulus, factor: int, exact: bool) -> list[Reduction]:
+    forms = [
+        form
+        for form in reductions.candidates(None, modulus, by_rows=True)
+        if type(form) in _GENERAL and form.factor == factor
+    ]
+    lenient = _Lenient(modulus.p, modulus.word_bits)
+    return forms if exact else [replace(form, modulus=lenient) for form in forms]
+
+
+@cache
+def _best_form(modulus: Modulus, factor: int, step: str, exact: bool) -> Reduction:
+    def estimate(form: Reduction) -> float:
+        code = WordProgram(modulus.word_bits, carry_flags=True)
+        operands = modulus.element(code, "a"), modulus.element(code, "b")
+        code.store("r->w", _LOWERINGS[step](code, form, *operands).words)
+        return cost.estimate(code)
+
+    forms = _forms(modulus, factor, exact)
+    return min((form for form in forms if step == "mul" or not form.interleaved), key=estimate)
+
+
+@dataclass(frozen=True)
+class Loose:
+    """An element x is held as some number that is congruent to x * factor.
+
+    Operations take the `limit` that their result must not exceed, which is at least p - 1.
+    """
+
+    modulus: Modulus
+    factor: int
+
+    @property
+    def is_possible(self) -> bool:
+        return bool(_forms(self.modulus, self.factor, True))
+
+    @cached_property
+    def full(self) -> int:
+        """The largest number that has the words of an element."""
+        return (1 << self.modulus.words * self.modulus.word_bits) - 1
+
+    @cached_property
+    def factor_limit(self) -> int:
+        """For an operand of a product. Beyond it, the reduction would need more work."""
+        p = self.modulus.p
+        if self.factor != 1:
+            limit = isqrt(p * self.full)
+            return limit if limit >= 2 * p else p - 1
+        half_top_word = self.full >> self.modulus.word_bits // 2
+        return half_top_word if half_top_word > 16 * p else self.full
+
+    @cached_property
+    def term_limit(self) -> int:
+        """For an operand of a sum, so that the sum is cheap to bring back."""
+        p = self.modulus.p
+        if self.factor_limit > 16 * p:
+            return self.factor_limit // 4
+        if 2 * p > self.factor_limit:
+            return p - 1
+        just_folded = (1 << self.modulus.bits) + (1 << self.modulus.word_bits - 2)
+        return just_folded if self.factor == 1 and just_folded < p + (1 << 63) else 2 * p - 1
+
+    def product(self, code: WordProgram, step: str, a: Number, b: Number, limit: int) -> Number:
+        form = _best_form(self.modulus, self.factor, step, limit < self.modulus.p)
+        if self._first_fold_suffices(a.bound * b.bound, limit):
+            wide = PRODUCT.square(code, a) if step == "sqr" else PRODUCT.multiply(code, a, b)
+            return self._fold(code, wide)
+        return self.shrink(code, _LOWERINGS[step](code, form, a, b), limit)
+
+    def reduce(self, code: WordProgram, wide: Number, limit: int) -> Number:
+        if self._first_fold_suffices(wide.bound, limit):
+            return self._fold(code, wide)
+        form = _best_form(self.modulus, self.factor, "sqr", limit < self.modulus.p)
+        return self.shrink(code, form.reduce(code, wide), limit)
+
+    def subtract(self, code: WordProgram, x: Number, y: Number) -> Number:
+        """Adds a multiple of p: always where there is room for it, and else after a borrow."""
+        p = self.modulus.p
+        enough = -(-y.bound // p) * p
+        if x.bound + enough <= self.factor_limit // 2:
+            return number.sub(code, number.add(code, x, number.constant(code, enough)), y)
+        multiple = number.constant(code, p << (enough // p - 1).bit_length())
+        count = max(len(x), len(multiple))
+        words, borrow = number.sub_words(code, x.padded(count), y.padded(count))
+        words = self._add_masked(code, words, multiple.bound, borrow)
+        return number.bounded(code, words, max(x.bound, multiple.bound - 1))
+
+    def halve(self, code: WordProgram, x: Number) -> Number:
+        p = self.modulus.value(code)
+        addend = number.masked(code, p.words, code.and_(x.word(0), 1))
+        return number.shift_right(code, number.add(code, x, number.bounded(code, addend)), 1)
+
+    def shrink(self, code: WordProgram, x: Number, limit: int) -> Number:
+        p, words = self.modulus.p, self.modulus.words
+        folds = bool(_forms(self.modulus, 1, True))  # which suits any representation
+        if x.bound > limit and x.bound >= 4 * p and folds and not self._wraps(x, limit):
+            x = _best_form(self.modulus, 1, "sqr", limit < p).reduce(code, x)
+        if x.bound > limit and self._wraps(x, limit):
+            code.note("fold a carry back in; the words that it cannot reach are then zero")
+            gap = (self.full + 1) % p
+            reach = number.word_count(x.bound - self.full - 1 + gap, code.word_bits)
+            low = self._add_masked(code, x.padded(reach), gap, x.word(words))
+            return number.bounded(code, [*low, *x.words[reach:words]])
+        while x.bound > limit:
+            x = self.modulus.subtract_if_possible(code, x, (x.bound // p).bit_length() - 1)
+        return x
+
+    def _wraps(self, x: Number, limit: int) -> bool:
+        """Whether x fits the words of an element once a multiple of p that also fits is gone."""
+        return (
+            limit == self.full and x.bound - self.full // self.modulus.p * self.modulus.p <= limit
+        )
+
+    def _first_fold_suffices(self, bound: int, limit: int) -> bool:
+        bits = self.modulus.bits
+        folded = (1 << bits) + (bound >> bits) * ((1 << bits) - self.modulus.p)
+        return self.factor == 1 and folded <= limit
+
+    def _fold(self, code: WordProgram, x: Number) -> Number:
+        bits = self.modulus.bits
+        code.note(f"fold at 2^{bits}")
+        low, high = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
+        return add_multiple(code, low, high, (1 << bits) - self.modulus.p, shifts=False)
+
+    @staticmethod
+    def _add_masked(code: WordProgram, words: Words, amount: int, bit: Value) -> list[Value]:
+        """The words plus `amount` if the bit is set, wrapping around."""
+        size, count = code.word_bits, len(words)
+        plus, minus = split(amount, count, size), split(-amount, count, size)
+        if len({*minus} - {0}) < len({*plus} - {0}):
+            return number.sub_words(code, words, number.masked(code, minus, bit))[0]
+        return number.add_words(code, words, number.masked(code, plus, bit))

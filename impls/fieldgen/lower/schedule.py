@@ -1,0 +1,39 @@
+"""Orders a program so that neighbouring operations are independent.
+
+A core overlaps one field operation with the next only if the next does not wait for it, and its
+window holds no more than two or three of them.
+"""
+
+from collections.abc import Sequence
+
+from fieldgen.ir.formula.value import Value, in_order
+
+# (time until the next operation can start, time until the result is there), in arbitrary units
+_COSTS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}
+_LINEAR = (2, 3)
+
+
+def schedule(results: Sequence[Value]) -> list[Value]:
+    """List scheduling: of the steps that can start soonest, the one with most left behind it."""
+    waiting = [value for value in in_order(results) if value.args]
+    remaining = dict.fromkeys(in_order(results), 0)
+    for step in reversed(waiting):
+        remaining[step] += _COSTS.get(step.op, _LINEAR)[1]
+        for arg in step.args:
+            remaining[arg] = max(remaining[arg], remaining[step])
+
+    ready_at = {value: 0 for value in remaining if not value.args}
+    order: list[Value] = []
+    now = 0
+    while waiting:
+        starts = {
+            step: max(now, *(ready_at[arg] for arg in step.args))
+            for step in waiting
+            if all(arg in ready_at for arg in step.args)
+        }
+        step = min(starts, key=lambda step: (starts[step], -remaining[step]))
+        busy, latency = _COSTS.get(step.op, _LINEAR)
+        now, ready_at[step] = starts[step] + busy, starts[step] + latency
+        waiting.remove(step)
+        order.append(step)
+    return order

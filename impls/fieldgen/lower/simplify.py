@@ -1,0 +1,58 @@
+"""Passes that every program goes through."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from fieldgen.ir.formula.value import Value, rewrite
+
+
+def share(results: Sequence[Value]) -> list[Value]:
+    """Computes equal expressions once, and makes x * x a squaring."""
+    known: dict[Hashable, Value] = {}
+
+    def rule(value: Value) -> Value:
+        if value.op == "mul" and value.args[0] is value.args[1]:
+            value = replace(value, op="sqr", args=value.args[:1])
+        args = frozenset(value.args) if value.op in ("add", "mul") else value.args
+        name = value.name if value.op == "input" else ""
+        return known.setdefault((value.op, args, value.number, name), value)
+
+    return rewrite(results, rule)
+
+
+def by_additions(value: Value, k: int, add: str = "add") -> Value:
+    """k * value for k >= 1, by doubling and adding."""
+    if k == 1:
+        return value
+    half = by_additions(value, k // 2, add)
+    even = half.apply(add, half)
+    return even.apply(add, value) if k % 2 else even
+
+
+def expand_multiples(results: Sequence[Value]) -> list[Value]:
+    def rule(value: Value) -> Value:
+        return by_additions(value.args[0], value.number) if value.op == "multiple" else value
+
+    return rewrite(results, rule)
+
+
+def use_small_products(results: Sequence[Value], limit: int) -> list[Value]:
+    """Multiplies by constants below `limit` with the field's mul_small."""
+
+    def rule(value: Value) -> Value:
+        if value.op == "mul" and value.args[1].op == "constant" and value.args[1].number < limit:
+            return value.args[0].apply("mul_small", number=value.args[1].number)
+        return value
+
+    return rewrite(results, rule)
+
+
+def avoid_halving(results: Sequence[Value]) -> list[Value]:
+    """For a field that has no `half`."""
+
+    def rule(value: Value) -> Value:
+        if value.op != "half":
+            return value
+        return value.args[0] * ((value.ring.characteristic + 1) // 2)
+
+    return rewrite(results, rule)

@@ -1,0 +1,45 @@
+"""Turns a formula into an optimised and scheduled program."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fieldgen.algebra.ring import Ring
+from fieldgen.ir.formula.program import Formula, FormulaProgram, places
+from fieldgen.ir.formula.value import Value, in_order
+from fieldgen.lower import simplify
+from fieldgen.lower.lazy import delay_reductions
+from fieldgen.lower.schedule import schedule
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the field offers, and whether to delay reductions."""
+
+    lazy: bool = False
+    halves: bool = True
+    small_limit: int = 0
+
+
+def trace(ring: Ring, formula: Formula, options: Options) -> FormulaProgram:
+    inputs = {f"{place.operand}.{place.member}": place for place in places(formula.inputs)}
+    arguments: list[Any] = []
+    for name, shape in formula.inputs.items():
+        values = [Value(ring, "input", name=key) for key in inputs if inputs[key].operand == name]
+        arguments.append(tuple(values) if shape.members else values[0])
+    results = _optimise(formula.function(*arguments), options)
+    return FormulaProgram(
+        formula,
+        {value: inputs[value.name] for value in in_order(results) if value.op == "input"},
+        schedule(results),
+        dict(zip(places(formula.outputs), results, strict=True)),
+    )
+
+
+def _optimise(results: Sequence[Value], options: Options) -> list[Value]:
+    if not options.halves:
+        results = simplify.avoid_halving(results)
+    results = simplify.share(simplify.use_small_products(results, options.small_limit))
+    if options.lazy:
+        results = delay_reductions(results)
+    return simplify.share(simplify.expand_multiples(results))

@@ -1,0 +1,79 @@
+"""Decides where each value of a program lives in C."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from fieldgen.ir.formula.program import FLAG, FormulaProgram, Place
+from fieldgen.ir.formula.value import WIDE, Value, in_order
+
+
+@dataclass
+class Storage:
+    """`pointers` holds a C expression for each value. `copies` are made after the last step."""
+
+    pointers: dict[Value, str] = field(default_factory=dict)
+    constants: dict[str, int] = field(default_factory=dict)
+    elements: list[str] = field(default_factory=list)
+    wides: list[str] = field(default_factory=list)
+    copies: list[tuple[str, str]] = field(default_factory=list)
+
+
+def allocate(program: FormulaProgram) -> Storage:
+    """Lets an output be any input of its type, unless a result is a plain copy of another member.
+
+    A result goes straight to its place when no later step reads what may lie there.
+    """
+    storage = Storage({value: _pointer(place) for value, place in program.sources.items()})
+    _name_constants(program, storage)
+    last_use = {arg: i for i, step in enumerate(program.steps) for arg in step.args}
+    last_use |= dict.fromkeys(program.results.values(), len(program.steps))
+    live: dict[Value, str] = {}
+    for i, step in enumerate(program.steps):
+        live = {value: name for value, name in live.items() if last_use[value] > i}
+        place = next((place for place, value in program.results.items() if value is step), None)
+        if place and all(last_use[value] <= i for value in _overlapping(program, place)):
+            storage.pointers[step] = _pointer(place)
+        else:
+            live[step] = _temporary(storage, step, set(live.values()))
+            storage.pointers[step] = f"&{live[step]}"
+    # Inputs are copied first, before another copy can overwrite them.
+    for place, value in sorted(program.results.items(), key=lambda item: item[1].op != "input"):
+        if storage.pointers[value] != _pointer(place):
+            storage.copies.append((_target(_pointer(place)), _target(storage.pointers[value])))
+    return storage
+
+
+def _name_constants(program: FormulaProgram, storage: Storage) -> None:
+    for value in in_order(program.results.values()):
+        if value.op in ("constant", "opaque"):
+            name = value.name or {0: "zero", 1: "one"}.get(value.number)
+            if not name or name in storage.constants:
+                name = f"c{len(storage.constants)}"
+            storage.constants[name] = value.number
+            storage.pointers[value] = f"&{name}"
+
+
+def _overlapping(program: FormulaProgram, output: Place) -> list[Value]:
+    return [
+        value
+        for value, place in program.sources.items()
+        if (place.shape, place.member) == (output.shape, output.member)
+    ]
+
+
+def _temporary(storage: Storage, step: Value, taken: set[str]) -> str:
+    letter, declared = ("w", storage.wides) if step.op in WIDE else ("t", storage.elements)
+    name = next(name for i in count() if (name := f"{letter}{i}") not in taken)
+    if name not in declared:
+        declared.append(name)
+    return name
+
+
+def _pointer(place: Place) -> str:
+    if place.shape == FLAG or not place.member:
+        return place.operand
+    return f"&{place.operand}->{place.member}"
+
+
+def _target(pointer: str) -> str:
+    return pointer[1:] if pointer.startswith("&") else f"*{pointer}"

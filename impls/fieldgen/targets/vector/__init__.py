@@ -1,0 +1,1 @@
+"""The printers and the cost model of vector programs."""

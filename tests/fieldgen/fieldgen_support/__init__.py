@@ -1,0 +1,1 @@
+"""These modules generate, compile and run code for the generator's tests."""
