@@ -32,14 +32,16 @@ def load(path: str | os.PathLike[str]) -> "DataFrame":
     return store.load(path)
 
 
-def _rows(checking: bool, **options: Any) -> "DataFrame":
+def _rows(check_only: bool, **options: Any) -> "DataFrame":
     from fieldbench.options import Options
-    from fieldbench.runs.run import Observer, Run
+    from fieldbench.runs.observer import Observer
+    from fieldbench.runs.plan import make_plan
+    from fieldbench.runs.run import run_plan
     from fieldbench.store import to_frame
 
     class Printer(Observer):
         def finding(self, text: str) -> None:
             print(text, file=sys.stderr)
 
-    subjects = Run(Options.of(**options), checking, Printer()).rows()
+    subjects = run_plan(make_plan(Options.of(**options), check_only=check_only), Printer())
     return to_frame([row for rows in subjects for row in rows])

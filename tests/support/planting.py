@@ -4,7 +4,7 @@ import random
 
 import fieldbench
 from fieldbench.options import Options
-from fieldbench.runs.run import Run
+from fieldbench.runs.plan import make_plan
 from support import ROOT
 
 PLANTED = ROOT / "tests" / "fieldbench" / "checks" / "planted"
@@ -24,7 +24,9 @@ def checked(field, file, fault="NONE", cflags="", **options):
 
 
 def passes_random_operands(field, op, file, fault, cflags="", count=10_000):
-    (job,) = Run(Options.of(field=field, **planted(file, fault, cflags)), True).groups[0]
+    (job,) = make_plan(
+        Options.of(field=field, **planted(file, fault, cflags)), check_only=True
+    ).jobs
     job.prepare(timeout=60)
     oracle, rng = job.task.subject.field.oracle, random.Random(0)
     pairs = [(oracle.random_unit(rng), oracle.random_unit(rng)) for _ in range(count)]

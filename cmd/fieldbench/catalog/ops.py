@@ -1,6 +1,8 @@
 """The operations, and the modes that each is timed in."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 from fieldbench.catalog.names import look_up
 
@@ -8,36 +10,83 @@ MODES = ("latency", "throughput")
 METRICS = ("time", "instructions", "operations")
 
 
+class Kind(StrEnum):
+    """What an operation takes or gives."""
+
+    ELEMENT = "element"
+    ELEMENTS = "array of elements"
+    WIDE = "unreduced product"
+    POINT = "point"
+    SCALAR = "scalar"
+
+
+class Signature(NamedTuple):
+    operands: tuple[Kind, ...]
+    result: Kind
+
+    @property
+    def arity(self) -> int:
+        """The number of operands that a step names by register, which a scalar is not."""
+        return sum(kind is not Kind.SCALAR for kind in self.operands)
+
+    @property
+    def takes_scalar(self) -> bool:
+        return Kind.SCALAR in self.operands
+
+    @property
+    def takes_arrays(self) -> bool:
+        return Kind.ELEMENTS in self.operands
+
+
 @dataclass(frozen=True)
 class Op:
     name: str
     description: str
-    on_curve: bool = False
+    signature: Signature
     chained: bool = False  # whether it has a latency row; long operations have none
-    checked_as: str = ""  # the operation whose verdict it shares
+    checked_as: str = ""  # the operation whose check it shares
+
+    @property
+    def on_curve(self) -> bool:
+        return self.signature.result is Kind.POINT
 
     @property
     def modes(self) -> tuple[str, ...]:
         return MODES if self.chained else MODES[1:]
 
 
+_UNARY = Signature((Kind.ELEMENT,), Kind.ELEMENT)
+_BINARY = Signature((Kind.ELEMENT, Kind.ELEMENT), Kind.ELEMENT)
+_WIDENING = Signature((Kind.ELEMENT, Kind.ELEMENT), Kind.WIDE)
+_NARROWING = Signature((Kind.WIDE,), Kind.ELEMENT)
+_ON_ARRAYS = Signature((Kind.ELEMENTS, Kind.ELEMENTS), Kind.ELEMENT)
+
+
+def _on_curve(*operands: Kind) -> Signature:
+    return Signature(operands, Kind.POINT)
+
+
 OPS = {
     op.name: op
     for op in (
-        Op("add", "sum", chained=True),
-        Op("sub", "difference", chained=True),
-        Op("mul", "product, reduced", chained=True),
-        Op("sqr", "square, reduced", chained=True),
-        Op("inv", "inverse"),
-        Op("div", "quotient"),
-        Op("sqrt", "square root of a square"),
-        Op("imul", "product before reduction"),
-        Op("reduce", "reduction of a product", checked_as="imul"),
-        Op("dot", "sum of four products with one reduction"),
-        Op("padd", "general point addition", on_curve=True, chained=True),
-        Op("pdbl", "point doubling", on_curve=True, chained=True),
-        Op("pmul", "point multiplication, variable base, affine in and out", on_curve=True),
-        Op("pmul-base", "point multiplication, fixed base", on_curve=True),
+        Op("add", "sum", _BINARY, chained=True),
+        Op("sub", "difference", _BINARY, chained=True),
+        Op("mul", "product, reduced", _BINARY, chained=True),
+        Op("sqr", "square, reduced", _UNARY, chained=True),
+        Op("inv", "inverse", _UNARY),
+        Op("div", "quotient", _BINARY),
+        Op("sqrt", "square root of a square", _UNARY),
+        Op("imul", "product before reduction", _WIDENING),
+        Op("reduce", "reduction of a product", _NARROWING, checked_as="imul"),
+        Op("dot", "sum of four products with one reduction", _ON_ARRAYS),
+        Op("padd", "general point addition", _on_curve(Kind.POINT, Kind.POINT), chained=True),
+        Op("pdbl", "point doubling", _on_curve(Kind.POINT), chained=True),
+        Op(
+            "pmul",
+            "point multiplication, variable base, affine in and out",
+            _on_curve(Kind.POINT, Kind.SCALAR),
+        ),
+        Op("pmul-base", "point multiplication, fixed base", _on_curve(Kind.SCALAR)),
     )
 }
 

@@ -14,7 +14,7 @@ from fieldbench.cli.terminal import WIDTH
 from fieldbench.options import Options
 from fieldbench.runs.installed import Build, installed_builds
 from fieldbench.toolchain import cache, host, readiness
-from fieldbench.toolchain.build import Builder
+from fieldbench.toolchain.build import CBuilder
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.discovery import variable
 from fieldbench.toolchain.implementations import Registry, load_adapters
@@ -103,7 +103,7 @@ def command(clock: bool, **given: Any) -> None:
     _section("Platforms", _platforms(catalog, adapters))
     toolchain = Toolchain(catalog.platform("native"))
     registry = Registry(adapters, catalog, toolchain)
-    builder = Builder(toolchain, split_flags(options.cflags, "--cflags"), counting=False)
+    builder = CBuilder(toolchain, split_flags(options.cflags, "--cflags"))
     for adapter in adapters:
         if adapter.library in wanted:
             title = f"{adapter.library}: {adapter.description}"

@@ -9,22 +9,21 @@ from fieldbench.catalog.names import unknown
 from fieldbench.cli import EXIT_FINDING, EXIT_INTERRUPTED, terminal
 from fieldbench.errors import InputError
 from fieldbench.options import Options
-from fieldbench.runs.run import Run
+from fieldbench.runs.plan import Plan, make_plan
+from fieldbench.runs.run import run_plan
 from fieldbench.store import Row, to_frame
 from fieldbench.store.row import FINDINGS, PASSED
 
 
 def carry_out(
-    options: Options, checking: bool, format_: str, out: Path | None, baseline: str | None = None
+    options: Options, check_only: bool, format_: str, out: Path | None, baseline: str | None = None
 ) -> int:
     if out:
         report.format_of(out)
         files.ensure_writable(out)
-    rows: list[Row] = []
-    with terminal.observing() as observer:
-        run = Run(options, checking, observer)
-        baseline = baseline and _baseline(baseline, run)
-        interruption = _collect(run, rows)
+    plan = make_plan(options, check_only=check_only)
+    baseline = baseline and _baseline(baseline, plan)
+    rows, interruption = _collect(plan)
     if rows:
         present = any(baseline in (row.impl, row.library) for row in rows)
         _print(rows, format_, out, baseline if present else None)
@@ -33,21 +32,23 @@ def carry_out(
         return EXIT_INTERRUPTED
     if interruption:
         raise interruption
-    return _status(rows, run)
+    return _status(rows, plan)
 
 
-def _collect(run: Run, rows: list[Row]) -> BaseException | None:
-    """Returns what cut the run short, so that the rows before it are not lost."""
+def _collect(plan: Plan) -> tuple[list[Row], BaseException | None]:
+    """Returns the finished rows, and what cut the run short if anything did."""
+    rows: list[Row] = []
     try:
-        for finished in run.rows():
-            rows += finished
+        with terminal.observing() as observer:  # It fails on leaving if the terminal has hung up.
+            for finished in run_plan(plan, observer):
+                rows += finished
     except (KeyboardInterrupt, InputError, OSError) as interruption:
-        return interruption
-    return None
+        return rows, interruption
+    return rows, None
 
 
-def _baseline(name: str, run: Run) -> str:
-    impls = [entry.impl for group in run.groups for entry in group]
+def _baseline(name: str, plan: Plan) -> str:
+    impls = [job.impl for job in plan.jobs]
     known = [spelling for impl in impls for spelling in (impl.name, impl.library)]
     for spelling in known:
         if spelling.casefold() == name.casefold():
@@ -68,11 +69,13 @@ def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None
         click.echo(report.render(frame, format_, baseline=baseline, colour=colour), nl=False)
 
 
-def _status(rows: list[Row], run: Run) -> int:
+def _status(rows: list[Row], plan: Plan) -> int:
     if any(row.status in FINDINGS for row in rows):
         return EXIT_FINDING
-    if run.absent:
-        raise InputError("\nerror: ".join(dict.fromkeys(run.absent)))
+    named = {job.impl.name for job in plan.jobs if job.impl.named}
+    if absent := [row for row in rows if row.status == "unavailable" and row.impl in named]:
+        texts = (f"{row.library} is unavailable: {row.reason}" for row in absent)
+        raise InputError("\nerror: ".join(dict.fromkeys(texts)))
     if not any(row.status in PASSED for row in rows):
         why = f" ({rows[0].impl}: {rows[0].reason})" if rows else ""
         raise InputError(

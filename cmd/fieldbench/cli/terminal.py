@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from fieldbench.runs.run import Observer
+from fieldbench.runs.observer import Observer
 
 WIDTH = 100
 _WHOLE = ("name", "modulus")  # columns that users copy from

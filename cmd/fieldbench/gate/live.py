@@ -24,7 +24,7 @@ from fieldbench.gate.tree_run import TreeRun
 from fieldbench.measure.paired import Pair, PairedSchedule
 from fieldbench.measure.sample import Sampler
 from fieldbench.options import Options
-from fieldbench.runs.run import Observer
+from fieldbench.runs.observer import Observer
 from fieldbench.store.key import CellKey
 from fieldbench.toolchain import host
 from fieldbench.toolchain.git import Repository

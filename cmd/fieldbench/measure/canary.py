@@ -7,10 +7,11 @@ the clock.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, floor, log
 from statistics import median
 
+from fieldbench.measure.readings import Timing
 from fieldbench.measure.sample import Sample
 
 TOLERANCE = 0.02
@@ -27,15 +28,6 @@ NEVER_QUIET = "the core was never quiet, so this figure may be far too high"
 STEPPED_ASIDE = "unfiltered: the canary does not work on this core"
 
 Restarts = Sequence[Sequence[Sample]]
-
-
-@dataclass(frozen=True)
-class Timing:
-    samples: tuple[float, ...]  # ns of each restart
-    cycles: float | None
-    cycles_source: str
-    noisy: str = ""  # why
-    note: str = ""
 
 
 def _steady(sample: Sample) -> bool:

@@ -1,9 +1,10 @@
 """Exact counts of instructions, and the simulator's cycles."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 from typing import Any
 
+from fieldbench.measure.readings import InstructionCount
 from fieldbench.measure.sample import Cell, Sampler, WrongOutputError
 from fieldbench.measure.workload import Workload
 from fieldbench.toolchain.launch import Counter, Launcher
@@ -14,16 +15,6 @@ from fieldbench.worker.problem import Problem
 OPERANDS = 16  # a count is the mean over the first of the pool
 
 
-@dataclass(frozen=True)
-class Count:
-    """Per operation and lane, beyond an empty call."""
-
-    instructions: float
-    cycles: float | None
-    counter: str
-    varies: bool  # whether the two halves of the operands took different counts
-
-
 def why_uncountable(built: BuiltWorker) -> Problem | None:
     if built.labels.threads:
         return Problem("unsupported", "uses threads, whose instructions cannot be counted")
@@ -32,7 +23,9 @@ def why_uncountable(built: BuiltWorker) -> Problem | None:
     return None
 
 
-def count(cell: Cell, launcher: Launcher, workload: Workload[Any], seed: int) -> Count | None:
+def count(
+    cell: Cell, launcher: Launcher, workload: Workload[Any], seed: int
+) -> InstructionCount | None:
     """In a worker of its own, so that a count does not depend on what else the run holds.
 
     If no counter gets a right result, sets the cell's problem.
@@ -61,7 +54,7 @@ def _problem(error: WorkerError) -> Problem:
     return Problem(error.status, f"{error.reason}, while counted", log=error.log, timed=True)
 
 
-def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:
+def _count(cell: Cell, counter: Counter, sampler: Sampler) -> InstructionCount:
     with cell.built.start(counter) as worker:
         sampler.workload.load(worker, {cell.op})
         for start in (0, OPERANDS // 2):
@@ -70,7 +63,9 @@ def _count(cell: Cell, counter: Counter, sampler: Sampler) -> Count:
     instructions, cycles = map(sum, zip(*halves, strict=True))
     values = OPERANDS * cell.built.lanes
     varies = halves[0][0] != halves[1][0]
-    return Count(instructions / values, cycles / values if cycles else None, counter.name, varies)
+    return InstructionCount(
+        instructions / values, cycles / values if cycles else None, counter.name, varies
+    )
 
 
 def _beyond_empty_calls(worker: Worker) -> list[tuple[int, int]]:

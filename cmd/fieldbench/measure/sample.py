@@ -33,9 +33,12 @@ class Sample(NamedTuple):
 
 @dataclass(eq=False)
 class Cell:
+    """One operation of one built worker in one mode, with the samples taken of it."""
+
     built: BuiltWorker
     op: str
     mode: str
+    platform: str = ""  # the cells of one platform share an empty call
     count: int = 0  # operations in a sample; 0 until calibrated
     call_ns: float = 0.0  # as calibrated
     restarts: list[list[Sample]] = field(default_factory=list)

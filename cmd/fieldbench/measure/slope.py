@@ -11,7 +11,7 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from fieldbench.measure.canary import Timing
+from fieldbench.measure.readings import Timing
 from fieldbench.measure.sample import MAX_CHAIN, Cell, Sampler, WrongOutputError
 from fieldbench.toolchain import host, hyperfine
 from fieldbench.worker.built import BuiltWorker
@@ -30,9 +30,9 @@ class Slopes:
     outside: list[float] = field(default_factory=list)  # by hyperfine
     inside: list[float] = field(default_factory=list)  # by the worker's clock, in the same runs
 
-    def figure(self) -> Timing:
+    def timing(self) -> Timing:
         noisy = "" if len(self.outside) >= ROUNDS else "the longer runs were often the quicker"
-        return Timing(tuple(self.outside), None, "", noisy, NOTE)
+        return Timing(tuple(self.outside), None, "", noisy, NOTE, "hyperfine")
 
 
 class _Recorder(Worker):

@@ -1,17 +1,21 @@
 """`bench doctor --clock`: our clock beside hyperfine's, on one kernel."""
 
 from dataclasses import dataclass
+from random import Random
 
 from fieldbench import stats
 from fieldbench.errors import InputError
 from fieldbench.measure.sample import Sampler
 from fieldbench.measure.slope import Slopes, slopes
 from fieldbench.options import Options
-from fieldbench.runs.meter import Advance, Cells, Meter, Slot
-from fieldbench.runs.run import Run
+from fieldbench.runs.observer import Observer
+from fieldbench.runs.plan import make_plan
+from fieldbench.runs.rows import RowMaker
+from fieldbench.runs.run import finished_slots
+from fieldbench.runs.stages import workload_of
 from fieldbench.stats import Estimate
 from fieldbench.store.row import Row
-from fieldbench.toolchain import hyperfine
+from fieldbench.toolchain import host, hyperfine
 
 KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",), impl=("fieldgen/tuned",))
 TOLERANCE = 0.03
@@ -48,23 +52,15 @@ class Clocks:
         return ""
 
 
-class _TwiceTimed(Meter):
-    found: Slopes | None = None
-
-    def time(
-        self, cells: Cells, sampler: Sampler, budget: float | None, advance: Advance
-    ) -> dict[Slot, Row]:
-        rows = super().time(cells, sampler, budget, advance)
-        for slot in rows:
-            sampler.wait_for = None
-            self.found = slopes(cells[slot], sampler, self.cpus[0])
-        return rows if self.found else {}
-
-
 def compare_clocks() -> Clocks:
+    """Returns the kernel's row from a usual run, and then hyperfine's timing of the same worker."""
     hyperfine.require()
-    meter = _TwiceTimed(KERNEL)
-    [[row]] = Run(KERNEL, checking=False, meter=meter).rows()
-    if meter.found is None:
+    [[slot]] = finished_slots(make_plan(KERNEL), Observer())
+    found = None
+    if slot.cell and slot.reading:
+        sampler = Sampler(workload_of(slot.job, KERNEL), Random(KERNEL.seed))
+        found = slopes(slot.cell, sampler, host.choose_cpus(None)[0])
+    row = RowMaker(KERNEL).row(slot)
+    if found is None:
         raise InputError(f"the clocks cannot be compared: {row.impl} {row.status} ({row.reason}).")
-    return Clocks(row, meter.found)
+    return Clocks(row, found)

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.selection import Task, named_subjects
 from fieldbench.catalog.subjects import Subject
-from fieldbench.errors import InputError
 from fieldbench.options import DEFAULT_TIMEOUT
 from fieldbench.runs.job import Job
+from fieldbench.runs.parallel import in_parallel
 from fieldbench.runs.rows import own_version
-from fieldbench.runs.run import in_parallel
 from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.implementations import Registry
-from fieldbench.worker.problem import Problem
 
 _LOG_LINES = 6
 _MOST_OPTIONS = 6
@@ -29,7 +27,10 @@ class Build:
 
 
 def installed_builds(adapter: Adapter, registry: Registry, builder: Builder) -> list[Build]:
-    """Code that is compiled per field is tried on one subject, and believed for the rest."""
+    """Returns a summary of each build of the library that is found.
+
+    Code that is compiled per field is tried on one subject, and believed for the rest.
+    """
     subjects, builds = named_subjects(registry.catalog), []
     for install in registry.installs(adapter):
         listed = [impl for impl in registry.listed(adapter, subjects[0]) if impl.install == install]
@@ -40,20 +41,12 @@ def installed_builds(adapter: Adapter, registry: Registry, builder: Builder) -> 
             tried = served[:1] if per_field else served
             jobs += [Job(impl, Task(subject, (), True), builder) for subject in tried]
             declared.update(served[len(tried) :] if impl.recipe.fields or impl.generator else ())
-        for _ in in_parallel(jobs, _prepare):
-            pass
+        in_parallel(jobs, lambda job: job.try_to_prepare(DEFAULT_TIMEOUT))
         if accepted := {job.task.subject for job in jobs if job.built}:
             accepted |= declared
         build = _summary(install.where, jobs, [s for s in subjects if s in accepted])
         builds.append(replace(build, version=own_version()) if adapter.generator else build)
     return builds
-
-
-def _prepare(job: Job) -> None:
-    try:
-        job.prepare(DEFAULT_TIMEOUT)
-    except InputError as error:
-        job.problem = Problem("unavailable", str(error))
 
 
 def _summary(where: str, jobs: list[Job], served: list[Subject]) -> Build:

@@ -1,13 +1,15 @@
 """One implementation on one subject and platform: built, greeted and checked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from fieldbench.catalog.ops import Op
+from fieldbench.catalog.ops import OPS, Op
 from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.selection import Task
+from fieldbench.catalog.subjects import Subject
 from fieldbench.checks.agreement import Checker, CheckResult
 from fieldbench.checks.expectations import Expectations
 from fieldbench.errors import InputError
+from fieldbench.measure.timer import Timer
 from fieldbench.toolchain.build import Builder, UnsupportedError
 from fieldbench.toolchain.compiler import BuildError, MissingToolError
 from fieldbench.toolchain.discovery import how_to_get
@@ -24,19 +26,24 @@ _TINY_BITS = 48  # of a scalar; up to here, random operands may meet an exceptio
 
 @dataclass(eq=False)
 class Job:
+    """Once it is prepared, a job has either a built worker or a problem."""
+
     impl: Implementation
     task: Task
     builder: Builder
+    timer: Timer | None = None  # None if the job is only checked
+    modes: tuple[str, ...] = ()  # those that were asked for
     built: BuiltWorker | None = None
-    problem: Problem | None = None  # of all its operations; there is either this or a built worker
-    verdicts: dict[str, CheckResult] = field(default_factory=dict)
+    problem: Problem | None = None  # of all its operations
+    field_job: "Job | None" = None  # on a curve, the same implementation of the curve's field
+    results: dict[str, CheckResult] = field(default_factory=dict)
 
     @property
     def platform(self) -> Platform:
         return self.builder.toolchain.platform
 
     def prepare(self, timeout: float) -> None:
-        """Raises InputError if the user's own code does not build."""
+        """Builds and greets the worker. Raises InputError if the user's own code does not build."""
         impl, subject = self.impl, self.task.subject
         if not impl.serves:
             served = ", ".join(impl.recipe.served) or "nothing"
@@ -58,6 +65,22 @@ class Job:
         except BuildError as error:
             self.problem = self._unbuilt(error)
 
+    def try_to_prepare(self, timeout: float) -> None:
+        """Prepares the job, and takes even a failure of the user's own code for its problem."""
+        try:
+            self.prepare(timeout)
+        except InputError as error:
+            self.problem = Problem("unavailable", str(error))
+
+    def for_field(self) -> "Job | None":
+        """Returns a job that checks all that this one may offer in its curve's field."""
+        subject = self.task.subject
+        if not subject.curve or all(map(self.refusal, self.ops())):
+            return None
+        impl = self.impl.for_field(subject, self.builder.machine)
+        ops = tuple(op for op in OPS.values() if not op.on_curve)
+        return Job(impl, Task(Subject(subject.field), ops, True), self.builder) if impl else None
+
     def _unbuilt(self, error: BuildError) -> Problem:
         lines = error.output.splitlines()
         output = "\n".join(lines[:_MAX_OUTPUT_LINES] + ["..."] * (len(lines) > _MAX_OUTPUT_LINES))
@@ -69,7 +92,7 @@ class Job:
         return Problem(status, str(error), log=output)
 
     def ops(self) -> list[Op]:
-        """Those that get a row."""
+        """Returns the operations that get a row."""
         ops = self.task.ops
         if not self.task.only_offered:
             return list(ops)
@@ -77,7 +100,7 @@ class Job:
         return offered or [op for op in ops if op.name in ("mul", "pmul")]
 
     def refusal(self, op: Op) -> Problem | None:
-        """Why the operation is not even checked."""
+        """Returns why the operation is not even checked, if it is not."""
         if self.built is None:
             return self.problem
         unsupported = self.built.labels.unsupported
@@ -91,19 +114,36 @@ class Job:
         if self.built:
             names = (op.checked_as or op.name for op in self.ops() if self.refusal(op) is None)
             checker = Checker(self.built, expectations)
-            self.verdicts = checker.check(list(dict.fromkeys(names)), self.task.vectors)
+            self.results = checker.check(list(dict.fromkeys(names)), self.task.vectors)
 
-    def verdict(self, op: Op) -> CheckResult | None:
-        return None if self.refusal(op) else self.verdicts[op.checked_as or op.name]
+    def result(self, op: Op) -> CheckResult | None:
+        return None if self.refusal(op) else self.results[op.checked_as or op.name]
 
-    def obstacle(self, op: Op, mode: str) -> Problem | None:
-        """Why the operation gets no figure in this mode; an empty mode is the check alone."""
-        verdict = self.verdict(op)
-        if verdict is None or self.built is None:
+    def faults(self) -> dict[str, Problem]:
+        """Returns the problem of each operation that failed its check."""
+        return {op: result.problem for op, result in self.results.items() if result.problem}
+
+    def field_problem(self) -> Problem | None:
+        """Returns the first fault in the curve's field, restated as a problem of the curve."""
+        for op, fault in self.field_job.faults().items() if self.field_job else ():
+            return replace(fault, reason=f"in its field's {op}: {fault.reason}")
+        return None
+
+    @property
+    def lacks_field_check(self) -> bool:
+        """Whether this job is on a curve, and no case was tried in the curve's field."""
+        results = self.field_job.results.values() if self.field_job else ()
+        tried = any(result.cases or result.problem for result in results)
+        return self.task.subject.curve is not None and not tried
+
+    def obstacle(self, op: Op, mode: str | None) -> Problem | None:
+        """Returns why the operation gets no figure in this mode or, without one, does not pass."""
+        result = self.result(op)
+        if result is None or self.built is None:
             return self.refusal(op)
-        if verdict.problem:
-            return verdict.problem
-        if verdict.cases == 0:
+        if problem := result.problem or self.field_problem():
+            return problem
+        if result.cases == 0:
             return Problem("unsupported", "every case lies outside its declared limits")
         labels, curve = self.built.labels, self.task.subject.curve
         if mode == "latency" and op.name in ("add", "sub") and labels.max_additions is not None:

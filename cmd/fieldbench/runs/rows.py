@@ -6,15 +6,14 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
 from fieldbench import stats
-from fieldbench.catalog.ops import Op
-from fieldbench.measure.canary import Timing
-from fieldbench.measure.instructions import Count
+from fieldbench.measure.readings import InstructionCount, OperationCount, Timing
 from fieldbench.options import Options
-from fieldbench.runs.job import Job
+from fieldbench.runs.slot import Slot
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host
 from fieldbench.toolchain.provenance import commit_of
-from fieldbench.worker.problem import Problem
+
+FIELD_NOT_CHECKED = "its field was not checked"
 
 _WORDS = {True: "yes", False: "no", None: "unknown"}
 _WIDEST_INTERVAL = 0.2  # of the figure, from end to end
@@ -28,19 +27,35 @@ def own_version() -> str:
         return "unknown"
 
 
-def noted(row: Row, *notes: str) -> Row:
+def _noted(row: Row, *notes: str) -> Row:
     return replace(row, note="; ".join(filter(None, (row.note, *notes))))
 
 
 class RowMaker:
-    def __init__(self, options: Options, cpu: int) -> None:
-        self._options, self._core_type = options, host.core_type(cpu)
+    """Makes the rows of one run, which all bear the date of its start."""
+
+    def __init__(self, options: Options) -> None:
+        self._options, self._core_type = options, host.core_type(host.choose_cpus(options.cpu)[0])
         self._date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._commit_of = cache(commit_of)
 
-    def row(self, job: Job, op: Op, mode: str, problem: Problem | None) -> Row:
-        """Without a figure."""
-        subject, impl, verdict = job.task.subject, job.impl, job.verdict(op)
+    def row(self, slot: Slot) -> Row:
+        """Returns the slot's row, which has a figure only if the slot has no problem."""
+        row = self._described(slot)
+        match None if slot.problem else slot.reading:
+            case Timing() as timing:
+                return _with_timing(row, timing)
+            case InstructionCount() as count:
+                return _with_instructions(row, count)
+            case OperationCount(muls, sqrs, invs, reductions):
+                return replace(
+                    row, field_muls=muls, field_sqrs=sqrs, field_invs=invs, reductions=reductions
+                )
+        return row
+
+    def _described(self, slot: Slot) -> Row:
+        job, op, mode, problem = slot.job, slot.op, slot.mode, slot.problem
+        subject, impl, result = job.task.subject, job.impl, job.result(op)
         field = subject.field
         row = Row(
             machine=self._options.label or host.cpu_name(),
@@ -48,13 +63,13 @@ class RowMaker:
             field=field.name,
             curve=subject.curve.name if subject.curve else "",
             op=op.name,
-            mode=mode,
+            mode=mode or "",
             impl=impl.name,
             library=impl.library,
             status=problem.status if problem else "ok",
             reason=problem.reason if problem else "",
             modulus=hex(field.modulus) if field.family == "prime" else field.definition,
-            cpu=job.builder.toolchain.cpu.name,
+            cpu=job.builder.processor,
             core_type=self._core_type if job.platform.is_timed else "uniform",
             seed=self._options.seed,
             commit=self._commit_of(impl.adapter.folder),
@@ -68,29 +83,30 @@ class RowMaker:
             row,
             constant_time=_WORDS[labels.is_constant_time(op.name)],
             canonical=_WORDS[labels.canonical],
-            word_bits=labels.word_bits or job.builder.toolchain.machine.word_bits,
+            word_bits=labels.word_bits or job.builder.machine.word_bits,
             lanes=built.lanes,
             library_version=labels.version or (own_version() if impl.generator else ""),
             library_build=labels.options,
             compiler=executable.compiler,
             flags=executable.flags,
-            cases=verdict.cases if verdict else None,
-            skipped=verdict.skipped if verdict else None,
+            cases=result.cases if result else None,
+            skipped=result.skipped if result else None,
         )
-        return noted(
+        return _noted(
             row,
             labels.note,
-            *(verdict.notes if verdict else ()),
+            *(result.notes if result else ()),
+            FIELD_NOT_CHECKED if job.lacks_field_check and not problem else "",
             "x only" if labels.x_only else "",
             "inlined into the timing loop" if executable.inline and mode else "",
             "uses threads, so not pinned to a core" if labels.threads and mode else "",
         )
 
 
-def with_timing(row: Row, figure: Timing, floor_ns: float | None) -> Row:
-    ns = stats.estimate(figure.samples)
+def _with_timing(row: Row, timing: Timing) -> Row:
+    ns = stats.estimate(timing.samples)
     wide = ns.high - ns.low > _WIDEST_INTERVAL * ns.value
-    noisy = figure.noisy or ("the restarts disagree" if wide else "")
+    noisy = timing.noisy or ("the restarts disagree" if wide else "")
     row = replace(
         row,
         status="noisy" if noisy else "ok",
@@ -98,17 +114,18 @@ def with_timing(row: Row, figure: Timing, floor_ns: float | None) -> Row:
         ns=ns.value,
         ns_low=ns.low,
         ns_high=ns.high,
-        cycles=figure.cycles,
-        cycles_source=figure.cycles_source,
-        samples=figure.samples,
-        floor_ns=floor_ns,
+        cycles=timing.cycles,
+        cycles_source=timing.cycles_source,
+        samples=timing.samples,
+        floor_ns=timing.floor_ns,
+        timer=timing.timer,
     )
-    return noted(row, figure.note)
+    return _noted(row, timing.note)
 
 
-def with_instructions(row: Row, count: Count) -> Row:
+def _with_instructions(row: Row, count: InstructionCount) -> Row:
     if count.varies and row.constant_time == "yes":
-        row = noted(row, "declared constant-time, but its count depends on the operands")
+        row = _noted(row, "declared constant-time, but its count depends on the operands")
     return replace(
         row,
         instructions=count.instructions,
@@ -116,8 +133,3 @@ def with_instructions(row: Row, count: Count) -> Row:
         cycles=count.cycles,
         cycles_source="model" if count.cycles else "",
     )
-
-
-def with_counts(row: Row, counts: list[float]) -> Row:
-    muls, sqrs, invs, reductions = counts
-    return replace(row, field_muls=muls, field_sqrs=sqrs, field_invs=invs, reductions=reductions)

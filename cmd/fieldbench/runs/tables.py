@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache as once
 from pathlib import Path
@@ -14,12 +13,15 @@ from fieldbench.catalog.figures import Need
 from fieldbench.catalog.ops import OPS
 from fieldbench.errors import InputError
 from fieldbench.options import Options
+from fieldbench.runs.equipment import Equipment
 from fieldbench.runs.job import Job
+from fieldbench.runs.observer import Observer, Share
+from fieldbench.runs.parallel import in_parallel
+from fieldbench.runs.plan import Plan, make_plan
 from fieldbench.runs.rows import own_version
-from fieldbench.runs.run import Observer, Run
+from fieldbench.runs.run import run_plan
 from fieldbench.store.row import FINDINGS, Row
 from fieldbench.toolchain import cache, host
-from fieldbench.toolchain.build import Builder
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.launch import Launcher
 
@@ -55,7 +57,7 @@ class TableRun:
         total, done = sum(map(len, self.groups)), 0
         for group in self.groups:
             if (rows := self.finished(group)) is None:
-                share = _Share(observer, done / total, len(group) / total)
+                share = Share(observer, done / total, len(group) / total)
                 rows = _measure(group, self._options, share)
             self._keep(group, rows)
             done += len(group)
@@ -74,7 +76,7 @@ class TableRun:
                 spent = time.monotonic() - started
                 if spent >= seconds or not noise[group] or _has_finding(self.results[group]):
                     continue
-                rows = _measure(group, self._options, _Share(observer, spent / seconds, 0))
+                rows = _measure(group, self._options, Share(observer, spent / seconds, 0))
                 if _noise(rows) < noise[group] or _has_finding(rows):
                     self._keep(group, rows)
                 yield group
@@ -111,19 +113,6 @@ def _has_finding(rows: Sequence[Row]) -> bool:
 def _bundled_code() -> str:
     folders = [paths.WORKER, *paths.bundled_adapters()]
     return cache.digest(own_version(), list(map(cache.tree_digest, folders)))
-
-
-class _Share(Observer):
-    """One group's part of the whole progress."""
-
-    def __init__(self, whole: Observer, start: float, length: float) -> None:
-        self._whole, self._start, self._length = whole, start, length
-
-    def progress(self, activity: str, done: float) -> None:
-        self._whole.progress(activity, self._start + done * self._length)
-
-    def finding(self, text: str) -> None:
-        self._whole.finding(text)
 
 
 def _measure(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
@@ -164,11 +153,12 @@ def _run(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
     )
     observer.progress(f"{first.curve or first.field}: generating", 0)
     parts = [replace(options, platform=(p,), impl=impls) for p, impls in _shares(group)]
-    with ThreadPoolExecutor(len(host.usable_cpus())) as pool:  # making a run generates its code
-        runs = list(pool.map(lambda part: Run(part, False, observer), parts))
-    run = runs[0]
-    run.groups = [_needed([job for own in runs for job in own.groups[0]], group)]
-    return [row for subject in run.rows() for row in subject]
+    equipment = Equipment(options)
+    # Planning generates code, which is why it is shared out.
+    plans = in_parallel(parts, lambda part: make_plan(part, equipment=equipment))
+    jobs = _needed([job for plan in plans for job in plan.jobs], group)
+    plan = Plan(options, [jobs] if jobs else [])
+    return [row for rows in run_plan(plan, observer) for row in rows]
 
 
 def _shares(group: NeedGroup) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -180,14 +170,12 @@ def _shares(group: NeedGroup) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _needed(jobs: Sequence[Job], group: NeedGroup) -> list[Job]:
-    builders: dict[str, Builder] = {}
     needed: dict[tuple[str, str], Job] = {}
     for job in jobs:
-        platform, name = job.builder.toolchain.platform.name, job.impl.name
+        platform, name = job.platform.name, job.impl.name
         wanted = {need.op for need in group if need.platform == platform and need.names(name)}
         if ops := tuple(op for op in job.task.ops if op.name in wanted):
-            builder = builders.setdefault(platform, job.builder)
-            needed[platform, name] = Job(job.impl, replace(job.task, ops=ops), builder)
+            needed[platform, name] = replace(job, task=replace(job.task, ops=ops))
     return list(needed.values())
 
 

@@ -7,7 +7,9 @@ from statistics import geometric_mean
 
 from fieldbench.errors import InputError
 from fieldbench.options import Options
-from fieldbench.runs.run import Observer, Run
+from fieldbench.runs.observer import Observer
+from fieldbench.runs.plan import make_plan
+from fieldbench.runs.run import run_plan
 from fieldbench.stats import TIE_GAP
 from fieldbench.store.row import FINDINGS, Row
 from fieldgen import spec, tuning
@@ -61,8 +63,8 @@ def tune(
 
     def judge(contest: Contest, effort: float = _CANDIDATE_EFFORT) -> str:
         impls = tuple(f"fieldgen/{name}" for name in contest.variants)
-        run = Run(replace(options, op=contest.ops, impl=impls, effort=effort), False, observer)
-        outcomes.append(decide(contest, [row for rows in run.rows() for row in rows]))
+        plan = make_plan(replace(options, op=contest.ops, impl=impls, effort=effort))
+        outcomes.append(decide(contest, [row for rows in run_plan(plan, observer) for row in rows]))
         return outcomes[-1].winner
 
     best = tuning.tune(request, variant, judge)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from fieldbench.catalog.manifest import BuildRecipe
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, process
-from fieldbench.toolchain.compiler import BuildError, MissingToolError, Toolchain, is_cxx
+from fieldbench.toolchain.compiler import BuildError, Machine, MissingToolError, Toolchain, is_cxx
 from fieldbench.toolchain.discovery import Install
 from fieldbench.toolchain.generator import question
 from fieldbench.toolchain.implementations import Implementation
@@ -42,15 +43,48 @@ class Executable:
     launcher: tuple[str, ...] = ()  # goes before the command
 
 
-class Builder:
-    """Builds for one run: an adapter's own `build` command runs once in it."""
+class Builder(Protocol):
+    """Turns implementations into executables for one platform."""
 
-    def __init__(self, toolchain: Toolchain, given_cflags: Sequence[str], counting: bool) -> None:
+    @property
+    def toolchain(self) -> Toolchain:
+        """The platform and its C compiler, with which libraries are looked for."""
+
+    @property
+    def machine(self) -> Machine:
+        """What generators are asked to write code for."""
+
+    @property
+    def processor(self) -> str:
+        """The name of what runs the arithmetic, for the column `cpu`."""
+
+    def build(self, impl: Implementation, subject: Subject) -> Executable:
+        """Returns the worker, or raises UnsupportedError, GeneratorError or BuildError."""
+
+
+class CBuilder:
+    """Builds C and C++ for one run, in which an adapter's own `build` command runs once."""
+
+    def __init__(
+        self,
+        toolchain: Toolchain,
+        given_cflags: Sequence[str],
+        counting: bool = False,
+        start: Path | None = None,
+    ) -> None:
         self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
         self.launcher = Launcher(toolchain)
         self._defines = ("-DBENCH_COUNTING",) if counting else ()
-        self.start = Path.cwd()  # of relative paths in --cflags
+        self._start = start or Path.cwd()  # of relative paths in --cflags
         self._built: dict[str, Path] = {}
+
+    @property
+    def machine(self) -> Machine:
+        return self.toolchain.machine
+
+    @property
+    def processor(self) -> str:
+        return self.toolchain.cpu.name
 
     def build(self, impl: Implementation, subject: Subject) -> Executable:
         recipe = self._recipe(impl, subject)
@@ -73,7 +107,7 @@ class Builder:
         products = sorted(p for p in out.iterdir() if p.suffix in _PRODUCTS) if out else []
         link = [*map(str, products), *install.link, *recipe.link, *own]
         # Relative paths in --cflags are the user's, and so start where they stand.
-        cwd = self.start if given else folder
+        cwd = self._start if given else folder
         link = [_anchored(flag, folder) if flag in recipe.link else flag for flag in link]
         binary = self._link([folder / s for s in recipe.sources], recipe.inline, flags, link, cwd)
         shown = [*self.toolchain.platform.cflags, *(f for f in own if "/" not in f)]

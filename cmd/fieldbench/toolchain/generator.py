@@ -29,6 +29,7 @@ class Source(msgspec.Struct, frozen=True):
     cflags: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
     inline: bool = False
+    field: str = ""  # on a curve, the variant that gives its field code
 
 
 class Answer(msgspec.Struct, frozen=True):

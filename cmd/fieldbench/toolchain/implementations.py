@@ -13,7 +13,7 @@ from fieldbench.catalog.names import unknown
 from fieldbench.catalog.selection import Task
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
-from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.compiler import Machine, Toolchain
 from fieldbench.toolchain.discovery import Install, find_installs
 from fieldbench.toolchain.generator import Generator, GeneratorError
 
@@ -33,6 +33,7 @@ class Implementation:
     generator: Generator | None = None
     named: bool = False  # asked for by name, so that its absence is an error
     serves: bool = True  # whether its manifest lists the subject
+    field: "Implementation | None" = None  # on a curve, what its manifest offers for the field
 
     @property
     def library(self) -> str:
@@ -45,6 +46,13 @@ class Implementation:
     @property
     def name(self) -> str:
         return self.untagged + (f"@{self.install.tag}" if self.install and self.install.tag else "")
+
+    def for_field(self, subject: Subject, machine: Machine) -> "Implementation | None":
+        """Returns the implementation of the field under this one's curve, if it may offer one."""
+        if self.generator is None:
+            return self.field
+        source = self.generator.ask(subject, machine, self.variant).source
+        return replace(self, variant=source.field) if source and source.field else None
 
 
 def load_adapters(given: Sequence[str]) -> list[Adapter]:
@@ -70,7 +78,14 @@ def require_distinct(adapters: Sequence[Adapter]) -> None:
 class Registry:
     """The implementations of one platform."""
 
-    def __init__(self, adapters: list[Adapter], catalog: Catalog, toolchain: Toolchain) -> None:
+    def __init__(
+        self,
+        adapters: list[Adapter],
+        catalog: Catalog,
+        toolchain: Toolchain,
+        machine: Machine | None = None,
+    ) -> None:
+        self._machine = machine or toolchain.machine  # what generators write code for
         self.adapters, self.catalog, self.toolchain = adapters, catalog, toolchain
         self._generators = {a.folder: Generator(a.folder) for a in adapters if a.generator}
         self._installs: dict[int, list[Install]] = {}
@@ -89,7 +104,7 @@ class Registry:
                 yield from (Implementation(adapter, *v, install) for v in adapter.variants.items())
             return
         try:
-            presets = self._generators[adapter.folder].ask(subject, self.toolchain.machine).presets
+            presets = self._generators[adapter.folder].ask(subject, self._machine).presets
         except GeneratorError:  # building it will say why
             yield self._generated(adapter, "tuned", BuildRecipe())
             return
@@ -138,12 +153,19 @@ class Registry:
                         named = impl.named or (impl.name in found and found[impl.name].named)
                         found[impl.name] = replace(impl, named=named)
             impls = [*found.values(), *self._added(listed, found, task)]
-            chosen.append([replace(i, serves=self.serves(i, task.subject)) for i in impls])
+            chosen.append([self._placed(impl, task.subject) for impl in impls])
         for pattern in unmatched:
             libraries = [adapter.library for adapter in self.adapters]
             error = unknown("implementation", pattern, libraries + known, "See `bench list impls`.")
             raise UnknownImplementationError(pattern, str(error))
         return chosen
+
+    def _placed(self, impl: Implementation, subject: Subject) -> Implementation:
+        """Returns the implementation with what its manifest says of the subject and its field."""
+        has_field = (
+            subject.curve and not impl.generator and self.serves(impl, Subject(subject.field))
+        )
+        return replace(impl, serves=self.serves(impl, subject), field=impl if has_field else None)
 
     def _added(
         self, listed: list[Implementation], found: dict[str, Implementation], task: Task
@@ -187,9 +209,7 @@ class Registry:
         if adapter is None or not variant or set(variant) & set("*?["):
             return []
         try:
-            answer = self._generators[adapter.folder].ask(
-                task.subject, self.toolchain.machine, variant
-            )
+            answer = self._generators[adapter.folder].ask(task.subject, self._machine, variant)
         except GeneratorError:  # building it will say why
             return [self._generated(adapter, variant, BuildRecipe())]
         if answer.unknown:

@@ -11,7 +11,7 @@ from fieldbench.checks.expectations import Expectations
 from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.measure.workload import workload_for
 from fieldbench.options import Options
-from fieldbench.runs.run import Run
+from fieldbench.runs.plan import make_plan
 
 POPULATE_WRITE = 23
 
@@ -28,7 +28,7 @@ def test_code_is_copied_before_the_first_sample():
         mmap.mmap(-1, mmap.PAGESIZE).madvise(POPULATE_WRITE)
     except OSError:
         pytest.skip("needs Linux 5.14")
-    ((job,),) = Run(Options.of(field="p192", op="mul", impl="gmp/mpn"), checking=False).groups
+    (job,) = make_plan(Options.of(field="p192", op="mul", impl="gmp/mpn")).jobs
     job.prepare(timeout=60)
     workload = workload_for(Expectations(job.task.subject, 1, 1.0))
     with job.built.start() as worker:

@@ -11,7 +11,7 @@ from fieldbench.checks.expectations import Expectations
 from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.measure.workload import workload_for
 from fieldbench.options import Options
-from fieldbench.runs.run import Run
+from fieldbench.runs.plan import make_plan
 from support import assert_all_ok, bench
 from support.platforms import PLATFORMS, lacks, need
 
@@ -97,7 +97,7 @@ def test_a_big_endian_platform_finds_a_little_endian_assumption():
 def test_the_aarch64_clock_and_canary_run():
     """Under QEMU, where no row ever shows what they read."""
     given = {"field": "p192", "op": "mul", "impl": "fieldgen/tuned", "platform": "aarch64"}
-    ((job,),) = Run(Options.of(**given), checking=False).groups
+    (job,) = make_plan(Options.of(**given)).jobs
     job.prepare(timeout=10)
     workload = workload_for(Expectations(job.task.subject, 1, 1.0))
     sampler, cell = Sampler(workload, Random(1)), Cell(job.built, "mul", "throughput")

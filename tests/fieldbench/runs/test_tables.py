@@ -4,7 +4,7 @@ import pytest
 
 from fieldbench.options import Options
 from fieldbench.runs import tables
-from fieldbench.runs.run import Observer
+from fieldbench.runs.observer import Observer
 from support import bench, csv_rows
 from support.invented import timed
 

@@ -1,0 +1,37 @@
+"""What a timer finds for one cell. Every figure is per operation and, in throughput, per lane."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Timing:
+    samples: tuple[float, ...]  # ns of each restart
+    cycles: float | None
+    cycles_source: str
+    noisy: str = ""  # why the figure is in doubt
+    note: str = ""
+    timer: str = ""  # the clock's name; empty for the worker's own
+    floor_ns: float | None = None  # an empty call in the same loop
+
+
+@dataclass(frozen=True)
+class InstructionCount:
+    """The instructions, and the simulator's cycles, beyond those of an empty call."""
+
+    instructions: float
+    cycles: float | None
+    counter: str
+    varies: bool  # whether the two halves of the operands took different counts
+
+
+class OperationCount(NamedTuple):
+    """The field operations that one curve operation executes."""
+
+    muls: float
+    sqrs: float
+    invs: float
+    reductions: float
+
+
+Reading = Timing | InstructionCount | OperationCount

@@ -1,0 +1,60 @@
+"""Chooses the builder and the timer of each platform."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldbench.catalog.manifest import split_flags
+from fieldbench.catalog.names import look_up
+from fieldbench.catalog.ops import METRICS
+from fieldbench.catalog.platforms import Platform
+from fieldbench.errors import InputError
+from fieldbench.measure.timer import Timer
+from fieldbench.measure.timers import Hyperfine, InstructionCounter, OperationCounter, WorkerClock
+from fieldbench.options import Options
+from fieldbench.toolchain import host, hyperfine
+from fieldbench.toolchain.build import Builder, CBuilder
+from fieldbench.toolchain.compiler import Toolchain
+
+
+class Tools(NamedTuple):
+    builder: Builder
+    timer: Timer
+
+
+class Equipment:
+    """Hands out the tools of one run. Relative paths in --cflags start at `start`."""
+
+    def __init__(self, options: Options, start: Path | None = None) -> None:
+        self.metric = look_up("metric", options.metric, {m: m for m in METRICS})
+        self._cpus = host.choose_cpus(options.cpu)
+        self._cflags, self._start = split_flags(options.cflags, "--cflags"), start
+        # All timed platforms share one clock, so that their samples are interleaved.
+        self._clock = self._chosen_clock(options.timer)
+        self._tools: dict[Platform, Tools] = {}
+
+    def tools(self, platform: Platform) -> Tools:
+        """Returns the same tools whenever it is given the same platform."""
+        return self._tools.get(platform) or self._tools.setdefault(platform, self._make(platform))
+
+    def _make(self, platform: Platform) -> Tools:
+        counting = self.metric == "operations"
+        builder = CBuilder(Toolchain(platform), self._cflags, counting, self._start)
+        if counting:
+            return Tools(builder, OperationCounter(self._cpus))
+        if self.metric == "instructions" or not platform.is_timed:
+            return Tools(builder, InstructionCounter(builder.launcher))
+        return Tools(builder, self._clock)
+
+    def _chosen_clock(self, name: str) -> Timer:
+        clocks: dict[str, Timer] = {
+            "worker": WorkerClock(self._cpus),
+            "hyperfine": Hyperfine(self._cpus[0]),
+        }
+        clock = look_up("timer", name, clocks, "The timers are worker and hyperfine.")
+        if isinstance(clock, Hyperfine):
+            if self.metric != "time":
+                raise InputError(
+                    f"--timer hyperfine measures time, not {self.metric}. Leave one option out."
+                )
+            hyperfine.require()
+        return clock
