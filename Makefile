@@ -39,6 +39,7 @@ lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python scripts/lint_c.py
 
 # Measures every table and claim. Run it on an idle machine; if interrupted, it resumes.

@@ -1,8 +1,8 @@
 """Reading files as people and spreadsheets save them, and writing files safely."""
 
-import codecs
 import csv
 import io
+import logging
 import os
 import re
 import secrets
@@ -11,21 +11,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+
 from fieldbench.errors import InputError
 
 MAX_BYTES = 256 * 2**20
 DELIMITERS = ",;\t"
 HEADER_WITHIN = 200  # lines from the top
 
-# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
-_MARKED_ENCODINGS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-    "utf-8-sig": (codecs.BOM_UTF8,),
-}
+# A file with a byte order mark is in the encoding that the mark names; any other is in the first
+# of these that fits. Statistical detectors would not do, since they misread short files.
+_UNMARKED_ENCODINGS = ("utf-8", "cp1252")
+_ENCODINGS = (*_UNMARKED_ENCODINGS, "utf-16le", "utf-16be", "utf-32le", "utf-32be")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
 _STREAM = re.compile(r"/dev/std(out|err)|/(?:dev|proc/self)/fd/(\d+)")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # We raise our own error.
 
 PathLike = str | os.PathLike[str]
 Record = tuple[int, dict[str, str]]
@@ -44,9 +46,13 @@ def read_text(path: PathLike) -> str:
     data = _read_bytes(path)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
-    text = _decode(path, data)
-    if _NOT_TEXT.search(text):
-        raise InputError(f"{path} holds binary data, not text. Save it as UTF-8 text.")
+    decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
+    text = decoded.unicode_markup or ""
+    known = decoded.original_encoding in _ENCODINGS and not decoded.contains_replacement_characters
+    if (text and not known) or _NOT_TEXT.search(text):
+        raise InputError(
+            f"{path} is binary, cut short or in an unknown encoding. Save it as UTF-8 text."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
@@ -63,16 +69,6 @@ def _read_bytes(path: PathLike) -> bytes:
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB. Split it.")
     return data
-
-
-def _decode(path: PathLike, data: bytes) -> str:
-    marked = next((name for name, mark in _MARKED_ENCODINGS.items() if data.startswith(mark)), None)
-    for encoding in [marked] if marked else ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path} is binary, cut short or in an unknown encoding. Save it as UTF-8.")
 
 
 def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:

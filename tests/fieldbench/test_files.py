@@ -22,6 +22,17 @@ def saved(tmp_path):
     return save
 
 
+@pytest.mark.parametrize("text", ["™", "2^127-1± ", '™= "²', "coding: latin2\né"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_a_short_text_is_not_taken_for_another_encoding(saved, encoding, text):
+    assert read_text(saved(text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-32-be"])
+def test_a_big_endian_mark_is_followed(saved, encoding):
+    assert read_text(saved("\ufeffµs".encode(encoding))) == "µs"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_text_reads_the_same_in_each_encoding(saved, encoding):
     assert read_text(saved("café µs\r\nb\rc\n".encode(encoding))) == "café µs\nb\nc\n"
@@ -33,6 +44,7 @@ def test_text_reads_the_same_in_each_encoding(saved, encoding):
         (b"\x7fELF\x02\x01\x00\x00", "binary"),
         (b"PK\x03\x04 and so on", "Save it as CSV"),
         ("text".encode("utf-16")[:-1], "cut short"),
+        (b"a\x81b", "unknown encoding"),
         (b"x" * 2000, "over the limit"),
     ],
 )
@@ -40,6 +52,10 @@ def test_what_is_not_text_is_refused(saved, monkeypatch, content, cause):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match=cause):
         read_text(saved(content))
+
+
+def test_an_empty_file_may_have_a_mark(saved):
+    assert read_text(saved(b"")) == read_text(saved("".encode("utf-8-sig"))) == ""
 
 
 def test_a_missing_file_and_a_folder_are_named_as_such(tmp_path):
