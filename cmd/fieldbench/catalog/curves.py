@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, assert_never
 
 from fieldbench.catalog.fields import Field
 from fieldbench.errors import InputError
@@ -15,6 +15,7 @@ from fieldbench.oracle.subgroup import Subgroup
 Form = Literal["weierstrass", "binary", "montgomery"]
 FORMS = ("weierstrass", "binary", "montgomery", "hyperelliptic")
 MAX_CURVE_BITS = 1024
+_FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "binary": "binary"}
 
 
 @dataclass(frozen=True)
@@ -40,18 +41,20 @@ class Curve:
         return Subgroup(self._group(), base, self.order, self.cofactor, self.scalar_bits, clamps)
 
     def _group(self) -> Group:
-        if self.form == "binary":
-            return BinaryCurve(BinaryField(self.field.modulus), self.a, self.b)
-        field = PrimeField(self.field.modulus)
-        if self.form == "montgomery":
-            return PrimeCurve(field, self.b, self.a, 1, 0)
-        return PrimeCurve(field, 1, 0, self.a, self.b)
+        match self.form:
+            case "weierstrass":
+                return PrimeCurve(PrimeField(self.field.modulus), 1, 0, self.a, self.b)
+            case "montgomery":
+                return PrimeCurve(PrimeField(self.field.modulus), self.b, self.a, 1, 0)
+            case "binary":
+                return BinaryCurve(BinaryField(self.field.modulus), self.a, self.b)
+        assert_never(self.form)
 
 
 def validate(curve: Curve) -> None:
     """Raises an InputError that starts with the key at fault."""
     field = curve.field
-    wanted = "binary" if curve.form == "binary" else "prime"
+    wanted = _FAMILY_OF[curve.form]
     if field.family != wanted or field.bits > MAX_CURVE_BITS or field.oracle.characteristic == 3:
         raise InputError(
             f"field: a {curve.form} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "

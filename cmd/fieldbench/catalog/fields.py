@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, assert_never
 
 from fieldbench.catalog import expression
 from fieldbench.catalog.names import fold, shorten
@@ -38,18 +38,26 @@ class Field:
     @property
     def definition(self) -> str:
         """The field in a form that `parse_field` reads back."""
-        if self.family == "binary":
-            return expression.spell_polynomial(binary_field.exponents(self.modulus))
-        p = expression.spell_integer(self.modulus)
-        return p if self.family == "prime" else f"GF({p})[z]/(z^{self.degree}-{self.constant})"
+        match self.family:
+            case "prime":
+                return expression.spell_integer(self.modulus)
+            case "binary":
+                return expression.spell_polynomial(binary_field.exponents(self.modulus))
+            case "extension":
+                p = expression.spell_integer(self.modulus)
+                return f"GF({p})[z]/(z^{self.degree}-{self.constant})"
+        assert_never(self.family)
 
     @cached_property
     def oracle(self) -> FiniteField:
-        if self.family == "prime":
-            return PrimeField(self.modulus)
-        if self.family == "binary":
-            return binary_field.BinaryField(self.modulus)
-        return extension_field.ExtensionField(self.modulus, self.degree, self.constant)
+        match self.family:
+            case "prime":
+                return PrimeField(self.modulus)
+            case "binary":
+                return binary_field.BinaryField(self.modulus)
+            case "extension":
+                return extension_field.ExtensionField(self.modulus, self.degree, self.constant)
+        assert_never(self.family)
 
 
 def parse_field(text: str) -> Field | None:

@@ -1,12 +1,37 @@
-"""What `bench gen --tune` says, on standard error, while it times."""
+"""`bench gen --tune`: times the contests that the generator proposes, and reports on them."""
+
+from dataclasses import replace
 
 import click
 
 from fieldbench.cli.terminal import observing
 from fieldbench.options import Options
-from fieldbench.runs import tuning
-from fieldbench.runs.tuning import Outcome
-from fieldgen import spec
+from fieldbench.runs.observer import Observer
+from fieldbench.runs.tuning import Outcome, hold
+from fieldgen import spec, tuning
+
+# Most candidates are thrown away, so only the last two get the whole check.
+_CANDIDATE_EFFORT = 0.05
+
+
+def _tune(
+    request: spec.Request, variant: str, options: Options, observer: Observer
+) -> tuple[str, list[Outcome]]:
+    """Returns the fastest variant, and the outcomes that led to it.
+
+    The best of many is partly lucky, so it must beat the given variant again in a run of their own.
+    """
+    outcomes = []
+
+    def judge(contest: tuning.Contest, effort: float = _CANDIDATE_EFFORT) -> str:
+        outcomes.append(hold(contest, "fieldgen", replace(options, effort=effort), observer))
+        return outcomes[-1].winner
+
+    best = tuning.tune(request, variant, judge)
+    if best != variant:
+        ops = dict.fromkeys(op for outcome in outcomes for op in outcome.contest.ops)
+        best = judge(tuning.Contest("confirmation", tuple(ops), (variant, best)), options.effort)
+    return best, outcomes
 
 
 def _line(outcome: Outcome) -> str:
@@ -19,7 +44,7 @@ def _line(outcome: Outcome) -> str:
 def carry_out(request: spec.Request, variant: str, options: Options) -> tuple[str, bool]:
     """The winner, and whether any candidate was wrong, crashed or hung."""
     with observing() as observer:
-        winner, outcomes = tuning.tune(request, variant, options, observer)
+        winner, outcomes = _tune(request, variant, options, observer)
     lines = list(map(_line, outcomes)) or [f"{variant} leaves nothing to tune here."]
     if any(outcome.noisy for outcome in outcomes):
         lines.append("The machine was busy; an idle one may choose better.")

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from random import Random
 
-from fieldbench import stats
+from fieldbench import paths, stats
 from fieldbench.errors import InputError
 from fieldbench.measure.sample import Sampler
 from fieldbench.measure.slope import Slopes, slopes
 from fieldbench.options import Options
 from fieldbench.runs.observer import Observer
-from fieldbench.runs.plan import make_plan
+from fieldbench.runs.plan import Plan, make_plan
 from fieldbench.runs.rows import RowMaker
 from fieldbench.runs.run import finished_slots
 from fieldbench.runs.stages import workload_of
@@ -17,7 +17,7 @@ from fieldbench.stats import Estimate
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host, hyperfine
 
-KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",), impl=("fieldgen/tuned",))
+KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",), impl=(paths.GENERATOR.name,))
 TOLERANCE = 0.03
 _CONFIDENCE = 0.99
 
@@ -55,7 +55,8 @@ class Clocks:
 def compare_clocks() -> Clocks:
     """Returns the kernel's row from a usual run, and then hyperfine's timing of the same worker."""
     hyperfine.require()
-    [[slot]] = finished_slots(make_plan(KERNEL), Observer())
+    first = make_plan(KERNEL).jobs[0]
+    [[slot]] = finished_slots(Plan(KERNEL, [[first]]), Observer())
     found = None
     if slot.cell and slot.reading:
         sampler = Sampler(workload_of(slot.job, KERNEL), Random(KERNEL.seed))

@@ -1,9 +1,10 @@
-"""Times the generator's candidates against each other, as runs like any other."""
+"""Times a generator's candidates against each other, as runs like any other."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
+from typing import Protocol
 
 from fieldbench.errors import InputError
 from fieldbench.options import Options
@@ -12,11 +13,19 @@ from fieldbench.runs.plan import make_plan
 from fieldbench.runs.run import run_plan
 from fieldbench.stats import TIE_GAP
 from fieldbench.store.row import FINDINGS, Row
-from fieldgen import spec, tuning
-from fieldgen.tuning import Contest
 
-# Most candidates are thrown away, so only the last two get the whole check.
-_CANDIDATE_EFFORT = 0.05
+
+class Contest(Protocol):
+    """Variants of one generator, of which the first is the winner so far."""
+
+    @property
+    def topic(self) -> str: ...
+
+    @property
+    def ops(self) -> tuple[str, ...]: ...
+
+    @property
+    def variants(self) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ class Outcome:
 
 
 def decide(contest: Contest, rows: Sequence[Row]) -> Outcome:
-    """By the geometric mean of all operations and modes. In a tie the first variant stays."""
+    """Returns the outcome by the geometric mean of all rows. In a tie the first variant stays."""
     by_variant = defaultdict(list)
     for row in rows:
         by_variant[row.impl.partition("/")[2]].append(row)
@@ -52,23 +61,8 @@ def decide(contest: Contest, rows: Sequence[Row]) -> Outcome:
     return Outcome(contest, winner, scores[first] / scores[winner], noisy, failed)
 
 
-def tune(
-    request: spec.Request, variant: str, options: Options, observer: Observer
-) -> tuple[str, list[Outcome]]:
-    """The fastest variant for the one subject and platform of `options`, and how it was found.
-
-    The best of many is partly lucky, so it must beat the given variant again in a run of their own.
-    """
-    outcomes = []
-
-    def judge(contest: Contest, effort: float = _CANDIDATE_EFFORT) -> str:
-        impls = tuple(f"fieldgen/{name}" for name in contest.variants)
-        plan = make_plan(replace(options, op=contest.ops, impl=impls, effort=effort))
-        outcomes.append(decide(contest, [row for rows in run_plan(plan, observer) for row in rows]))
-        return outcomes[-1].winner
-
-    best = tuning.tune(request, variant, judge)
-    if best != variant:
-        ops = dict.fromkeys(op for outcome in outcomes for op in outcome.contest.ops)
-        best = judge(Contest("confirmation", tuple(ops), (variant, best)), options.effort)
-    return best, outcomes
+def hold(contest: Contest, library: str, options: Options, observer: Observer) -> Outcome:
+    """Returns the outcome of timing the contest on the one subject and platform of `options`."""
+    impls = tuple(f"{library}/{name}" for name in contest.variants)
+    plan = make_plan(replace(options, op=contest.ops, impl=impls))
+    return decide(contest, [row for rows in run_plan(plan, observer) for row in rows])

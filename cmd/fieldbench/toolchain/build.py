@@ -18,7 +18,7 @@ from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, process
 from fieldbench.toolchain.compiler import BuildError, Machine, MissingToolError, Toolchain, is_cxx
 from fieldbench.toolchain.discovery import Install
-from fieldbench.toolchain.generator import question
+from fieldbench.toolchain.generator import GeneratorError, question
 from fieldbench.toolchain.implementations import Implementation
 from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
@@ -122,6 +122,8 @@ class CBuilder:
     def _recipe(self, impl: Implementation, subject: Subject) -> BuildRecipe:
         if impl.generator is None:
             return impl.recipe
+        if impl.failure:
+            raise GeneratorError(impl.failure)
         answer = impl.generator.ask(subject, self.toolchain.machine, impl.variant)
         if (source := answer.source) is None:
             raise UnsupportedError(answer.unsupported or answer.unknown)

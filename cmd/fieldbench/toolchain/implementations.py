@@ -17,6 +17,8 @@ from fieldbench.toolchain.compiler import Machine, Toolchain
 from fieldbench.toolchain.discovery import Install, find_installs
 from fieldbench.toolchain.generator import Generator, GeneratorError
 
+_EVERY_VARIANT = "*"  # stands for the presets of a generator that has not named them
+
 
 class UnknownImplementationError(InputError):
     def __init__(self, pattern: str, message: str) -> None:
@@ -33,6 +35,7 @@ class Implementation:
     generator: Generator | None = None
     named: bool = False  # asked for by name, so that its absence is an error
     serves: bool = True  # whether its manifest lists the subject
+    failure: str = ""  # why its generator could not list its presets
     field: "Implementation | None" = None  # on a curve, what its manifest offers for the field
 
     @property
@@ -66,13 +69,16 @@ def require_distinct(adapters: Sequence[Adapter]) -> None:
     owners: dict[str, Adapter] = {}
     for adapter in adapters:
         library = adapter.row_library or adapter.library
-        claims = [f"{library}/{variant}" for variant in adapter.variants] or [f"{library}/tuned"]
-        for name in claims:
-            if (owner := owners.setdefault(name.casefold(), adapter)) is not adapter:
-                raise InputError(
-                    f"--with {adapter.given_as}: {name} is already the name of "
-                    f"{owner.given_as or 'a bundled adapter'}. Give another with --with NAME=PATH."
-                )
+        for variant in adapter.variants or [_EVERY_VARIANT]:
+            _claim(owners, f"{library}/{variant}", adapter)
+
+
+def _claim(owners: dict[str, Adapter], name: str, adapter: Adapter) -> None:
+    if (owner := owners.setdefault(name.casefold(), adapter)) is not adapter:
+        raise InputError(
+            f"--with {adapter.given_as}: {name} is already the name of "
+            f"{owner.given_as or 'a bundled adapter'}. Give another with --with NAME=PATH."
+        )
 
 
 class Registry:
@@ -105,8 +111,10 @@ class Registry:
             return
         try:
             presets = self._generators[adapter.folder].ask(subject, self._machine).presets
-        except GeneratorError:  # building it will say why
-            yield self._generated(adapter, "tuned", BuildRecipe())
+        except GeneratorError as error:
+            yield replace(
+                self._generated(adapter, _EVERY_VARIANT, BuildRecipe()), failure=str(error)
+            )
             return
         for p in presets:
             recipe = BuildRecipe(description=p.description, default=p.default, differs=p.differs)
@@ -145,6 +153,9 @@ class Registry:
             wanted = [a for a in self.adapters if a.given_as or _concerns(patterns, a)]
             listed = [impl for adapter in wanted for impl in self.listed(adapter, task.subject)]
             known += [impl.name for impl in listed]
+            owners: dict[str, Adapter] = {}
+            for impl in listed:  # Only now are the names of a generator's presets known.
+                _claim(owners, impl.untagged, impl.adapter)
             found: dict[str, Implementation] = {}
             for pattern in patterns or [""]:
                 for impl in self._matches(pattern, listed, task):
@@ -200,7 +211,13 @@ class Registry:
         library = [i for i in library if i.recipe.default or not i.generator]
         if named := exact or library or self._combination(pattern, task):
             return [replace(impl, named=True) for impl in named]
-        return [i for i in listed if fnmatchcase(i.name.casefold(), folded)]
+        libraries = folded.partition("/")[0]
+        return [
+            i
+            for i in listed
+            if fnmatchcase(i.name.casefold(), folded)
+            or (i.failure and fnmatchcase(i.library.casefold(), libraries))
+        ]
 
     def _combination(self, pattern: str, task: Task) -> list[Implementation]:
         """A generator's variant that is no preset."""

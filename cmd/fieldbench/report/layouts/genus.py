@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import ceil, inf
 
+from fieldbench import paths
+from fieldbench.catalog.toml import Schema, convert, read_toml
 from fieldbench.report import digits, names
 from fieldbench.report.grid import Grid
 from fieldbench.report.layouts.cells import INTERVAL_LEGEND, LABELS, RATIO_DIGITS, Cells, Scale
@@ -13,11 +16,22 @@ from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Sheet, SheetCe
 from fieldbench.store.row import Row
 
 _SEEDED = re.compile(r"g([123])-([0-9]{1,4})")
-_LAZY = "+lazy"
-_LEGEND = (
-    "The gap is to the fastest genus 1 row of the same kind: tuned code, other code of ours, or "
-    "the same library. The gain is the share of the time that lazy reduction saves."
-)
+
+
+class _Comparisons(Schema, frozen=True, kw_only=True):
+    """The keys of configs/report/genus.toml, which gives their meanings."""
+
+    best: str
+    kinds: str
+    lazy: str
+    reference_library: str
+    reference_title: str
+
+
+@cache
+def _comparisons() -> _Comparisons:
+    path = paths.CONFIGS / "report" / "genus.toml"
+    return convert(read_toml(path), _Comparisons, path)
 
 
 def compares_genera(rows: Sequence[Row]) -> bool:
@@ -28,20 +42,26 @@ def compares_genera(rows: Sequence[Row]) -> bool:
 
 
 def genus(grid: Grid, cells: Cells) -> list[Sheet]:
-    cells.footnotes.explain(_LEGEND)
+    cells.footnotes.explain(
+        f"The gap is to the fastest genus 1 row of the same kind: {_comparisons().kinds}. "
+        "The gain is the share of the time that lazy reduction saves."
+    )
     tables = _Tables(grid, cells)
     sheets = [
         tables.times(),
         tables.derived("The gap to genus 1", "%", tables.gap),
         tables.derived("The gain from lazy reduction", "%", tables.gain),
-        tables.derived("Times as fast as Cantor's algorithm on NTL", "", tables.lead),
+        tables.derived(f"Times as fast as {_comparisons().reference_title}", "", tables.lead),
     ]
     return [sheet for sheet in sheets if sheet.blocks]
 
 
+def _is_best(row: Row) -> bool:
+    return _comparisons().best in row.impl
+
+
 def _kind(row: Row) -> tuple[str, bool]:
-    """Tuned code is fused where it can be, so it is compared only with tuned code."""
-    return row.library, "tuned" in row.impl
+    return row.library, _is_best(row)
 
 
 @dataclass(frozen=True)
@@ -100,17 +120,17 @@ class _Tables:
         return self._change(row, fastest(rivals, TIME) if genus > 1 else None, 1)
 
     def gain(self, genus: int, size: int, row: Row) -> SheetCell:
-        eager = self._row(genus, size, row.impl.replace(_LAZY, "")) if _LAZY in row.impl else None
+        lazy = _comparisons().lazy
+        eager = self._row(genus, size, row.impl.replace(lazy, "")) if lazy in row.impl else None
         return self._change(row, eager, -1)
 
     def lead(self, genus: int, size: int, row: Row) -> SheetCell:
-        cantor = fastest(
-            (other for other in self._rows(genus, size) if other.library == "ntl"), TIME
-        )
-        ratio = quotient(cantor, row, TIME) if _kind(row)[1] else None
-        if not (cantor and ratio):
+        library = _comparisons().reference_library
+        reference = fastest((r for r in self._rows(genus, size) if r.library == library), TIME)
+        ratio = quotient(reference, row, TIME) if _is_best(row) else None
+        if not (reference and ratio):
             return NOTHING
-        marks = self.cells.footnotes.for_figure(row, cantor)
+        marks = self.cells.footnotes.for_figure(row, reference)
         return SheetCell(digits.rounded(ratio, RATIO_DIGITS), marks=marks)
 
     def _change(self, row: Row, reference: Row | None, sign: int) -> SheetCell:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from fieldbench import paths
 from fieldbench.report import charts, names, plotting
 from fieldbench.report.quantities import TIME, fastest, interval
 from fieldbench.store.row import Row
@@ -15,7 +16,8 @@ def plots(rows: Sequence[Row]) -> list[str]:
     """On the platform that has the most times."""
     timed = [row for row in rows if TIME.of(row) and row.op in _OPS and _size(row)]
     timed = max(names.grouped(timed, lambda row: row.platform).values(), key=len, default=[])
-    libraries = sorted({row.library for row in timed}, key=lambda name: (name != "fieldgen", name))
+    own = paths.GENERATOR.name  # The bundled generator gets the first colour.
+    libraries = sorted({row.library for row in timed}, key=lambda name: (name != own, name))
     chosen = _one_mode(timed)
     groups = names.grouped(chosen, lambda row: (row.platform, _kind(row), row.op, row.mode))
     drawn = []
