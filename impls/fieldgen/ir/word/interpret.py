@@ -1,24 +1,18 @@
-"""Runs a WordProgram on Python integers, holding every result to its bound, and counts its work."""
+"""Runs a WordProgram on Python integers, checking every bound, and counts its work."""
 
 from collections import Counter
 from collections.abc import Mapping
 
+from fieldgen.algebra import gf2x
 from fieldgen.ir.word.program import Op, Value, WordProgram
 
 
 class BoundError(AssertionError):
-    """A word exceeds the bound that was claimed for it; a dropped carry was not zero, say."""
-
-
-def _carryless(a: int, b: int) -> int:
-    product = 0
-    for i in range(b.bit_length()):
-        product ^= (a << i) * (b >> i & 1)
-    return product
+    """A word or a number exceeds its bound; a dropped carry was not zero, say."""
 
 
 def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
-    """The results as one number, the first in the lowest word."""
+    """Returns the results as one number, the first in the lowest word."""
     match op.kind, args:
         case "add", [a, b, carry]:
             return a + b + carry
@@ -29,7 +23,7 @@ def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
         case "accumulate", [low, high, term]:
             return (high << word_bits | low) + term
         case "clmul", [a, b]:
-            return _carryless(a, b)
+            return gf2x.multiply(a, b)
         case "and", [a, b]:
             return a & b
         case "or", [a, b]:
@@ -49,8 +43,13 @@ def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
     raise ValueError(f"cannot interpret {op.kind}")
 
 
+def _hold(op: Op, value: int, limit: int) -> None:
+    if value > limit:
+        raise BoundError(f"{op.kind}: {value:#x} is over {limit:#x}")
+
+
 def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
-    """Each array is one number. Gives the arrays that were stored to, and `return`."""
+    """Returns the arrays that were stored to, and `return`. Each array is one number."""
     width = code.word_bits
     values: dict[Value, int] = {}
     outputs: dict[str, int] = {}
@@ -59,6 +58,8 @@ def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
         if op.kind in ("store", "return"):
             name = op.text or "return"
             outputs[name] = outputs.get(name, 0) | args[0] << (op.count * width)
+        if op.kind in ("assume", "deduce"):
+            _hold(op, sum(word << i * width for i, word in enumerate(args)), op.limit)
         if not op.results:
             continue
         if op.kind in ("load", "argument"):
@@ -67,8 +68,7 @@ def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
             number = _evaluate(op, args, width)
         for i, word in enumerate(op.results):
             values[word] = number >> (i * width) & code.ones
-            if values[word] > word.bound:
-                raise BoundError(f"{op.kind} gave {values[word]:#x}, over {word.bound:#x}")
+            _hold(op, values[word], word.derived)
     return outputs
 
 
@@ -85,7 +85,7 @@ _CLASSES = {
 
 
 def count(code: WordProgram) -> dict[str, int]:
-    """Word operations by class. Each term of a `mul_add` is a double-word addition, so two."""
+    """Returns the word operations by class. Each term of a `mul_add` is two additions."""
     ops = code.live_ops()
     kinds: Counter[str] = Counter(op.kind for op in ops)
     kinds["add"] += 2 * kinds["accumulate"]

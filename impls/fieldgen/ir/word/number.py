@@ -1,6 +1,8 @@
 """Non-negative integers of several words in a WordProgram, each with a bound on its value.
 
-The bound decides how many words a result has, and so which carries are dropped.
+The bound decides how many words a result has, and so which carries are dropped. The functions here
+deduce the bound of a result from those of its operands; only `bounded`, `load` and `sub` assume
+one.
 """
 
 from collections.abc import Iterable, Iterator
@@ -8,12 +10,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from fieldgen.algebra.digits import split
-from fieldgen.ir.word.program import Value, WordProgram, Words, bound
+from fieldgen.ir.word.program import Kind, Value, WordProgram, Words, bound
 
 
 @dataclass(frozen=True)
 class Number:
-    """Words, lowest first, of a value that never exceeds `bound`. Those above are zero."""
+    """The words, lowest first, of a value that never exceeds `bound`. Those above are zero."""
 
     words: tuple[Value, ...]
     bound: int
@@ -25,7 +27,7 @@ class Number:
         return self.words[index] if 0 <= index < len(self.words) else 0
 
     def padded(self, count: int) -> list[Value]:
-        """Exactly `count` words."""
+        """Returns exactly `count` words, cut off or filled with zeros."""
         return [self.word(i) for i in range(count)]
 
 
@@ -36,17 +38,19 @@ def word_count(limit: int, word_bits: int) -> int:
     return -(-limit.bit_length() // word_bits)
 
 
-def bounded(code: WordProgram, words: Words, limit: int | None = None) -> Number:
-    """The number that the words spell, claimed not to exceed `limit`."""
+def bounded(
+    code: WordProgram, words: Words, limit: int | None = None, kind: Kind = "assume"
+) -> Number:
+    """Returns the number that the words spell, which is claimed not to exceed `limit`."""
     width = code.word_bits
     most = sum(bound(word) << (i * width) for i, word in enumerate(words))
-    limit = most if limit is None else min(limit, most)
-    narrowed = [code.narrow(word, limit >> (i * width)) for i, word in enumerate(words)]
-    return Number(tuple(narrowed[: word_count(limit, width)]), limit)
+    if limit is not None and limit < most:
+        words, most = code.restrict(words, limit, kind), limit
+    return Number(tuple(w if bound(w) else 0 for w in words[: word_count(most, width)]), most)
 
 
 def constant(code: WordProgram, value: int) -> Number:
-    return bounded(code, split(value, word_count(value, code.word_bits), code.word_bits))
+    return Number(tuple(split(value, word_count(value, code.word_bits), code.word_bits)), value)
 
 
 def load(code: WordProgram, array: str, limit: int) -> Number:
@@ -60,29 +64,30 @@ def shift_left(code: WordProgram, x: Number, distance: int) -> Number:
         rest = code.word_bits - part
         count = word_count(x.bound << part, code.word_bits)
         words = [code.funnel(x.word(i - 1), x.word(i), rest) for i in range(count)]
-    return bounded(code, [0] * whole + words, x.bound << distance)
+    return bounded(code, [0] * whole + words, x.bound << distance, "deduce")
 
 
 def shift_right(code: WordProgram, x: Number, distance: int) -> Number:
     whole, part = divmod(distance, code.word_bits)
     places = range(whole, whole + word_count(x.bound >> distance, code.word_bits))
     words = [code.funnel(x.word(i), x.word(i + 1), part) for i in places]
-    return bounded(code, words, x.bound >> distance)
+    return bounded(code, words, x.bound >> distance, "deduce")
 
 
 def low_bits(code: WordProgram, x: Number, count: int) -> Number:
     whole, part = divmod(count, code.word_bits)
-    return bounded(code, [*x.padded(whole), code.and_(x.word(whole), (1 << part) - 1)], x.bound)
+    top = code.and_(x.word(whole), (1 << part) - 1)
+    return bounded(code, [*x.padded(whole), top], x.bound, "deduce")
 
 
 def _sum(code: WordProgram, x: Number, terms: Iterable[Value], limit: int, carry: Value) -> Number:
-    """Draws each term only when it is due, so that a chain which makes them runs alongside."""
+    """Returns x + terms + carry. Each term is drawn when due, so that its chain runs alongside."""
     words = []
     source = iter(terms)
     for i in range(word_count(limit, code.word_bits)):
         word, carry = code.add(x.word(i), next(source, 0), carry)
         words.append(word)
-    return bounded(code, [*words, carry], limit)
+    return bounded(code, [*words, carry], limit, "deduce")
 
 
 def add(code: WordProgram, x: Number, y: Number, carry: Value = 0) -> Number:
@@ -90,7 +95,7 @@ def add(code: WordProgram, x: Number, y: Number, carry: Value = 0) -> Number:
 
 
 def add_words(code: WordProgram, x: Words, y: Words) -> list[Value]:
-    """The sum, wrapping around."""
+    """Returns the sum, wrapping around."""
     words = []
     carry: Value = 0
     for a, b in zip(x, y, strict=True):
@@ -100,7 +105,7 @@ def add_words(code: WordProgram, x: Words, y: Words) -> list[Value]:
 
 
 def sub_words(code: WordProgram, x: Words, y: Words) -> tuple[list[Value], Value]:
-    """The difference, wrapping around, and the borrow."""
+    """Returns the difference, wrapping around, and the borrow."""
     words = []
     borrow: Value = 0
     for a, b in zip(x, y, strict=True):
@@ -110,7 +115,7 @@ def sub_words(code: WordProgram, x: Words, y: Words) -> tuple[list[Value], Value
 
 
 def sub(code: WordProgram, x: Number, y: Number, limit: int | None = None) -> Number:
-    """x - y, which must be known not to be negative."""
+    """Returns x - y, which is assumed not to be negative, nor to exceed `limit`."""
     words, borrow = sub_words(code, x.words, y.padded(len(x)))
     if y.bound:
         code.narrow(borrow, 0)
@@ -118,7 +123,7 @@ def sub(code: WordProgram, x: Number, y: Number, limit: int | None = None) -> Nu
 
 
 def masked(code: WordProgram, words: Words, bit: Value) -> list[Value]:
-    """The words if the bit is 1, else zeros."""
+    """Returns the words if the bit is 1, else zeros."""
     mask = code.mask(bit)
     kept = {word: code.and_(mask, word) for word in dict.fromkeys(words)}
     return [kept[word] for word in words]
@@ -127,6 +132,7 @@ def masked(code: WordProgram, words: Words, bit: Value) -> list[Value]:
 def _row(
     code: WordProgram, x: Words, factor: Value, shifts: dict[Value, Words], high: Value, over: Value
 ) -> Iterator[Value]:
+    """Yields the words of x * factor + high, with `over` added to the word above those of x."""
     carry: Value = 0
     for word in x:
         low, next_high = shifts.get(word) or code.mul(word, factor)
@@ -135,7 +141,7 @@ def _row(
         high = next_high
     top, carry = code.add(high, over, carry)
     yield top
-    yield carry if bound(over) else code.narrow(carry, 0)
+    yield carry if bound(over) else code.narrow(carry, 0, "deduce")
 
 
 def add_row_between(
@@ -147,7 +153,10 @@ def add_row_between(
     under: Value = 0,
     over: Value = 0,
 ) -> Number:
-    """`add_row` in two chains of carries, which have room for a word at each end of the product."""
+    """Returns what `add_row` does, plus a word `under` and a word `over` the words of x.
+
+    It takes two chains of carries, which have room for those two at the ends of the product.
+    """
     width = code.word_bits
     row = x.bound * bound(factor) + bound(under) + (bound(over) << len(x) * width)
     # Shifts go first: they would overwrite the flags of the two chains.
@@ -158,7 +167,7 @@ def add_row_between(
 
 
 def add_row(code: WordProgram, total: Number, x: Number, factor: Value, offset: int = 0) -> Number:
-    """total + x * factor, the product shifted up by `offset` words."""
+    """Returns total + x * factor, with the product shifted up by `offset` words."""
     if isinstance(factor, int) and factor.bit_count() <= 1:
         distance = offset * code.word_bits + factor.bit_length() - 1
         return add(code, total, shift_left(code, x, distance)) if factor else total
@@ -172,3 +181,11 @@ def add_row(code: WordProgram, total: Number, x: Number, factor: Value, offset: 
         words.append(low)
     rest = Number((*words, *total.words[len(words) :]), limit)
     return _sum(code, rest, [0] * len(words) + [carry], limit, 0)
+
+
+def add_product(code: WordProgram, total: Number, x: Number, y: Number) -> Number:
+    """Returns total + xy, by one row for each word of y."""
+    limit = total.bound + x.bound * y.bound
+    for i, word in enumerate(y.words):
+        total = add_row(code, total, x, word, i)
+    return bounded(code, total.words, limit, "deduce")

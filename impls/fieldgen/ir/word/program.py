@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal[
-    "load", "argument", "store", "return", "note",
+    "load", "argument", "store", "return", "note", "assume", "deduce",
     "add", "sub", "mul", "mul_low", "mul_add", "accumulate", "clmul",
     "and", "or", "xor", "shl", "shr", "funnel", "mask", "select",
 ]  # fmt: skip
@@ -19,11 +19,16 @@ EFFECTS = ("store", "return", "note")
 EVERY_READ = 1 << 30
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Word:
-    """A result, assigned once. It never exceeds `bound`."""
+    """A result, assigned once.
+
+    `derived` is the bound that follows from the operands of its operation. `bound` starts there,
+    and is lowered by the `assume` and `deduce` operations that name the word.
+    """
 
     index: int
+    derived: int
     bound: int
 
 
@@ -31,15 +36,21 @@ Value = Word | int
 Words = Sequence[Value]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Op:
-    """`text` is an array, an argument or a note; `count` is an index or a shift distance."""
+    """One operation of a word program.
+
+    `text` is the name of an array or an argument, or a note. `count` is an index or a shift
+    distance. `limit` is what the `args` of an `assume` or a `deduce`, read as one number, do not
+    exceed.
+    """
 
     kind: Kind
     results: tuple[Word, ...]
     args: tuple[Value, ...]
     text: str = ""
     count: int = 0
+    limit: int = 0
 
 
 def bound(value: Value) -> int:
@@ -47,13 +58,15 @@ def bound(value: Value) -> int:
 
 
 def _smeared(limit: int) -> int:
+    """Returns ones in every bit that a number up to `limit` may have set."""
     return (1 << limit.bit_length()) - 1
 
 
 class WordProgram:
-    """`carry_flags` says that the target has an add with carry, which some algorithms prefer.
-    `wide_core` says that its chains of dependent operations limit it more than their number does.
+    """Builds a program, one operation at a time.
 
+    `carry_flags` says that the target has an add with carry, which some algorithms prefer.
+    `wide_core` says that chains of dependent operations limit it more than their number does.
     `staged_reads` is advice to a target with memory operands: so many of the products that read a
     word should load it first, since a word that was just stored arrives sooner that way.
     """
@@ -72,13 +85,14 @@ class WordProgram:
     def _emit(
         self, kind: Kind, args: Words, bounds: Sequence[int], text: str = "", count: int = 0
     ) -> list[Value]:
-        results = tuple(Word(self._words + i, min(b, self.ones)) for i, b in enumerate(bounds))
+        ones = self.ones
+        results = tuple(Word(i, b := min(x, ones), b) for i, x in enumerate(bounds, self._words))
         self._words += len(results)
         self.ops.append(Op(kind, results, tuple(args), text, count))
         return [word if word.bound else 0 for word in results]
 
     def live_ops(self) -> list[Op]:
-        """The operations that a store or the returned value depends on, and the notes."""
+        """Returns the effects and all that they depend on, which is no `assume` or `deduce`."""
         needed: set[Value] = set()
         live = []
         for op in reversed(self.ops):
@@ -89,47 +103,61 @@ class WordProgram:
 
     # ---- In and out ----
 
-    def load_word(self, array: str, index: int, limit: int | None = None) -> Value:
-        """`array` is a C expression such as `a->w`."""
-        return self._emit("load", (), [self.ones if limit is None else limit], array, index)[0]
+    def load_word(self, array: str, index: int) -> Value:
+        """Returns one word of an array."""
+        return self._emit("load", (), [self.ones], array, index)[0]
 
     def load(self, array: str, count: int, limit: int | None = None) -> list[Value]:
-        """The words, lowest first, of a number that does not exceed `limit`."""
-        return [
-            self.load_word(array, i, None if limit is None else limit >> (i * self.word_bits))
-            for i in range(count)
-        ]
+        """Returns the words, lowest first, of a number that is assumed not to exceed `limit`."""
+        words = [self.load_word(array, i) for i in range(count)]
+        return words if limit is None else self.restrict(words, limit)
 
     def argument(self, expression: str, limit: int | None = None) -> Value:
-        """A C expression that yields one word."""
-        return self._emit("argument", (), [self.ones if limit is None else limit], expression)[0]
+        """Returns a parameter of one word, which is assumed not to exceed `limit`."""
+        word = self._emit("argument", (), [self.ones], expression)[0]
+        return word if limit is None else self.narrow(word, limit)
 
     def store(self, array: str, words: Words, start: int = 0, separate: bool = False) -> None:
-        """Any two arrays are the same or disjoint; `separate` promises the latter of this one."""
+        """Stores the words. Two arrays are the same or disjoint; a `separate` one is disjoint."""
         if separate:
             self.separate.add(array)
         for i, word in enumerate(words, start):
             self._emit("store", (word,), (), array, i)
 
     def give(self, value: Value) -> None:
-        """Returns the value from the C function, as an int."""
+        """Makes the value the function's result, as an int."""
         self._emit("return", (value,), ())
 
     def note(self, text: str) -> None:
-        """A comment on the operations that follow."""
+        """Adds a comment on the operations that follow."""
         self._emit("note", (), (), text)
 
-    def narrow(self, value: Value, limit: int) -> Value:
-        """Claims a tighter bound, which the interpreter checks. A limit of 0 drops a carry."""
-        if isinstance(value, int):
-            return value
-        value.bound = min(value.bound, limit)
-        return value if value.bound else 0
+    # ---- Bounds ----
+
+    def restrict(self, words: Words, limit: int, kind: Kind = "assume") -> list[Value]:
+        """Returns the words, having recorded that the number they spell does not exceed `limit`.
+
+        An `assume` is the algorithm's claim. A `deduce` follows from the bounds of whole numbers
+        by interval arithmetic. Either way a word that must be zero comes back as the constant 0.
+        """
+        self.ops.append(Op(kind, (), tuple(words), limit=limit))
+        kept = []
+        for i, word in enumerate(words):
+            if isinstance(word, Word):
+                word.bound = min(word.bound, limit >> i * self.word_bits)
+            kept.append(word if bound(word) else 0)
+        return kept
+
+    def narrow(self, value: Value, limit: int, kind: Kind = "assume") -> Value:
+        """Returns one word, restricted to `limit`. A limit of 0 drops a carry."""
+        if limit < bound(value):
+            return self.restrict([value], limit, kind)[0]
+        return value if bound(value) else 0
 
     # ---- Integers ----
 
     def add(self, a: Value, b: Value, carry: Value = 0) -> tuple[Value, Value]:
-        """(sum, carry out). The carry in is 0 or 1."""
+        """Returns the sum and the carry out. The carry in is 0 or 1."""
         total = bound(a) + bound(b) + bound(carry)
         terms = [term for term in (a, b, carry) if bound(term)]
         if all(isinstance(term, int) for term in terms):
@@ -140,7 +168,7 @@ class WordProgram:
         return low, high
 
     def sub(self, a: Value, b: Value, borrow: Value = 0) -> tuple[Value, Value]:
-        """(difference, borrow out). The borrow in is 0 or 1."""
+        """Returns the difference and the borrow out. The borrow in is 0 or 1."""
         if isinstance(a, int) and isinstance(b, int) and isinstance(borrow, int):
             return (a - b - borrow) & self.ones, int(a < b + borrow)
         if not bound(b) and not bound(borrow):
@@ -150,7 +178,7 @@ class WordProgram:
         return low, high
 
     def mul(self, a: Value, b: Value) -> tuple[Value, Value]:
-        """(low, high) of the product. Pass the factor that a row of products shares as `b`."""
+        """Returns the product's low and high words. `b` is the factor that a row shares."""
         total = bound(a) * bound(b)
         if not total or (isinstance(a, int) and isinstance(b, int)):
             return total & self.ones, total >> self.word_bits
@@ -175,7 +203,7 @@ class WordProgram:
         return self._emit("mul_low", (a, b), [bound(a) * bound(b)])[0]
 
     def mul_add(self, a: Value, b: Value, c: Value, d: Value = 0) -> tuple[Value, Value]:
-        """(low, high) of ab + c + d, which always fits two words."""
+        """Returns the low and high words of ab + c + d, which always fits two words."""
         total = bound(a) * bound(b) + bound(c) + bound(d)
         trivial = any(isinstance(x, int) and x.bit_count() <= 1 for x in (a, b))
         if not trivial and not self.carry_flags and total > self.ones:
@@ -185,10 +213,10 @@ class WordProgram:
         for term in (c, d):
             low, carry = self.add(low, term)
             high, _ = self.add(high, 0, carry)
-        return low, self.narrow(high, total >> self.word_bits)
+        return low, self.narrow(high, total >> self.word_bits, "deduce")
 
     def accumulate(self, low: Value, high: Value, term: Value) -> tuple[Value, Value]:
-        """(low, high) plus one word, in a double word that is known not to overflow."""
+        """Returns the double word (low, high) plus one word, wrapping around."""
         total = (bound(high) << self.word_bits) + bound(low) + bound(term)
         if self.carry_flags or total <= self.ones or not bound(low) or not bound(term):
             low, carry = self.add(low, term)
@@ -199,7 +227,7 @@ class WordProgram:
     # ---- Bits ----
 
     def clmul(self, a: Value, b: Value) -> tuple[Value, Value]:
-        """(low, high) of the carry-less product."""
+        """Returns the low and high words of the carry-less product."""
         if not bound(a) or not bound(b):
             return 0, 0
         total = (1 << (bound(a).bit_length() + bound(b).bit_length() - 1)) - 1
@@ -246,20 +274,20 @@ class WordProgram:
         return self._emit("shr", (a,), [a.bound >> distance], count=distance)[0] if distance else a
 
     def funnel(self, low: Value, high: Value, distance: int) -> Value:
-        """The low word of (high, low) >> distance, for a distance of less than a word."""
+        """Returns the low word of (high, low) >> distance, for a distance of less than a word."""
         if not distance or isinstance(low, int) or isinstance(high, int):
             return self.or_(self.shr(low, distance), self.shl(high, self.word_bits - distance))
         limit = (high.bound << self.word_bits | low.bound) >> distance
         return self._emit("funnel", (low, high), [limit], count=distance)[0]
 
     def mask(self, bit: Value) -> Value:
-        """All ones if the bit is 1, else 0. The compiler is kept from turning it into a branch."""
+        """Returns all ones if the bit is 1, else 0, in a way that no compiler makes a branch."""
         if isinstance(bit, int):
             return bit * self.ones
         return self._emit("mask", (bit,), [self.ones])[0]
 
     def select(self, bit: Value, if_zero: Words, if_one: Words) -> list[Value]:
-        """One of two lists of words, without a branch."""
+        """Returns one of two lists of words, without a branch."""
         if isinstance(bit, int):
             return list(if_one if bit else if_zero)
         return [
@@ -268,7 +296,7 @@ class WordProgram:
         ]
 
     def is_zero(self, words: Words) -> Value:
-        """1 if all the words are zero, else 0."""
+        """Returns 1 if all the words are zero, else 0."""
         merged: Value = 0
         for word in words:
             merged = self.or_(merged, word)

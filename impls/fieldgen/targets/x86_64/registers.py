@@ -32,6 +32,7 @@ BORROWED = ("rbx", "rbp")
 OPERANDS = {"rdi": "D", "rsi": "S", "rcx": "c", "rax": "a"}
 POOL = ".Lconstants%="
 _NEVER = 1 << 30
+_ADDRESS_BOUND = (1 << 64) - 1
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Registers:
         for register, (text, op) in zip(OPERANDS, first.items(), strict=False):
             self.operands[register] = (text, op.kind != "argument")
             if op.kind != "argument":
-                self.pointers[text] = Word(-1, (1 << 64) - 1)
+                self.pointers[text] = Word(-1, _ADDRESS_BOUND, _ADDRESS_BOUND)
             self.bind(self.pointers.get(text) or op.results[0], register)
 
     def _find_uses(self, ops: list[Op]) -> None:
