@@ -1,9 +1,11 @@
 """The command. Each subcommand is a module with a click command named `command`."""
 
 import io
+import math
 import os
 import signal
 import sys
+import time
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -28,6 +30,7 @@ SUBCOMMANDS = (
     "history",
 )
 EXIT_FINDING, EXIT_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+_GRACE_SECONDS = 2
 
 
 class _Bench(click.Group):
@@ -73,13 +76,29 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     click.echo(f"warning: {message}", err=True)
 
 
+class _Interrupter:
+    """Raises KeyboardInterrupt on a signal, but not while the last one's rows are being saved.
+
+    A closing terminal and `timeout` each send their signal twice.
+    """
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def __call__(self, *_: object) -> None:
+        if time.monotonic() - self._last > _GRACE_SECONDS:
+            self._last = time.monotonic()
+            raise KeyboardInterrupt
+
+
 def main() -> None:
     warnings.showwarning = _show_warning
     if isinstance(sys.stdout, io.TextIOWrapper):  # tables hold ± and µ, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # these too clean up and keep the finished rows
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
+    interrupt = _Interrupter()
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, interrupt)
     sys.exit(_status())
 
 

@@ -23,6 +23,7 @@ def carry_out(
         files.ensure_writable(out)
     plan = make_plan(options, check_only=check_only)
     baseline = baseline and _baseline(baseline, plan)
+    to_frame([])  # This imports pandas, which is too slow to leave until after a signal.
     rows, interruption = _collect(plan)
     if rows:
         present = any(baseline in (row.impl, row.library) for row in rows)

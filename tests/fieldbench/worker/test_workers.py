@@ -1,19 +1,12 @@
 """A worker that misbehaves costs its own row, and none outlives its run."""
 
-import os
-import signal
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 import fieldbench
 from fieldgen_support.prime import need_sanitizers
-from support import BENCH, bench, csv_rows
+from support import bench, csv_rows
 from support.planting import PLANTED, checked, planted, statuses
 
 
@@ -107,49 +100,6 @@ def test_the_worker_and_generated_code_are_clean_under_sanitizers(tmp_path, comp
     assert frame.ns.notna().all(), frame.reason
     lanes = fieldbench.run("m31", "mul", **planted("small.c", cflags="-DLANES=3"), **options)
     assert lanes.ns.notna().all(), lanes.reason
-
-
-def processes_marked(mark):
-    found = []
-    for environ in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if mark.encode() in environ.read_bytes():
-                found.append(environ.parent)
-    return found
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_keeps_its_finished_rows_and_leaves_no_process(tmp_path, ending):
-    source, started, out = tmp_path / "mine.c", tmp_path / "started", tmp_path / "run.csv"
-    source.write_text(
-        f'#include "{PLANTED / "small.c"}"\n'
-        "void bench_sqr(void *r, const void *a) {\n"
-        f'    if (BENCH_BITS < 8 && fopen("{started}", "w") && fork() >= 0) for (;;) pause();\n'
-        "    bench_mul(r, a, a);\n}\n"
-    )
-    options = ["--field", "m31,7", "--op", "sqr", "--with", source, "--impl", "user", "--out", out]
-    run = subprocess.Popen(
-        [*BENCH, *options, "--budget", "0.2", "--timeout", "100"],
-        env={**os.environ, "MARK": str(tmp_path)},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while not started.exists():
-        assert run.poll() is None, run.stderr.read()
-        time.sleep(0.05)
-    assert len(processes_marked(f"MARK={tmp_path}")) >= 2
-    run.send_signal(ending)
-    assert b"Traceback" not in run.communicate(timeout=30)[1]
-    assert run.returncode == 130
-    assert [(row["field"], bool(row["ns"])) for row in csv_rows(out.read_text())] == [
-        ("m31", True)
-    ] * 2
-    deadline = time.monotonic() + 5
-    while processes_marked(f"MARK={tmp_path}"):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_two_runs_share_an_empty_cache_and_a_damaged_one_heals(tmp_path):

@@ -1,0 +1,72 @@
+"""A run on a curve also checks the implementation's field, wherever it offers one."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import fieldbench
+from fieldbench.runs.rows import FIELD_NOT_CHECKED
+from support import bench, csv_rows
+
+CURVE = """
+[curves.small]
+form = "weierstrass"
+field = "1009"
+a = 2
+b = 25
+gx = 0
+gy = 5
+order = 991
+cofactor = 1
+"""
+MINE = {"curve": "small", "op": "pdbl", "impl": "user", "effort": 0.02}
+
+
+@pytest.fixture(autouse=True)
+def _project(tmp_path, monkeypatch):
+    shutil.copy(Path(__file__).with_name("doubling.c"), tmp_path)
+    (tmp_path / "fieldbench.toml").write_text(CURVE)
+    monkeypatch.chdir(tmp_path)
+
+
+def outcome(**given):
+    [row] = fieldbench.check(**MINE | {"with_": "doubling.c"} | given).itertuples()
+    return row.status, FIELD_NOT_CHECKED in row.note
+
+
+def test_a_right_field_leaves_the_curve_its_row():
+    assert outcome() == ("ok", False)
+
+
+def test_a_wrong_field_costs_the_curve_its_time_and_can_be_repeated():
+    options = [f"--{name}={value}" for name, value in MINE.items()]
+    done = bench(*options, "--with=doubling.c", "--cflags=-DWRONG_FIELD", "--format=csv")
+    rows = csv_rows(done.stdout)
+    assert done.returncode == 1
+    assert [(row["curve"], row["status"], row["ns"]) for row in rows] == [
+        ("small", "wrong", "")
+    ] * 2
+    assert rows[0]["reason"].startswith("in its field's add: ")
+    assert done.stderr.count("add is wrong on 1009") == 1
+
+    _, *words = shlex.split(done.stderr.partition("repeat:")[2].splitlines()[0])
+    again = bench(*words)
+    assert (again.returncode, again.stderr) == (1, done.stderr)
+
+
+@pytest.mark.parametrize("macro", ["NO_FIELD", "NEEDS_CURVE_MACROS", "NEEDS_CURVE_AT_START"])
+def test_code_for_curves_alone_passes_and_says_so(macro):
+    assert outcome(cflags=f"-DWRONG_FIELD -D{macro}") == ("ok", True)
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"), [("", ("ok", True)), ('"prime"', ("wrong", False))]
+)
+def test_a_manifest_says_whether_it_serves_the_field(fields, expected):
+    Path("adapter.toml").write_text(
+        f'library = "user"\nsources = ["doubling.c"]\ncflags = ["-DWRONG_FIELD"]\n'
+        f'curves = ["weierstrass"]\nfields = [{fields}]\n'
+    )
+    assert outcome(with_=".") == expected
