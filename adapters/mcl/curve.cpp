@@ -1,10 +1,7 @@
 // G1 in Jacobian coordinates: mul, or mulCT with FIXED_WINDOW.
-#include "library.hpp"
+#include "group.hpp"
 
-#include <mcl/g1_def.hpp>
 #include <mcl/window_method.hpp>
-
-using mcl::G1;
 
 const size_t bench_point_size = sizeof(G1);
 
@@ -34,23 +31,6 @@ struct Scalar {
     }
 };
 
-// mcl uses the GLV method only on curves that it sets up itself. Tries the one of this size.
-static bool use_named_curve(const bench_field *field) {
-    const int id = field->bits == 256   ? MCL_SECP256K1
-                   : field->bits == 254 ? MCL_BN_SNARK1
-                   : field->bits == 381 ? MCL_BLS12_381
-                                        : -1;
-    return id >= 0 && integer(curve->a) == 0 && mclBn_init(id, MCLBN_COMPILED_TIME_VAR) == 0 &&
-           Fp::getOp().mp == integer(field->modulus) && G1::b_.getMpz() == integer(curve->b) &&
-           mcl::Fr::getOp().mp == integer(curve->order);
-}
-
-static void decode_affine(G1 &r, const uint8_t *x, const uint8_t *y) {
-    decode_element(r.x, x);
-    decode_element(r.y, y);
-    r.z = 1;
-}
-
 #ifndef FIXED_WINDOW
 static mcl::fp::WindowMethod<G1> base_table;
 #endif
@@ -59,7 +39,7 @@ const char *bench_init(bench_setup *setup) {
     curve = setup->curve;
     if (const char *reason = start_mcl(setup->field))
         return reason;
-    has_endomorphism = use_named_curve(setup->field);
+    has_endomorphism = use_named_curve(setup->field, curve);
     if (has_endomorphism) {
         bench_label("subgroup_only", "yes");
     } else {
@@ -81,28 +61,18 @@ const char *bench_init(bench_setup *setup) {
 }
 
 void bench_point_decode(void *r, const uint8_t *bytes) {
-    if (bytes[0])
-        decode_affine(out(r), bytes + 1, bytes + 1 + Fp::getByteSize());
-    else
-        out(r).clear();
+    decode_point(out(r), bytes);
 }
 
 void bench_point_encode(uint8_t *bytes, const void *p) {
-    if (!start_point(bytes, Fp::getByteSize(), !in(p).isZero()))
-        return;
-    G1 affine;
-    G1::normalize(affine, in(p));
-    encode_element(bytes + 1, affine.x);
-    encode_element(bytes + 1 + Fp::getByteSize(), affine.y);
+    encode_point(bytes, in(p));
 }
 
 void bench_pmul(void *r, const void *p, const uint8_t *k) {
     const Scalar scalar(k);
     if (has_endomorphism) {
         mcl::Fr reduced;
-        bool ok = false;
-        reduced.setBigEndianMod(&ok, k, curve->scalar_bytes);
-        REQUIRE(ok);
+        decode_scalar(reduced, k, curve->scalar_bytes);
         G1::mul(out(r), in(p), reduced, fixed_window);
     } else {
         G1::mulArray(out(r), in(p), scalar.words, scalar.count, false, fixed_window);

@@ -7,7 +7,14 @@ const char *bench_init(bench_setup *setup) {
      * ladder gives 3P = P for the point (1, 0) of order 4 on K-233. */
     if (setup->curve->form == BENCH_BINARY_CURVE)
         bench_label("subgroup_only", "yes");
-    return start_curve(setup);
+    const char *reason = start_curve(setup);
+    if (reason)
+        return reason;
+    if (has_special_code())
+        bench_label("constant_time", "yes");
+    else
+        bench_label("note", "a ladder on OpenSSL's generic, variable-time arithmetic");
+    return NULL;
 }
 
 void bench_pmul(void *r, const void *p, const uint8_t *k) {

@@ -51,6 +51,8 @@ MANY = {
     },
 }
 
+NEED_A_NEWER_LIBRARY = ["flint/mpn_mod"]  # than some systems package
+
 every_variant = pytest.mark.parametrize(
     "impl", [f"{name}/{variant}" for name, a in ADAPTERS.items() for variant in a.variants]
 )
@@ -78,7 +80,7 @@ def served_rows(impl, rows):
     """All but the refusals, which must give a reason."""
     refused = rows[rows.status == "unsupported"]
     assert (refused.reason.str.len() > 0).all()
-    if len(refused) == len(rows) and is_built_by_users(impl):
+    if len(refused) == len(rows) and (is_built_by_users(impl) or impl in NEED_A_NEWER_LIBRARY):
         pytest.skip(f"{impl}: no build serves these subjects: {refused.reason.iloc[0]}")
     return rows.drop(refused.index)
 
@@ -111,7 +113,7 @@ def test_the_timed_loop_agrees_too(impl):
 @every_variant
 def test_reports_a_version_where_its_library_has_one(impl):
     rows = checked(impl)
-    has_none = adapter_of(impl).library in ("miracl", "s2n-bignum")
+    has_none = adapter_of(impl).library in ("miracl", "s2n-bignum", "xs233")
     assert (rows.library_version.fillna("").str.contains(r"\d\.\d") != has_none).all()
 
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import fieldbench
+from fieldbench.errors import InputError
 from fieldbench.toolchain import discovery
 from support import peers
 from support.peers import ADAPTERS
@@ -20,6 +21,7 @@ LAYOUTS = [
     ("s2n-bignum", ["include/s2n-bignum.h", "lib/libs2nbignum.a"]),
     ("mcl", ["include/mcl/g1_def.hpp", "include/cybozu/inttype.hpp", "lib/libmcl.a"]),
     ("ntl", ["include/NTL/ZZ_p.h", "lib/libntl.a"]),
+    ("xs233", ["xs233.h", "gf233.h", "xsk233.o", "xsb233.o"]),
 ]
 
 
@@ -34,8 +36,50 @@ def lay_out(prefix, files):
 def test_each_documented_layout_is_found(library, files, tmp_path, monkeypatch):
     prefixes = [lay_out(tmp_path / name, files) for name in ("one", "two")]
     monkeypatch.setenv(discovery.variable(library), ":".join(map(str, prefixes)))
-    found = [(install.tag, install.link) for install in peers.installs(library)]
-    assert found == [(prefix.name, (str(prefix / files[-1]),)) for prefix in prefixes]
+    found = [(install.tag, install.link[0]) for install in peers.installs(library)]
+    assert found == [(prefix.name, str(prefix / files[-1])) for prefix in prefixes]
+
+
+@pytest.mark.parametrize("library", ["flint", "ntl", "relic"])
+def test_gmp_comes_from_its_variable_or_else_from_beside_the_library(
+    library, tmp_path, monkeypatch
+):
+    find, gmp = ADAPTERS[library].find, ["include/gmp.h", "lib/libgmp.a"]
+    archive = f"lib/lib{find.libraries[0].partition('|')[0]}.a"
+    own = lay_out(tmp_path / "own", [*(f"include/{h}" for h in find.headers), archive, *gmp])
+    monkeypatch.setenv(discovery.variable(library), str(own))
+    monkeypatch.delenv("FIELDBENCH_GMP", raising=False)
+    assert peers.installs(library)[0].link == (str(own / archive), str(own / gmp[1]))
+
+    named = lay_out(tmp_path / "named", gmp)
+    monkeypatch.setenv("FIELDBENCH_GMP", str(named))
+    [install] = peers.installs(library)
+    assert install.link == (str(own / archive), str(named / gmp[1]))
+    assert f"-I{named / 'include'}" in install.cflags
+
+
+def test_a_library_without_its_gmp_is_not_taken(tmp_path, monkeypatch):
+    monkeypatch.setattr(discovery, "STANDARD_PREFIXES", ())
+    monkeypatch.setenv("PKG_CONFIG_LIBDIR", str(tmp_path))
+    monkeypatch.delenv("PKG_CONFIG_PATH", raising=False)
+    monkeypatch.delenv("FIELDBENCH_GMP", raising=False)
+    monkeypatch.setenv("FIELDBENCH_RELIC", str(lay_out(tmp_path, LAYOUTS[0][1])))
+    with pytest.warns(UserWarning, match="relic needs gmp.*libgmp-dev"):
+        assert peers.installs("relic") == []
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ('[find]\ndepends = ["gpm"]', "find.depends.*gpm"),
+        ('[variants.fast]\nfield_variant = "fats"', "field_variant.*fats"),
+    ],
+)
+def test_a_manifest_that_names_nothing_known_is_refused(key, message, tmp_path):
+    manifest = f'format = 1\nlibrary = "mine"\nlink = ["-lm"]\n{key}\n'
+    (tmp_path / "adapter.toml").write_text(manifest)
+    with pytest.raises(InputError, match=message):
+        fieldbench.check("p192", "mul", with_=tmp_path, impl="mine")
 
 
 def test_miracl_without_its_mirdef_is_not_taken(tmp_path, monkeypatch):

@@ -27,6 +27,21 @@ def test_openssl_opens_a_curve_by_name_if_it_knows_it(curve, opened_as):
     assert rows.library_build.str.contains(opened_as).all()
 
 
+@pytest.mark.parametrize("curve", ["P-192", "P-256", "K-163"])
+def test_openssl_is_labelled_constant_time_only_where_its_special_code_runs(curve):
+    [row] = peers.check("openssl/ec", curve=curve, op="pmul-base").itertuples()
+    assert row.constant_time == ("yes" if "special code" in row.library_build else "no")
+
+
+def test_flint_2_says_that_it_has_no_mpn_mod():
+    version = peers.check("flint/fmpz_mod", field="p192", op="mul").library_version.iloc[0]
+    row = peers.check("flint/mpn_mod", field="p192", op="mul").iloc[0]
+    if version.startswith("2."):
+        assert (row.status, "FLINT 3" in row.reason) == ("unsupported", True)
+    else:
+        assert row.status == "ok"
+
+
 def test_openssl_is_not_blamed_for_points_outside_the_subgroup():
     rows = peers.check("openssl/ec", curve="K-233", op="pmul")
     assert_all_ok(rows)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from fieldbench.catalog.labels import Labels
-from fieldbench.catalog.names import require_name
+from fieldbench.catalog.names import require_name, unknown
 from fieldbench.catalog.ops import op_named
 from fieldbench.catalog.toml import Schema, convert, read_toml
 from fieldbench.errors import InputError
@@ -24,6 +26,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
     description: str = ""
     fields: tuple[str, ...] | None = None
     curves: tuple[str, ...] | None = None
+    field_variant: str = ""  # the sibling that offers the field arithmetic under its curves
     sources: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
@@ -34,6 +37,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
     differs: tuple[str, ...] = ()
     inline: bool = False
     build: str = ""
+    slow_build: bool = False
     needs: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
 
@@ -46,6 +50,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
 class Find(Schema, frozen=True, kw_only=True):
     headers: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
+    depends: tuple[str, ...] = ()  # bundled adapters whose libraries this one is linked with
     pkg_config: str = ""
     install: str = ""
     homepage: str = ""
@@ -90,6 +95,10 @@ def read_adapter(folder: Path, given_as: str = "") -> Adapter:
         joined = {k: [*shared.get(k, ()), *own.get(k, ())] for k in _ADDITIVE}
         variants[name] = convert(shared | own | joined, BuildRecipe, path, key)
         _validate(variants[name], folder, f"{path}: {key}" if top.variants else str(path))
+    for name, recipe in variants.items():
+        if recipe.field_variant and recipe.field_variant not in variants:
+            error = unknown("variant", recipe.field_variant, variants)
+            raise InputError(f"{path}: variants.{name}: field_variant: {error}")
     return Adapter(
         top.library, folder.resolve(), variants, top.description, top.licence, top.find,
         top.generator, given_as,
@@ -160,5 +169,9 @@ def _renamed(adapter: Adapter, name: str) -> Adapter:
     if adapter.generator:
         return replace(adapter, library=name)
     alone = len(adapter.variants) == 1
-    variants = {name if alone else f"{name}-{own}": r for own, r in adapter.variants.items()}
+    renamed = {own: name if alone else f"{name}-{own}" for own in adapter.variants}
+    variants = {
+        renamed[own]: structs.replace(recipe, field_variant=renamed.get(recipe.field_variant, ""))
+        for own, recipe in adapter.variants.items()
+    }
     return replace(adapter, variants=variants, row_library="user")

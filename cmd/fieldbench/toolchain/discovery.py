@@ -8,11 +8,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fieldbench.catalog.manifest import Adapter, Find
+from fieldbench import paths
+from fieldbench.catalog.manifest import MANIFEST, Adapter, Find, read_adapter
+from fieldbench.catalog.names import unknown
+from fieldbench.errors import InputError
 from fieldbench.toolchain import process
 from fieldbench.toolchain.compiler import Toolchain
 
 STANDARD_PREFIXES = (Path("/usr/local"), Path("/usr"), Path("/opt/homebrew"), Path("/opt/local"))
+
+Prefixes = Mapping[str, tuple[Path, ...]]  # by library, from a config file
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,35 @@ def variable(library: str) -> str:
     return "FIELDBENCH_" + re.sub(r"\W", "_", library).upper()
 
 
-def find_installs(
-    adapter: Adapter, toolchain: Toolchain, configured: Mapping[str, tuple[Path, ...]]
+def find_installs(adapter: Adapter, toolchain: Toolchain, configured: Prefixes) -> list[Install]:
+    """Returns the library's builds, each with the flags of the libraries that it depends on."""
+    installs = _own_installs(adapter, toolchain, configured)
+    for name in adapter.find.depends if adapter.find else ():
+        dependency, completed = _bundled(name, adapter), []
+        for install in installs:
+            if found := _own_installs(dependency, toolchain, configured, Path(install.where)):
+                cflags, link = install.cflags + found[0].cflags, install.link + found[0].link
+                completed.append(replace(install, cflags=tuple(dict.fromkeys(cflags)), link=link))
+            else:
+                advice = how_to_get(dependency, toolchain)
+                warnings.warn(f"{adapter.library} needs {name}, which is {advice}", stacklevel=1)
+        installs = completed
+    return installs
+
+
+def _bundled(name: str, dependent: Adapter) -> Adapter:
+    """Returns the bundled adapter that `depends` names."""
+    folders = {folder.name: folder for folder in paths.bundled_adapters()}
+    if name not in folders:
+        error = unknown("library", name, folders)
+        raise InputError(f"{dependent.folder / MANIFEST}: find.depends: {error}")
+    return read_adapter(folders[name])
+
+
+def _own_installs(
+    adapter: Adapter, toolchain: Toolchain, configured: Prefixes, *beside: Path
 ) -> list[Install]:
+    """Returns the builds of this library alone. `beside` is tried before the standard prefixes."""
     if adapter.find is None:
         return [Install()]
     if toolchain.platform.sysroot or toolchain.is_foreign:
@@ -50,7 +81,9 @@ def find_installs(
             warnings.warn(f"no {adapter.library} in {prefix}: it needs {wanted}", stacklevel=1)
     if named:
         return _tagged(named)
-    standard = (_in_prefix(adapter.find, prefix, toolchain) for prefix in STANDARD_PREFIXES)
+    standard = (
+        _in_prefix(adapter.find, prefix, toolchain) for prefix in (*beside, *STANDARD_PREFIXES)
+    )
     found = next(filter(None, standard), None) or _from_pkg_config(adapter.find)
     return [found] if found else []
 
@@ -92,7 +125,7 @@ def _library_files(names: str, folders: list[Path], static: bool) -> Iterator[Pa
     for name in names.split("|"):
         for folder in folders:
             shared = () if static else (f"lib{name}.so", f"lib{name}.dylib")
-            spellings = (*shared, f"lib{name}.a", f"{name}.a")
+            spellings = (*shared, f"lib{name}.a", f"{name}.a", f"{name}.o")
             yield from (folder / file for file in spellings if (folder / file).is_file())
 
 
