@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class ChainLink(NamedTuple):
-    """slot[to] = slot[source]^(2^squarings) slot[times]. Slot 0 starts as the base."""
+    """A link makes slot[to] = slot[source]^(2^squarings) slot[times]. Slot 0 starts as the base."""
 
     to: int
     source: int
@@ -17,7 +17,7 @@ _Decomposition = tuple[int, int, int]  # (x, k, y) makes the exponent x 2^k + y
 
 
 def _decompositions(exponent: int, window: int) -> dict[int, _Decomposition]:
-    """The odd numbers of a window, and the runs that lead to the exponent's first run of ones."""
+    """Returns how to make a window's odd numbers, and the exponent's first run of ones."""
     recipes = {2: (1, 1, 0)} | {odd: (odd - 2, 0, 2) for odd in range(3, 1 << window, 2)}
     run = len(f"{exponent:b}".split("0")[0])
     while run > 1:
@@ -57,5 +57,18 @@ def _cost(steps: list[ChainLink]) -> float:
 
 
 def chain(exponent: int) -> list[ChainLink]:
-    """Steps that leave the power in slot 1, for an exponent of at least 1."""
+    """Returns links that leave the power in slot 1, for an exponent of at least 1."""
     return min((_chain(exponent, window) for window in range(1, 7)), key=_cost)
+
+
+class Doubling(NamedTuple):
+    """A link from a run of k ones to one of 2k, and on to one of 2k + 1 if `and_one`."""
+
+    k: int
+    and_one: bool
+
+
+def doublings(length: int) -> list[Doubling]:
+    """Returns Itoh and Tsujii's chain from a single one to a run of `length`, in any base."""
+    places = reversed(range(length.bit_length() - 1))
+    return [Doubling(length >> i + 1, bool(length >> i & 1)) for i in places]

@@ -23,7 +23,7 @@ def square(a: int) -> int:
 
 
 def divide(a: int, b: int) -> tuple[int, int]:
-    """The quotient and the remainder."""
+    """Returns the quotient and the remainder."""
     quotient = 0
     while (gap := a.bit_length() - b.bit_length()) >= 0:
         quotient |= 1 << gap
@@ -31,8 +31,31 @@ def divide(a: int, b: int) -> tuple[int, int]:
     return quotient, a
 
 
+def inverse(a: int, modulus: int) -> int:
+    """Returns 1/a by Euclid's algorithm, and 0 for 0."""
+    u, v, g, h = a, modulus, 1, 0
+    while u > 1:
+        if u.bit_length() < v.bit_length():
+            u, v, g, h = v, u, h, g
+        shift = u.bit_length() - v.bit_length()
+        u, g = u ^ v << shift, g ^ h << shift
+    return g if a else 0
+
+
+def unzip(a: int) -> tuple[int, int]:
+    """Returns the e and o with a = e^2 + z o^2."""
+    bits = f"{a:02b}"[::-1]
+    return int(bits[0::2][::-1], 2), int(bits[1::2][::-1], 2)
+
+
+def root_of_z(modulus: int) -> int:
+    """Returns the square root of z, which is e / o for the modulus e^2 + z o^2."""
+    even, odd = unzip(modulus)
+    return divide(multiply(even, inverse(odd, modulus)), modulus)[1]
+
+
 def span(basis: list[int]) -> list[int]:
-    """Every sum of the basis; bit i of an index says whether basis[i] is in it."""
+    """Returns every sum of the basis; bit i of an index says whether basis[i] is in it."""
     sums = [0]
     for element in basis:
         sums += [total ^ element for total in sums]
@@ -53,7 +76,7 @@ class LinearMap:
 
 
 def multiples(a: int, modulus: int, count: int) -> list[int]:
-    """a, az, az^2 and so on, reduced."""
+    """Returns a, az, az^2 and so on, reduced."""
     result = []
     for _ in range(count):
         result.append(a)
@@ -63,7 +86,7 @@ def multiples(a: int, modulus: int, count: int) -> list[int]:
 
 @cache
 def frobenius_of_z(modulus: int) -> list[int]:
-    """z^(2^k) for each k below the degree. The last is the square root of z."""
+    """Returns z^(2^k) for each k below the degree. The last is the square root of z."""
     m = degree(modulus)
     squaring = LinearMap(multiples(1, modulus, 2 * m)[::2])
     result = [2]
@@ -73,7 +96,7 @@ def frobenius_of_z(modulus: int) -> list[int]:
 
 
 def powers(g: int, modulus: int, count: int) -> list[int]:
-    """1, g, g^2 and so on."""
+    """Returns 1, g, g^2 and so on."""
     times_g = LinearMap(multiples(g, modulus, degree(modulus)))
     result = [1]
     for _ in range(count - 1):

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from fieldgen.algebra import gf2x, gfp
+
 
 class Ring(ABC):
     """A finite field whose elements are the integers from 0 to size - 1."""
@@ -26,7 +28,7 @@ class Ring(ABC):
 
     @abstractmethod
     def inv(self, a: int) -> int:
-        """Maps 0 to 0."""
+        """Returns 1/a, and 0 for 0."""
 
     @abstractmethod
     def sqrt(self, a: int) -> int | None: ...
@@ -57,18 +59,7 @@ class PrimeRing(Ring):
         return pow(a, -1, self.p) if a else 0
 
     def sqrt(self, a: int) -> int | None:
-        """Cipolla's method: (t + w)^((p + 1) / 2), where w^2 = t^2 - a is no square."""
-        p = self.p
-        if pow(a, (p - 1) // 2, p) != 1:
-            return None if a else 0
-        t = next(t for t in range(p) if pow(t * t - a, (p - 1) // 2, p) == p - 1)
-        ww = (t * t - a) % p
-        u, v = 1, 0
-        for bit in f"{(p + 1) // 2:b}":
-            u, v = (u * u + v * v * ww) % p, 2 * u * v % p
-            if bit == "1":
-                u, v = (u * t + v * ww) % p, (u + v * t) % p
-        return u
+        return gfp.sqrt(a, self.p)
 
 
 @dataclass(frozen=True)
@@ -76,16 +67,12 @@ class BinaryRing(Ring):
     polynomial: int
 
     @property
-    def degree(self) -> int:
-        return self.polynomial.bit_length() - 1
-
-    @property
     def characteristic(self) -> int:
         return 2
 
     @property
     def size(self) -> int:
-        return 1 << self.degree
+        return 1 << gf2x.degree(self.polynomial)
 
     def add(self, a: int, b: int) -> int:
         return a ^ b
@@ -94,32 +81,12 @@ class BinaryRing(Ring):
         return a
 
     def mul(self, a: int, b: int) -> int:
-        product, overflow = 0, self.size
-        for bit in f"{b:b}":
-            product <<= 1
-            if product & overflow:
-                product ^= self.polynomial
-            if bit == "1":
-                product ^= a
-        return product
+        return gf2x.divide(gf2x.multiply(a, b), self.polynomial)[1]
 
     def inv(self, a: int) -> int:
-        u, v, g, h = a, self.polynomial, 1, 0
-        while u > 1:
-            if u.bit_length() < v.bit_length():
-                u, v, g, h = v, u, h, g
-            shift = u.bit_length() - v.bit_length()
-            u, g = u ^ v << shift, g ^ h << shift
-        return g if a else 0
+        return gf2x.inverse(a, self.polynomial)
 
     def sqrt(self, a: int) -> int:
-        """With f = e^2 + z o^2 split by the parity of its exponents, sqrt(z) = e / o."""
-        even, odd = _halves(self.polynomial)
-        root_of_z = self.mul(even, self.inv(odd))
-        even, odd = _halves(a)
-        return even ^ self.mul(root_of_z, odd)
-
-
-def _halves(polynomial: int) -> tuple[int, int]:
-    bits = f"{polynomial:02b}"[::-1]
-    return int(bits[0::2][::-1], 2), int(bits[1::2][::-1], 2)
+        """Returns e + sqrt(z) o, for a = e^2 + z o^2."""
+        even, odd = gf2x.unzip(a)
+        return even ^ self.mul(gf2x.root_of_z(self.polynomial), odd)

@@ -17,7 +17,7 @@ class Target:
     word_bits: int
     carry_flags: bool
     statements: Callable[[WordProgram, str], list[str]]
-    accumulator: bool = False  # whether it has that of targets/mips32.py
+    accumulator: bool = False  # whether it prints the operations of ir/word/accumulator.py
     memory_operands: bool = False
     wide_core: bool = False
 
@@ -27,6 +27,9 @@ class Target:
     def body(self, code: WordProgram, prefix: str) -> str:
         """The inside of a C function, indented, without a final newline."""
         return "\n".join(f"    {line}" for line in self.statements(code, prefix))
+
+
+MIPS32 = Target(mips32.DESCRIPTION, 32, False, mips32.statements, accumulator=True)
 
 
 def c(machine: Machine, word_bits: int | None = None) -> Target:
@@ -49,5 +52,5 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
         return Target("AArch64 assembly, 64-bit words", word_bits, True, aarch64.statements)
     if mips32.has_extensions(machine) and word_bits == 32:
-        return Target(mips32.DESCRIPTION, word_bits, False, portable.statements, accumulator=True)
+        return MIPS32
     return None

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from fieldgen.algebra import gf2x
+from fieldgen.algebra.chain import doublings
 from fieldgen.algebra.digits import split
 from fieldgen.fields.binary.context import Context, Part
 
@@ -24,13 +25,6 @@ class Cycles(NamedTuple):
     sqr: float
 
 
-class Link(NamedTuple):
-    """From b_k = a^(2^k - 1) to b_2k = b_k^(2^k) b_k, and on to b_(2k+1) if `and_one`."""
-
-    k: int
-    and_one: bool
-
-
 class Layout(NamedTuple):
     """The runs of squarings that have a table, and how many bits of an element a table covers.
 
@@ -40,11 +34,6 @@ class Layout(NamedTuple):
 
     maps: tuple[int, ...]
     span: int
-
-
-def chain(m: int) -> list[Link]:
-    n = m - 1
-    return [Link(n >> i + 1, bool(n >> i & 1)) for i in reversed(range(n.bit_length() - 1))]
 
 
 def route(k: int, maps: tuple[int, ...]) -> list[int]:
@@ -57,7 +46,7 @@ def route(k: int, maps: tuple[int, ...]) -> list[int]:
 
 
 def inverse(field: Context, tables: Tables, cycles: Cycles) -> Part:
-    links = chain(field.m)
+    links = doublings(field.m - 1)
     maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
     images = gf2x.frobenius_of_z(field.modulus)
     powers = {k: gf2x.powers(images[k], field.modulus, span + 1) for k in maps}

@@ -1,28 +1,31 @@
 """Binary fields on MIPS32's carry-less multiply-accumulate, after Großschädl and Savaş."""
 
+from dataclasses import replace
+
+from fieldgen.algebra.digits import diagonal
 from fieldgen.fields.binary.context import Context, Part
-from fieldgen.targets.mips32 import Accumulator
+from fieldgen.ir.word.accumulator import Accumulator
+from fieldgen.targets import MIPS32
 
 
 def product(field: Context) -> Part:
-    """Comba's method."""
+    """Returns imul, by Comba's method."""
     if field.rolled:
         return Part(field.render("scan_rolled", name="imul"))
-    acc, n = Accumulator(field.prefix), field.words
-    a, b = acc.load("a", n), acc.load("b", n)
+    code, n = MIPS32.program(), field.words
+    acc, a, b = Accumulator(code), field.load(code, "a"), field.load(code, "b")
     for k in range(2 * n):
-        for i in range(max(0, k - n + 1), min(k + 1, n)):
-            acc.call("add_carryless", a[i], b[k - i])
-        acc.store("r", k, acc.shift_out())
-    return Part(field.function("imul", "r = ab, column by column.", acc.body))
+        for i, j in diagonal(k, n, n):
+            acc.add_carryless(a[i], b[j])
+        code.store("r->w", [acc.shift_out()], k)
+    return replace(field, target=MIPS32).part("imul", "r = ab, column by column.", code)
 
 
 def square(field: Context) -> Part:
     if field.rolled:
         return Part(field.render("scan_rolled", name="isqr"))
-    acc = Accumulator(field.prefix)
-    for i, word in enumerate(acc.load("a", field.words)):
-        acc.call("set_carryless", word, word)
-        for k, half in enumerate([acc.read(), acc.read("high")], 2 * i):
-            acc.store("r", k, half)
-    return Part(field.function("isqr", "r = a^2, a word at a time.", acc.body))
+    acc = Accumulator(code := MIPS32.program())
+    for i, word in enumerate(field.load(code, "a")):
+        acc.set_carryless(word, word)
+        code.store("r->w", acc.read(), 2 * i)
+    return replace(field, target=MIPS32).part("isqr", "r = a^2, a word at a time.", code)

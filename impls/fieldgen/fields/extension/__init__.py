@@ -1,17 +1,16 @@
 """Optimal extension fields GF(p)[z] / (z^d - w), for a prime below 2^64."""
 
 from fieldgen import targets
+from fieldgen.algebra.chain import doublings
 from fieldgen.algebra.digits import split
 from fieldgen.code import FieldCode
-from fieldgen.fields.binary.itoh_tsujii import chain
-from fieldgen.fields.extension import coefficient, constants
+from fieldgen.fields.extension import coefficient, constants, lanes
 from fieldgen.ir.word.number import word_count
 from fieldgen.protocol import Preset
 from fieldgen.spec import ExtensionField, Machine, UnknownVariantError, UnsupportedError
 from fieldgen.targets.render import braces, render
 
 _GROUPS = (("tuned", "tuned-var"), ("accumulate", "avx2"), ("w32", "w64"), ("c",))
-_AVX2_LANES = 8
 
 
 def knows(variant: str) -> bool:
@@ -23,7 +22,7 @@ def knows(variant: str) -> bool:
 def _avx2_obstacle(field: ExtensionField, machine: Machine) -> str | None:
     if machine.portable or "avx2" not in machine.features:
         return "avx2 needs a CPU with AVX2, and intrinsics"
-    if field.p >> 31 or field.degree > _AVX2_LANES:
+    if field.p >> 31 or field.degree > lanes.LANES:
         return "avx2 needs a prime below 2^31 and a degree of at most 8"
     return None
 
@@ -61,7 +60,7 @@ def field_code(field: ExtensionField, machine: Machine, variant: str, prefix: st
 def _assemble(field: ExtensionField, target: targets.Target, avx2: bool, prefix: str) -> FieldCode:
     p, d = field.p, field.degree
     width, size = target.word_bits, (p.bit_length() + 7) // 8
-    slots = _AVX2_LANES if avx2 else d
+    slots = lanes.LANES if avx2 else d
 
     def coef(value: int) -> str:
         return "{" + braces(split(value, word_count(p, width), width)) + "}"
@@ -70,7 +69,7 @@ def _assemble(field: ExtensionField, target: targets.Target, avx2: bool, prefix:
         return "{{" + ", ".join(map(coef, values)) + "}}"
 
     kernels = coefficient.kernels(field, target)
-    links = chain(d)
+    links = doublings(d - 1)
     text = render(
         "extension/field.h.j2",
         P=prefix,
@@ -89,7 +88,8 @@ def _assemble(field: ExtensionField, target: targets.Target, avx2: bool, prefix:
         links=links,
         maps={k: constants.frobenius(field, k) for k in sorted({1, *(link.k for link in links)})},
         sqrt=constants.square_root(field),
-        p_inverse=pow(p, -1, 1 << 32),
+        lanes=lanes.plan(field) if avx2 else None,
+        stored_bits=width if p >> 32 else 32,
     )
     return FieldCode(
         prefix=prefix,

@@ -1,7 +1,9 @@
 """Word programs for GF(p), and for the sums of products that an extension's columns are."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
@@ -11,7 +13,7 @@ from fieldgen.targets import Target
 
 @dataclass(frozen=True)
 class Kernel:
-    """`parameters` are (type, name) pairs, the output first."""
+    """A function on coefficients or columns. `parameters` are (type, name) pairs, output first."""
 
     comment: str
     parameters: tuple[tuple[str, str], ...]
@@ -19,7 +21,7 @@ class Kernel:
 
 
 def column_limit(field: ExtensionField) -> int:
-    """A multiple of p that exceeds every column of a product."""
+    """Returns a multiple of p that exceeds every column of a product."""
     return field.degree * field.p**2
 
 
@@ -51,42 +53,30 @@ def kernels(field: ExtensionField, target: Target) -> dict[str, Kernel]:
     }
 
 
-def _product(code: WordProgram, x: Number, y: Number, total: Number = number.ZERO) -> Number:
-    limit = total.bound + x.bound * y.bound
-    for i, word in enumerate(y.words):
-        total = number.add_row(code, total, x, word, i)
-    return number.bounded(code, total.words, limit)
-
-
-def _subtract_once(code: WordProgram, x: Number, modulus: int) -> Number:
-    """x mod the modulus, for an x below twice the modulus."""
-    if x.bound < modulus:
-        return x
-    less, borrow = number.sub_words(code, x.words, number.constant(code, modulus).padded(len(x)))
-    return number.bounded(code, code.select(borrow, less, x.words), modulus - 1)
-
-
 def _remainder(code: WordProgram, x: Number, p: int) -> Number:
-    """By folding if p = 2^k - c with a small c, and else by Barrett's method."""
-    k = p.bit_length()
+    """Returns x mod p, by folding if p = 2^k - c with a small c, and else by Barrett's method."""
+    k, times = p.bit_length(), partial(number.add_product, code, number.ZERO)
     c = (1 << k) - p
     if c * max(c, 3) <= 1 << k:
         while x.bound >= 2 * p:
             high, low = number.shift_right(code, x, k), number.low_bits(code, x, k)
-            x = _product(code, high, number.constant(code, c), low)
+            x = number.add_product(code, low, high, number.constant(code, c))
     elif x.bound >= 2 * p:
-        # x / 2^n is below 1, so the estimate of the quotient is at most 1 short.
+        # Rounding 2^n / p down loses less than x / 2^n < 1 of x / p, and the shift less than 1
+        # more. So the quotient is at most 1 short, and the remainder is below 2p.
         n = x.bound.bit_length()
-        scaled = _product(code, x, number.constant(code, (1 << n) // p))
-        multiple = _product(code, number.shift_right(code, scaled, n), number.constant(code, p))
+        scaled = times(x, number.constant(code, (1 << n) // p))
+        multiple = times(number.shift_right(code, scaled, n), number.constant(code, p))
         count = number.word_count(2 * p - 1, code.word_bits)
         words, _ = number.sub_words(code, x.padded(count), multiple.padded(count))
         x = number.bounded(code, words, 2 * p - 1)
-    return _subtract_once(code, x, p)
+    return Modulus(p, code.word_bits).subtract_if_possible(code, x)
 
 
-def _load(code: WordProgram, names: str, modulus: int) -> list[Number]:
-    return [number.load(code, f"{name}->w", modulus - 1) for name in names]
+def _load(code: WordProgram, modulus: int) -> tuple[Number, Number]:
+    """Returns the operands a and b, which are below the modulus."""
+    below = Modulus(modulus, code.word_bits)
+    return below.element(code, "a"), below.element(code, "b")
 
 
 def _stored(code: WordProgram, x: Number, modulus: int) -> WordProgram:
@@ -95,28 +85,26 @@ def _stored(code: WordProgram, x: Number, modulus: int) -> WordProgram:
 
 
 def _add(code: WordProgram, modulus: int) -> WordProgram:
-    a, b = _load(code, "ab", modulus)
-    total = number.add(code, a, b)
-    return _stored(code, _subtract_once(code, total, modulus), modulus)
+    total = number.add(code, *_load(code, modulus))
+    total = Modulus(modulus, code.word_bits).subtract_if_possible(code, total)
+    return _stored(code, total, modulus)
 
 
 def _sub(code: WordProgram, modulus: int) -> WordProgram:
-    a, b = _load(code, "ab", modulus)
-    words, borrow = number.sub_words(code, a.words, b.words)
-    back = number.masked(code, number.constant(code, modulus).padded(len(a)), borrow)
-    return _stored(code, number.bounded(code, number.add_words(code, words, back)), modulus)
+    words = number.sub_modulo(code, *_load(code, modulus), number.constant(code, modulus))
+    return _stored(code, number.bounded(code, words), modulus)
 
 
 def _mul(code: WordProgram, p: int) -> WordProgram:
-    a, b = _load(code, "ab", p)
-    return _stored(code, _remainder(code, _product(code, a, b), p), p)
+    product = number.add_product(code, number.ZERO, *_load(code, p))
+    return _stored(code, _remainder(code, product, p), p)
 
 
 def _accumulate(code: WordProgram, field: ExtensionField) -> WordProgram:
-    limit = column_limit(field)
-    a, b = _load(code, "ab", field.p)
+    a, b = _load(code, field.p)
     total = number.load(code, "r->w", (field.degree - 1) * (field.p - 1) ** 2)
-    return _stored(code, number.add(code, total, _product(code, a, b)), limit)
+    product = number.add_product(code, number.ZERO, a, b)
+    return _stored(code, number.add(code, total, product), column_limit(field))
 
 
 def _double(code: WordProgram, field: ExtensionField) -> WordProgram:
@@ -125,6 +113,6 @@ def _double(code: WordProgram, field: ExtensionField) -> WordProgram:
 
 
 def _reduce_columns(code: WordProgram, field: ExtensionField) -> WordProgram:
-    low, high = _load(code, "ab", column_limit(field))
-    total = _product(code, high, number.constant(code, field.constant), low)
+    low, high = _load(code, column_limit(field))
+    total = number.add_product(code, low, high, number.constant(code, field.constant))
     return _stored(code, _remainder(code, total, field.p), field.p)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from fieldgen.algebra import gfp
 from fieldgen.spec import ExtensionField
 
 # An element as {exponent: coefficient}. Those used here never have more than two terms.
@@ -11,34 +12,36 @@ Sparse = dict[int, int]
 
 
 def frobenius(field: ExtensionField, times: int) -> list[tuple[int, int]]:
-    """For each j, the (k, c) with (z^j)^(p^times) = c z^k."""
+    """Returns for each j the (k, c) with (z^j)^(p^times) = c z^k."""
     images = [divmod(j * field.p**times, field.degree) for j in range(field.degree)]
     return [(k, pow(field.constant, wraps % (field.p - 1), field.p)) for wraps, k in images]
 
 
 @dataclass(frozen=True)
 class SquareRoot:
-    """p^d - 1 = q 2^s with q odd. `exponent` is (q - 1) / 2, and `root` has order 2^s."""
+    """With p^d - 1 = q 2^s and q odd, `digits` are (q - 1) / 2 in hex and `root` has order 2^s."""
 
     s: int
-    exponent: int
+    digits: list[int]
     root: list[int]
 
 
 def square_root(field: ExtensionField) -> SquareRoot:
     order = field.p**field.degree - 1
-    s = (order & -order).bit_length() - 1
+    s = gfp.twos(order)
     non_square = next(
         x for x in _candidates(field) if _power(field, x, order // 2) == {0: field.p - 1}
     )
     root = _power(field, non_square, order >> s)
-    return SquareRoot(s, order >> s + 1, [root.get(i, 0) for i in range(field.degree)])
+    digits = [int(digit, 16) for digit in reversed(f"{order >> s + 1:x}")]
+    return SquareRoot(s, digits, [root.get(i, 0) for i in range(field.degree)])
 
 
 def _candidates(field: ExtensionField) -> Iterator[Sparse]:
-    """A non-square stays one in an extension of odd degree, so a small subfield has one.
+    """Yields sparse elements, among which a non-square comes soon.
 
-    If 4 divides d, then p = 1 mod 4 and z is one itself.
+    A non-square stays one in an extension of odd degree, so a small subfield has one. If 4 divides
+    d, then p = 1 mod 4 and z is one itself.
     """
     if field.degree % 2:
         yield from ({0: c} for c in count(2))

@@ -84,8 +84,13 @@ def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -
     modulus, target = built.modulus, built.target
     p, width = field.p, target.word_bits
     mul = multiplication.define(built, chosen, machine)
+    if rolled := chosen.base == "rolled":
+        scanning.define_rolled(built, "add", "sub")
+    elif target.accumulator and not modulus.array and modulus.words > 1:
+        scanning.define_sums(built)
+    else:
+        kernels.define_sums(built)
     kernels.define_linear(built)
-    scanning.define_sums(built, rolled := chosen.base == "rolled")
     kernels.define_small_multiple(built)
     kernels.define_comparisons(built)
     inversion = chosen.inversion or _DEFAULT_INVERSIONS.get(chosen.base, "safegcd")

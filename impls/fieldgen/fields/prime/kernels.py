@@ -59,27 +59,26 @@ def _wide_difference(modulus: Modulus, code: WordProgram) -> Number:
     return modulus.difference(code, modulus.wide(code, "a"), modulus.wide(code, "b"), modulus.bits)
 
 
-def _half(modulus: Modulus, code: WordProgram) -> Number:
-    a = modulus.element(code, "a")
-    addend = number.masked(code, modulus.value(code).words, code.and_(a.word(0), 1))
-    return number.shift_right(code, number.add(code, a, number.bounded(code, addend)), 1)
-
-
 def _choice(kernels: Kernels, code: WordProgram) -> Number:
     a, b = kernels.operands(code)
     return number.bounded(code, code.select(code.argument("take_b", 1), a.words, b.words))
 
 
-def define_linear(kernels: Kernels) -> None:
+def define_sums(kernels: Kernels) -> None:
     modulus = kernels.modulus
     sums = [_sum_then_choose]
     if not modulus.array and fold.offset(modulus) == 1:
         sums.append(_mersenne_sum)
     kernels.define_cheapest("add", (partial(formula, kernels) for formula in sums))
+    difference = kernels.program(lambda code: modulus.difference(code, *kernels.operands(code)))
+    kernels.define("sub", difference)
+
+
+def define_linear(kernels: Kernels) -> None:
+    modulus = kernels.modulus
     elements: dict[str, Formula] = {
-        "sub": lambda code: modulus.difference(code, *kernels.operands(code)),
         "neg": lambda code: modulus.difference(code, number.ZERO, modulus.element(code, "a")),
-        "half": partial(_half, modulus),
+        "half": lambda code: modulus.half(code, modulus.element(code, "a")),
         "select": partial(_choice, kernels),
     }
     for name, formula in elements.items():

@@ -1,17 +1,18 @@
-"""The prime as the algorithms see it, and the arithmetic that needs no reduction algorithm."""
+"""Arithmetic modulo an odd number in word programs, as far as it needs no reduction algorithm."""
 
 from dataclasses import dataclass
 
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word.program import WordProgram
 
 
 @dataclass(frozen=True)
 class Modulus:
-    """With `array`, the code reads the modulus from there, followed by -1/p mod 2^word_bits.
+    """The modulus p as the algorithms see it.
 
-    Programs then rely on nothing but the word count.
+    With `array`, the code reads the modulus from there, followed by -1/p mod 2^word_bits. Programs
+    then rely on nothing but the word count.
     """
 
     p: int
@@ -23,9 +24,14 @@ class Modulus:
         return number.word_count(self.p, self.word_bits)
 
     @property
+    def radix(self) -> int:
+        """Returns R, the least number that does not fit the words of an element."""
+        return 1 << self.words * self.word_bits
+
+    @property
     def limit(self) -> int:
-        """The largest modulus that the code must serve."""
-        return (1 << (self.words * self.word_bits)) - 1 if self.array else self.p
+        """Returns the largest modulus that the code must serve."""
+        return self.radix - 1 if self.array else self.p
 
     @property
     def bits(self) -> int:
@@ -33,7 +39,7 @@ class Modulus:
 
     @property
     def wide_limit(self) -> int:
-        """The largest wide value: they are kept below p 2^bits."""
+        """Returns the largest wide value: they are kept below p 2^bits."""
         return (self.limit << self.bits) - 1
 
     @property
@@ -41,7 +47,7 @@ class Modulus:
         return number.word_count(self.wide_limit, self.word_bits)
 
     def value(self, code: WordProgram, shift: int = 0) -> Number:
-        """p 2^shift."""
+        """Returns p 2^shift."""
         if self.array:
             return number.shift_left(code, number.load(code, self.array, self.limit), shift)
         return number.constant(code, self.p << shift)
@@ -53,7 +59,10 @@ class Modulus:
         return number.load(code, f"{name}->w", self.wide_limit)
 
     def subtract_if_possible(self, code: WordProgram, x: Number, shift: int = 0) -> Number:
-        """x - p 2^shift unless that is negative, else x."""
+        """Returns x - m unless that is negative, else x, for m = p 2^shift.
+
+        The first is at most x.bound - m. The second is chosen only when it is below m.
+        """
         multiple = self.value(code, shift)
         limit = max(multiple.bound - 1, x.bound - multiple.bound)
         count = number.word_count(limit, self.word_bits)
@@ -62,7 +71,7 @@ class Modulus:
         return number.bounded(code, chosen, limit)
 
     def canonical(self, code: WordProgram, x: Number) -> Number:
-        """x mod p, for x below a small multiple of p."""
+        """Returns x mod p, for x below a small multiple of p. Each step halves that multiple."""
         while x.bound >= self.limit:
             shift = (x.bound // self.limit).bit_length() - 1
             code.note(f"subtract {2**shift if shift else ''}p unless that borrows")
@@ -70,8 +79,11 @@ class Modulus:
         return x
 
     def difference(self, code: WordProgram, x: Number, y: Number, shift: int = 0) -> Number:
-        """x - y mod p 2^shift, for x and y below that."""
+        """Returns x - y mod p 2^shift, for x and y below that."""
         multiple = self.value(code, shift)
-        words, borrow = number.sub_words(code, x.padded(len(multiple)), y.padded(len(multiple)))
-        addend: list[Value] = number.masked(code, multiple.words, borrow)
-        return number.bounded(code, number.add_words(code, words, addend), multiple.bound - 1)
+        return number.bounded(code, number.sub_modulo(code, x, y, multiple), multiple.bound - 1)
+
+    def half(self, code: WordProgram, x: Number) -> Number:
+        """Returns a number that is congruent to x / 2, and is below p if x is."""
+        addend = number.masked(code, self.value(code).words, code.and_(x.word(0), 1))
+        return number.shift_right(code, number.add(code, x, number.bounded(code, addend)), 1)

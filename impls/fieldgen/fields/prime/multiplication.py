@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fieldgen.fields.prime import forms, loops, reductions, scanning
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.products import STRAIGHT_LINE, Product, limbs
-from fieldgen.fields.prime.reductions import fold
+from fieldgen.fields.prime.products import COMBA_ON_ACCUMULATOR, STRAIGHT_LINE, Product, limbs
+from fieldgen.fields.prime.reductions import by_columns
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.variant import Variant
 from fieldgen.ir.word.number import Number
@@ -87,18 +87,18 @@ def _looped(kernels: Kernels, variant: Variant) -> Multiplication:
 
 def _scanned(kernels: Kernels, variant: Variant) -> Multiplication:
     """Comba's method on an accumulator, which reduces too where it is in hardware and suits."""
-    modulus, rolled, name = kernels.modulus, variant.base == "rolled", variant.reduction
+    rolled, name = variant.base == "rolled", variant.reduction
+    columns = by_columns.candidate(name, kernels.modulus) if kernels.target.accumulator else None
+    if rolled:
+        scanning.define_rolled(kernels, "imul", "isqr")
+    else:
+        _define_unreduced(kernels, COMBA_ON_ACCUMULATOR)
+    if columns:
+        kernels.define("reduce", Form(kernels, "reduce", columns).code)
+        for function in () if rolled else ("mul", "sqr"):
+            kernels.define(function, Form(kernels, function, columns, COMBA_ON_ACCUMULATOR).code)
+    reduction = columns or _define_reduction(kernels, name)
     product = "comba, in loops" if rolled else "comba"
-    if kernels.target.accumulator:
-        if name in (None, "nist") and scanning.suits_nist(modulus):
-            scanning.define_products(kernels, scanning.nist, rolled)
-            return Multiplication(product, "generalised Mersenne", 1)
-        if name == "montgomery" or not (name or fold.applies(modulus)):
-            scanning.define_products(kernels, scanning.montgomery, rolled)
-            factor = 1 << modulus.words * modulus.word_bits
-            return Multiplication(product, "Montgomery, by columns", factor)
-    scanning.define_products(kernels, None, rolled)
-    reduction = _define_reduction(kernels, name)
     return Multiplication(product, reduction.description, reduction.factor)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from fieldgen.algebra import gf2x
-from fieldgen.ir.word.program import Op, Value, WordProgram
+from fieldgen.ir.word.program import ON_ACCUMULATOR, Op, Value, WordProgram
 
 
 class BoundError(AssertionError):
@@ -43,6 +43,21 @@ def _evaluate(op: Op, args: list[int], word_bits: int) -> int:
     raise ValueError(f"cannot interpret {op.kind}")
 
 
+def _accumulated(op: Op, args: list[int], total: int, word_bits: int) -> int:
+    """Returns the accumulator after the operation, given the `total` before it."""
+    kept = 0 if op.kind.startswith("acc_set") else total
+    match op.kind, args:
+        case "acc_add", [a, b]:
+            return kept + a + b
+        case "acc_add_product" | "acc_set_product", [a, b]:
+            return kept + a * b
+        case "acc_add_product_twice", [a, b]:
+            return kept + 2 * a * b
+        case "acc_add_carryless" | "acc_set_carryless", [a, b]:
+            return kept ^ gf2x.multiply(a, b)
+    return total >> word_bits
+
+
 def _hold(op: Op, value: int, limit: int) -> None:
     if value > limit:
         raise BoundError(f"{op.kind}: {value:#x} is over {limit:#x}")
@@ -53,18 +68,22 @@ def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
     width = code.word_bits
     values: dict[Value, int] = {}
     outputs: dict[str, int] = {}
+    accumulator = number = 0
     for op in code.ops:
         args = [arg if isinstance(arg, int) else values[arg] for arg in op.args]
         if op.kind in ("store", "return"):
             name = op.text or "return"
             outputs[name] = outputs.get(name, 0) | args[0] << (op.count * width)
-        if op.kind in ("assume", "deduce"):
+        elif op.kind in ("assume", "deduce"):
             _hold(op, sum(word << i * width for i, word in enumerate(args)), op.limit)
-        if not op.results:
-            continue
-        if op.kind in ("load", "argument"):
+        elif op.kind in ("load", "argument"):
             number = inputs[op.text] >> (op.count * width)
-        else:
+        elif op.kind in ON_ACCUMULATOR:
+            number = accumulator
+            if op.kind != "acc_read":
+                accumulator = _accumulated(op, args, accumulator, width)
+                _hold(op, accumulator, op.limit)
+        elif op.results:
             number = _evaluate(op, args, width)
         for i, word in enumerate(op.results):
             values[word] = number >> (i * width) & code.ones
@@ -73,10 +92,10 @@ def run(code: WordProgram, inputs: Mapping[str, int]) -> dict[str, int]:
 
 
 _CLASSES = {
-    "mul": ("mul", "mul_low", "mul_add"),
-    "clmul": ("clmul",),
-    "add": ("add", "sub"),
-    "shift": ("shl", "shr", "funnel"),
+    "mul": ("mul", "mul_low", "mul_add", *(kind for kind in ON_ACCUMULATOR if "product" in kind)),
+    "clmul": ("clmul", "acc_add_carryless", "acc_set_carryless"),
+    "add": ("add", "sub", "acc_add"),
+    "shift": ("shl", "shr", "funnel", "acc_shift_out"),
     "logic": ("and", "or", "xor", "mask"),
     "select": ("select",),
     "load": ("load",),

@@ -129,6 +129,12 @@ def masked(code: WordProgram, words: Words, bit: Value) -> list[Value]:
     return [kept[word] for word in words]
 
 
+def sub_modulo(code: WordProgram, x: Number, y: Number, m: Number) -> list[Value]:
+    """Returns the words of x - y mod m, for x and y below m."""
+    words, borrow = sub_words(code, x.padded(len(m)), y.padded(len(m)))
+    return add_words(code, words, masked(code, m.words, borrow))
+
+
 def _row(
     code: WordProgram, x: Words, factor: Value, shifts: dict[Value, Words], high: Value, over: Value
 ) -> Iterator[Value]:

@@ -7,15 +7,18 @@ show to be zero.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Kind = Literal[
     "load", "argument", "store", "return", "note", "assume", "deduce",
     "add", "sub", "mul", "mul_low", "mul_add", "accumulate", "clmul",
     "and", "or", "xor", "shl", "shr", "funnel", "mask", "select",
+    "acc_add", "acc_add_product", "acc_add_product_twice", "acc_add_carryless",
+    "acc_set_product", "acc_set_carryless", "acc_shift_out", "acc_read",
 ]  # fmt: skip
 
-EFFECTS = ("store", "return", "note")
+ON_ACCUMULATOR = frozenset(kind for kind in get_args(Kind) if kind.startswith("acc_"))
+EFFECTS = {"store", "return", "note"} | ON_ACCUMULATOR - {"acc_read"}
 EVERY_READ = 1 << 30
 
 
@@ -41,8 +44,8 @@ class Op:
     """One operation of a word program.
 
     `text` is the name of an array or an argument, or a note. `count` is an index or a shift
-    distance. `limit` is what the `args` of an `assume` or a `deduce`, read as one number, do not
-    exceed.
+    distance. `limit` bounds the `args` of an `assume` or a `deduce`, read as one number, or the
+    accumulator after an operation that changes it.
     """
 
     kind: Kind
@@ -82,9 +85,10 @@ class WordProgram:
         self.folds: list[Words] = []  # what each fold of a reduction brings down, for mutation
         self._words = 0
 
-    def _emit(
+    def emit(
         self, kind: Kind, args: Words, bounds: Sequence[int], text: str = "", count: int = 0
     ) -> list[Value]:
+        """Appends an operation, and returns its results, which have the given derived bounds."""
         ones = self.ones
         results = tuple(Word(i, b := min(x, ones), b) for i, x in enumerate(bounds, self._words))
         self._words += len(results)
@@ -105,7 +109,7 @@ class WordProgram:
 
     def load_word(self, array: str, index: int) -> Value:
         """Returns one word of an array."""
-        return self._emit("load", (), [self.ones], array, index)[0]
+        return self.emit("load", (), [self.ones], array, index)[0]
 
     def load(self, array: str, count: int, limit: int | None = None) -> list[Value]:
         """Returns the words, lowest first, of a number that is assumed not to exceed `limit`."""
@@ -114,7 +118,7 @@ class WordProgram:
 
     def argument(self, expression: str, limit: int | None = None) -> Value:
         """Returns a parameter of one word, which is assumed not to exceed `limit`."""
-        word = self._emit("argument", (), [self.ones], expression)[0]
+        word = self.emit("argument", (), [self.ones], expression)[0]
         return word if limit is None else self.narrow(word, limit)
 
     def store(self, array: str, words: Words, start: int = 0, separate: bool = False) -> None:
@@ -122,15 +126,15 @@ class WordProgram:
         if separate:
             self.separate.add(array)
         for i, word in enumerate(words, start):
-            self._emit("store", (word,), (), array, i)
+            self.emit("store", (word,), (), array, i)
 
     def give(self, value: Value) -> None:
         """Makes the value the function's result, as an int."""
-        self._emit("return", (value,), ())
+        self.emit("return", (value,), ())
 
     def note(self, text: str) -> None:
         """Adds a comment on the operations that follow."""
-        self._emit("note", (), (), text)
+        self.emit("note", (), (), text)
 
     # ---- Bounds ----
 
@@ -164,7 +168,7 @@ class WordProgram:
             return total & self.ones, total >> self.word_bits
         if len(terms) == 1:
             return terms[0], 0
-        low, high = self._emit("add", (a, b, carry), [total, total >> self.word_bits])
+        low, high = self.emit("add", (a, b, carry), [total, total >> self.word_bits])
         return low, high
 
     def sub(self, a: Value, b: Value, borrow: Value = 0) -> tuple[Value, Value]:
@@ -174,7 +178,7 @@ class WordProgram:
         if not bound(b) and not bound(borrow):
             return a, 0
         safe = isinstance(a, int) and a >= bound(b) + bound(borrow)
-        low, high = self._emit("sub", (a, b, borrow), [bound(a), 0] if safe else [self.ones, 1])
+        low, high = self.emit("sub", (a, b, borrow), [bound(a), 0] if safe else [self.ones, 1])
         return low, high
 
     def mul(self, a: Value, b: Value) -> tuple[Value, Value]:
@@ -188,7 +192,7 @@ class WordProgram:
                 return self.shl(other, distance), self.shr(other, self.word_bits - distance)
         if total <= self.ones:
             return self.mul_low(a, b), 0
-        low, high = self._emit("mul", (a, b), [total, total >> self.word_bits])
+        low, high = self.emit("mul", (a, b), [total, total >> self.word_bits])
         return low, high
 
     def mul_low(self, a: Value, b: Value) -> Value:
@@ -200,14 +204,14 @@ class WordProgram:
             return self.shl(a, b.bit_length() - 1)
         if b == self.ones:
             return self.sub(0, a)[0]
-        return self._emit("mul_low", (a, b), [bound(a) * bound(b)])[0]
+        return self.emit("mul_low", (a, b), [bound(a) * bound(b)])[0]
 
     def mul_add(self, a: Value, b: Value, c: Value, d: Value = 0) -> tuple[Value, Value]:
         """Returns the low and high words of ab + c + d, which always fits two words."""
         total = bound(a) * bound(b) + bound(c) + bound(d)
         trivial = any(isinstance(x, int) and x.bit_count() <= 1 for x in (a, b))
         if not trivial and not self.carry_flags and total > self.ones:
-            low, high = self._emit("mul_add", (a, b, c, d), [total, total >> self.word_bits])
+            low, high = self.emit("mul_add", (a, b, c, d), [total, total >> self.word_bits])
             return low, high
         low, high = self.mul(a, b)
         for term in (c, d):
@@ -221,7 +225,7 @@ class WordProgram:
         if self.carry_flags or total <= self.ones or not bound(low) or not bound(term):
             low, carry = self.add(low, term)
             return low, self.add(high, 0, carry)[0]
-        low, high = self._emit("accumulate", (low, high, term), [total, total >> self.word_bits])
+        low, high = self.emit("accumulate", (low, high, term), [total, total >> self.word_bits])
         return low, high
 
     # ---- Bits ----
@@ -231,7 +235,7 @@ class WordProgram:
         if not bound(a) or not bound(b):
             return 0, 0
         total = (1 << (bound(a).bit_length() + bound(b).bit_length() - 1)) - 1
-        low, high = self._emit("clmul", (a, b), [total, total >> self.word_bits])
+        low, high = self.emit("clmul", (a, b), [total, total >> self.word_bits])
         return low, high
 
     def and_(self, a: Value, b: Value) -> Value:
@@ -243,7 +247,7 @@ class WordProgram:
                 return bound(a) & b
             if possible & b == possible:
                 return a
-        return self._emit("and", (a, b), [min(bound(a), bound(b))])[0]
+        return self.emit("and", (a, b), [min(bound(a), bound(b))])[0]
 
     def or_(self, a: Value, b: Value) -> Value:
         if isinstance(a, int) and isinstance(b, int):
@@ -258,7 +262,7 @@ class WordProgram:
     def _merge(self, kind: Kind, a: Value, b: Value) -> Value:
         if not bound(a) or not bound(b):
             return a if bound(a) else b
-        return self._emit(kind, (a, b), [_smeared(bound(a) | bound(b))])[0]
+        return self.emit(kind, (a, b), [_smeared(bound(a) | bound(b))])[0]
 
     def shl(self, a: Value, distance: int) -> Value:
         if isinstance(a, int) or distance >= self.word_bits:
@@ -266,32 +270,32 @@ class WordProgram:
         if not distance:
             return a
         limit = min(a.bound, self.ones >> distance) << distance
-        return self._emit("shl", (a,), [limit], count=distance)[0]
+        return self.emit("shl", (a,), [limit], count=distance)[0]
 
     def shr(self, a: Value, distance: int) -> Value:
         if isinstance(a, int) or not a.bound >> distance:
             return bound(a) >> distance
-        return self._emit("shr", (a,), [a.bound >> distance], count=distance)[0] if distance else a
+        return self.emit("shr", (a,), [a.bound >> distance], count=distance)[0] if distance else a
 
     def funnel(self, low: Value, high: Value, distance: int) -> Value:
         """Returns the low word of (high, low) >> distance, for a distance of less than a word."""
         if not distance or isinstance(low, int) or isinstance(high, int):
             return self.or_(self.shr(low, distance), self.shl(high, self.word_bits - distance))
         limit = (high.bound << self.word_bits | low.bound) >> distance
-        return self._emit("funnel", (low, high), [limit], count=distance)[0]
+        return self.emit("funnel", (low, high), [limit], count=distance)[0]
 
     def mask(self, bit: Value) -> Value:
         """Returns all ones if the bit is 1, else 0, in a way that no compiler makes a branch."""
         if isinstance(bit, int):
             return bit * self.ones
-        return self._emit("mask", (bit,), [self.ones])[0]
+        return self.emit("mask", (bit,), [self.ones])[0]
 
     def select(self, bit: Value, if_zero: Words, if_one: Words) -> list[Value]:
         """Returns one of two lists of words, without a branch."""
         if isinstance(bit, int):
             return list(if_one if bit else if_zero)
         return [
-            a if a == b else self._emit("select", (bit, a, b), [max(bound(a), bound(b))])[0]
+            a if a == b else self.emit("select", (bit, a, b), [max(bound(a), bound(b))])[0]
             for a, b in zip(if_zero, if_one, strict=True)
         ]
 

@@ -84,7 +84,7 @@ class Compiler:
             case "neg", [a]:
                 return loose.subtract(code, number.ZERO, a)
             case "half", [a]:
-                return loose.halve(code, a)
+                return loose.modulus.half(code, a)
             case "mul" | "sqr", [a, *b]:
                 return loose.product(code, step.op, a, b[0] if b else a, limit)
             case "mul_small", [a]:

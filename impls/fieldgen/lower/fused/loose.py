@@ -127,11 +127,6 @@ class Loose:
         words = self._add_masked(code, words, multiple.bound, borrow)
         return number.bounded(code, words, max(x.bound, multiple.bound - 1))
 
-    def halve(self, code: WordProgram, x: Number) -> Number:
-        p = self.modulus.value(code)
-        addend = number.masked(code, p.words, code.and_(x.word(0), 1))
-        return number.shift_right(code, number.add(code, x, number.bounded(code, addend)), 1)
-
     def shrink(self, code: WordProgram, x: Number, limit: int) -> Number:
         p, words = self.modulus.p, self.modulus.words
         folds = bool(_forms(self.modulus, 1, True))  # which suits any representation

@@ -1,5 +1,8 @@
 """The generator's programs for binary fields, run in Python, so on any CPU."""
 
+import random
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 from fieldbench.oracle.binary_field import BinaryField, carryless_product
 from fieldgen import targets
 from fieldgen.explain import explain
-from fieldgen.fields.binary import itoh_tsujii, multiply, reduce
+from fieldgen.fields.binary import multiply, reduce, scanning
 from fieldgen.fields.binary.context import Context
 from fieldgen.fields.binary.vector.choose import Chooser, plans
 from fieldgen.ir.vector import interpret as vectors
@@ -67,13 +70,14 @@ def test_a_false_claim_about_bits_is_noticed():
         vectors.run(code.instructions(), {"a": 0x100})
 
 
-def test_each_chain_reaches_its_degree():
-    for m in range(2, 1025):
-        k = 1
-        for link in itoh_tsujii.chain(m):
-            assert link.k == k
-            k = 2 * k + link.and_one
-        assert k == m - 1
+@pytest.mark.parametrize("modulus", [0b111, 1 << 32 | 0x8D, 1 << 163 | 0xC9, 1 << 191 | 0x201])
+def test_products_on_the_accumulator(modulus):
+    field = Context("gf", modulus, targets.c(x86(()), 32), False, frozenset())
+    imul, isqr = scanning.product(field).programs["imul"], scanning.square(field).programs["isqr"]
+    values = operands(random.Random(modulus), field.m)
+    for a, b in product(values, values):
+        assert interpret.run(imul, {"a->w": a, "b->w": b})["r->w"] == carryless_product(a, b)
+        assert interpret.run(isqr, {"a->w": a})["r->w"] == carryless_product(a, a)
 
 
 def test_explain_counts_vector_instructions():

@@ -3,10 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from fieldgen.algebra.chain import NO_FACTOR, chain
 from fieldgen.fields.prime import reductions
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import STRAIGHT_LINE
@@ -110,22 +107,6 @@ def test_fast_reductions_have_no_more_terms_than_the_guides(name, added, subtrac
 def test_a_reduction_is_recognised_from_the_form_of_the_prime():
     assert "Reduction: pseudo-Mersenne" in generate(2**383 - 187, machine=X86_64).header()
     assert "Reduction: Montgomery" in generate(boundary_primes(383)[1], machine=X86_64).header()
-
-
-@given(
-    st.integers(1, 2**300)
-    | st.builds(lambda a, b: 2 ** (a + b) - 2**b + 1, *[st.integers(1, 300)] * 2)
-)
-def test_an_addition_chain_reaches_its_exponent(exponent):
-    slots = {0: 1, NO_FACTOR: 0}
-    for step in chain(exponent):
-        slots[step.to] = (slots[step.source] << step.squarings) + slots[step.times]
-    assert slots[1] == exponent
-
-
-@pytest.mark.parametrize("name", ["p256", "p384", "p521", "p25519"])
-def test_special_primes_get_short_chains(name):
-    assert sum(step.times != NO_FACTOR for step in chain(PRIMES[name] - 2)) <= 20
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fieldgen.fields.prime.products import comba, delayed_carry, karatsuba, schoolbook
+from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
 
@@ -26,3 +27,6 @@ STRAIGHT_LINE = {
     "karatsuba": _karatsuba(1),
     "karatsuba2": _karatsuba(2),
 }
+COMBA_ON_ACCUMULATOR = Product(
+    partial(comba.multiply, sum_in=Accumulator), partial(comba.square, sum_in=Accumulator)
+)

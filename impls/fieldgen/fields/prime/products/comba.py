@@ -1,60 +1,66 @@
-"""Product scanning (Guide to ECC, Algorithms 2.10 and 2.13)."""
+"""Product scanning (Guide to ECC, Algorithms 2.10 and 2.13), in words or on an accumulator."""
 
-from collections.abc import Iterator
-
+from fieldgen.algebra.digits import diagonal
 from fieldgen.ir.word import number
+from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import Value, WordProgram
 
 
-def diagonal(k: int, a: Number, b: Number) -> Iterator[tuple[int, int]]:
-    """The pairs of word indexes whose product falls in column k."""
-    return ((i, k - i) for i in range(max(0, k - len(b) + 1), min(k + 1, len(a))))
-
-
 class Column:
-    """An accumulator of three words."""
+    """An accumulator of three words. Products that count twice are summed, then doubled once."""
 
     def __init__(self, code: WordProgram) -> None:
         self.code = code
-        self.total = number.ZERO
+        self.total = self.cross = number.ZERO
+
+    @property
+    def bound(self) -> int:
+        return self.total.bound
 
     def add_product(self, a: Value, b: Value) -> None:
         self.total = number.add_row(self.code, self.total, number.bounded(self.code, [a]), b)
 
-    def add_twice(self, other: "Column") -> None:
-        twice = number.add(self.code, other.total, other.total)
-        self.total = number.add(self.code, self.total, twice)
+    def add_product_twice(self, a: Value, b: Value) -> None:
+        self.cross = number.add_row(self.code, self.cross, number.bounded(self.code, [a]), b)
 
     def shift_out(self) -> Value:
-        low = self.total.word(0)
-        self.total = number.shift_right(self.code, self.total, self.code.word_bits)
-        return low
+        code, total = self.code, self.total
+        if self.cross.bound:
+            total = number.add(code, total, number.add(code, self.cross, self.cross))
+        self.total, self.cross = number.shift_right(code, total, code.word_bits), number.ZERO
+        return total.word(0)
 
 
-def multiply(code: WordProgram, a: Number, b: Number) -> Number:
-    column = Column(code)
+ColumnType = type[Column] | type[Accumulator]
+
+
+def _finished(column: Column | Accumulator, product: list[Value], limit: int) -> Number:
+    while column.bound:
+        product.append(column.shift_out())
+    return number.bounded(column.code, product, limit)
+
+
+def multiply(code: WordProgram, a: Number, b: Number, sum_in: ColumnType = Column) -> Number:
+    column = sum_in(code)
     product = []
     for k in range(len(a) + len(b) - 1):
         code.note(f"column {k}")
-        for i, j in diagonal(k, a, b):
+        for i, j in diagonal(k, len(a), len(b)):
             column.add_product(a.words[i], b.words[j])
         product.append(column.shift_out())
-    return number.bounded(code, [*product, *column.total.words], a.bound * b.bound)
+    return _finished(column, product, a.bound * b.bound)
 
 
-def square(code: WordProgram, a: Number) -> Number:
-    """A column's products of different words are summed first, so that it doubles only once."""
-    column = Column(code)
+def square(code: WordProgram, a: Number, sum_in: ColumnType = Column) -> Number:
+    column = sum_in(code)
     product = []
     for k in range(2 * len(a) - 1):
         code.note(f"column {k}")
-        cross = Column(code)
-        for i, j in diagonal(k, a, a):
+        for i, j in diagonal(k, len(a), len(a)):
             if i < j:
-                cross.add_product(a.words[i], a.words[j])
+                column.add_product_twice(a.words[i], a.words[j])
             elif i == j:
                 column.add_product(a.words[i], a.words[i])
-        column.add_twice(cross)
         product.append(column.shift_out())
-    return number.bounded(code, [*product, *column.total.words], a.bound**2)
+    return _finished(column, product, a.bound**2)

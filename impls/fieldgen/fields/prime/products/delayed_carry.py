@@ -4,7 +4,7 @@ The low and the high halves of a column's products are summed apart, each in a d
 carry passes from one sum to the other only once per column.
 """
 
-from fieldgen.fields.prime.products.comba import diagonal
+from fieldgen.algebra.digits import diagonal
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import Value, WordProgram
@@ -16,7 +16,7 @@ def multiply(code: WordProgram, a: Number, b: Number) -> Number:
     product = []
     for k in range(len(a) + len(b) - 1):
         code.note(f"column {k}")
-        for i, j in diagonal(k, a, b):
+        for i, j in diagonal(k, len(a), len(b)):
             low, high = code.mul(a.words[i], b.words[j])
             lows = code.accumulate(*lows, low)
             highs = code.accumulate(*highs, high)

@@ -11,9 +11,8 @@ from fieldgen.ir.word.program import WordProgram
 
 @dataclass(frozen=True)
 class Barrett(Reduction):
-    @property
-    def description(self) -> str:
-        return "Barrett"
+    name = "barrett"
+    description = "Barrett"
 
     def _quotient(self, code: WordProgram, x: Number) -> tuple[Number, Fraction]:
         """An estimate of x / p from below, and a number that its error is less than."""

@@ -1,6 +1,6 @@
 """What every reduction offers."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import Product
@@ -21,10 +21,8 @@ class Reduction:
 
     @property
     def name(self) -> str:
-        """Tells the reductions of one modulus apart: the class, and the options that are set."""
-        options = [(option.name, getattr(self, option.name)) for option in fields(self)[1:]]
-        parts = [key if value is True else f"{key}{value}" for key, value in options if value]
-        return "-".join([type(self).__name__.lower(), *parts])
+        """Returns this reduction's part of the tokens mul= and sqr=, which users write."""
+        raise NotImplementedError
 
     @property
     def factor(self) -> int:

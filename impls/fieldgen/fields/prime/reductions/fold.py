@@ -48,9 +48,12 @@ class Fold(Reduction):
     shifts: bool = False
     biased: bool = False
 
+    description = "pseudo-Mersenne"
+
     @property
-    def description(self) -> str:
-        return "pseudo-Mersenne"
+    def name(self) -> str:
+        options = "-aligned" * self.aligned + "-shifts" * self.shifts + "-biased" * self.biased
+        return f"fold{options}"
 
     def _fold(self, code: WordProgram, x: Number, bits: int) -> Number:
         code.note(f"fold at 2^{bits}")

@@ -25,12 +25,17 @@ class Montgomery(Reduction):
     jumps: bool = False
 
     @property
+    def name(self) -> str:
+        options = f"-stride{self.stride}" + "-shifts" * self.shifts + "-jumps" * self.jumps
+        return "montgomery" + "-interleaved" * self.interleaved + options
+
+    @property
     def description(self) -> str:
         return f"Montgomery, {'interleaved' if self.interleaved else 'separate'}"
 
     @property
     def factor(self) -> int:
-        return 1 << (self.modulus.words * self.modulus.word_bits)
+        return self.modulus.radix
 
     def _schedule(self) -> list[int]:
         """The words that each step clears; 0 stands for a jump."""
@@ -92,9 +97,8 @@ class Montgomery(Reduction):
 class OneWord(Reduction):
     """With q = x / p mod 2^w, x - qp has a zero low word, so only the high words are subtracted."""
 
-    @property
-    def description(self) -> str:
-        return "Montgomery, one word"
+    name = "oneword"
+    description = "Montgomery, one word"
 
     @property
     def factor(self) -> int:
@@ -115,9 +119,8 @@ class OneWord(Reduction):
 class HalfWord(OneWord):
     """x has no high word, so that of qp is -x / 2^w mod p as it stands, with no correction."""
 
-    @property
-    def description(self) -> str:
-        return "Montgomery, half a word"
+    name = "halfword"
+    description = "Montgomery, half a word"
 
     @property
     def factor(self) -> int:

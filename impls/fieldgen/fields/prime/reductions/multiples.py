@@ -58,10 +58,6 @@ def add_multiple(code: WordProgram, total: Number, x: Number, factor: int, shift
         if code.carry_flags and 0 < len(x) <= _words_of_ones(factor, code.word_bits):
             return _by_borrowing(code, total, x, factor)
         return number.add(code, total, by_shifts(code, x, factor))
-    limit = total.bound + x.bound * factor
-    long, short = number.constant(code, factor), x
-    if len(long) <= len(short):
-        long, short = short, long
-    for i, word in enumerate(short.words):
-        total = number.add_row(code, total, long, word, i)
-    return number.bounded(code, total.words, limit)
+    constant = number.constant(code, factor)
+    long, short = (x, constant) if len(constant) <= len(x) else (constant, x)
+    return number.add_product(code, total, long, short)

@@ -18,13 +18,12 @@ def applies(modulus: Modulus) -> bool:
 class Rotation(Reduction):
     """It does the work of one fold, but shifts the lower half, which is ready first."""
 
-    @property
-    def description(self) -> str:
-        return "Montgomery, by a rotation"
+    name = "rotation"
+    description = "Montgomery, by a rotation"
 
     @property
     def factor(self) -> int:
-        return 1 << (self.modulus.words * self.modulus.word_bits)
+        return self.modulus.radix
 
     def reduce(self, code: WordProgram, x: Number) -> Number:
         """With 2^(k + s) the factor, x is s bits, then k, then fewer than k - s."""

@@ -90,9 +90,11 @@ def _assemble(code: WordProgram, x: Number, piece: Piece) -> Value:
 class Solinas(Fold):
     """The few bits by which the sum overflows are folded back, in place of the Guide's loop."""
 
+    description = "generalised Mersenne"
+
     @property
-    def description(self) -> str:
-        return "generalised Mersenne"
+    def name(self) -> str:
+        return "solinas" + "-shifts" * self.shifts + "-biased" * self.biased
 
     def reduce(self, code: WordProgram, x: Number) -> Number:
         modulus = self.modulus

@@ -30,9 +30,7 @@ class TopFirst(Reduction):
     After the shorter product of `sqr`, only that measures faster than two folds.
     """
 
-    @property
-    def description(self) -> str:
-        return "pseudo-Mersenne"
+    description = "pseudo-Mersenne"
 
     @property
     def name(self) -> str:
