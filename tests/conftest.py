@@ -9,7 +9,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_cache(tmp_path_factory):
-    """One empty cache for all test processes, unless FIELDBENCH_CACHE names one."""
+    """Gives all test processes one empty cache, unless FIELDBENCH_CACHE names one."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     with pytest.MonkeyPatch.context() as patch:

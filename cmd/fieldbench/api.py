@@ -21,12 +21,12 @@ def run(field: Any = None, op: Any = None, **options: Any) -> "DataFrame":
 
 
 def check(field: Any = None, op: Any = None, **options: Any) -> "DataFrame":
-    """Like `run`, but the rows have no figures, and by default cover every operation offered."""
+    """Checks like `run`, and returns rows without figures, by default of all that is offered."""
     return _rows(True, field=field, op=op, **options)
 
 
 def load(path: str | os.PathLike[str]) -> "DataFrame":
-    """The rows of a saved CSV file, as `run` returned them."""
+    """Returns the rows of a saved CSV file, as `run` returned them."""
     from fieldbench import store
 
     return store.load(path)

@@ -2,4 +2,4 @@
 
 
 class InputError(Exception):
-    """Bad usage or input. The message names the cause and the next step; the exit status is 2."""
+    """The usage or the input is bad. The message names the cause and the next step."""

@@ -42,7 +42,7 @@ class Table:
 
 
 def read_text(path: PathLike) -> str:
-    """The file's text, with LF line ends and no byte order mark."""
+    """Returns the file's text, with LF line ends and no byte order mark."""
     data = _read_bytes(path)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
@@ -72,7 +72,7 @@ def _read_bytes(path: PathLike) -> bytes:
 
 
 def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
-    """The CSV table whose header has all the columns, in lower case, of one of `headers`.
+    """Returns the CSV table whose header has all the columns, in lower case, of one of `headers`.
 
     Whatever stands above the header is skipped, as are blank lines, `#` comments, Markdown's
     code fences, repeats of the header and columns without a name. There may be no records.
@@ -99,7 +99,7 @@ def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
 def _find_header(
     path: PathLike, lines: list[str], headers: Sequence[Sequence[str]]
 ) -> tuple[int, str, list[str], Sequence[str]]:
-    """The header's line number, delimiter and names, and the set that it matches."""
+    """Returns the header's line number, delimiter and names, and the set that it matches."""
     hint, best = "", 0.5
     for number, line in enumerate(lines[:HEADER_WITHIN], 1):
         for delimiter in DELIMITERS:
@@ -134,7 +134,7 @@ def _names(cells: list[str]) -> list[str]:
 def _split(
     path: PathLike, lines: list[str], start: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """The rows below line `start`, each with the number of its first line."""
+    """Yields the rows below line `start`, each with the number of its first line."""
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
     try:
@@ -175,7 +175,10 @@ def ensure_writable(path: PathLike) -> None:
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Readers see the old file or the new one. Devices, pipes and streams are written directly."""
+    """Writes the content in one step.
+
+    Readers see the old file or the new one. Devices, pipes and streams are written directly.
+    """
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if (descriptor := _descriptor(path)) is not None:
@@ -190,7 +193,10 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
 
 
 def _descriptor(path: PathLike) -> int | None:
-    """The open stream that `path` names. Opening it again would truncate a redirected file."""
+    """Returns the open stream that `path` names.
+
+    Opening it again would truncate a redirected file.
+    """
     match = _STREAM.fullmatch(str(Path(path)))
     if match is None:
         return None
@@ -198,7 +204,7 @@ def _descriptor(path: PathLike) -> int | None:
 
 
 def _regular_target(path: PathLike) -> Path | None:
-    """The file to replace, behind any symbolic links; None for a device or a pipe."""
+    """Returns the file to replace, behind any symbolic links; None for a device or a pipe."""
     if os.fspath(path).endswith(os.sep) or Path(path).is_dir():
         raise InputError(f"cannot write {path}: it is a folder. Name a file in it.")
     try:

@@ -51,7 +51,7 @@ class Options:
 
     @classmethod
     def of(cls, **given: Any) -> Self:
-        """Takes one value or several for each list, and commas between names."""
+        """Returns options from keywords. A list may be one value, several, or names with commas."""
         for key in _COMMA_SEPARATED:
             texts = _listed(given.get(key))
             parts = [part.strip() for text in texts for part in text.split(",")]

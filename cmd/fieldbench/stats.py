@@ -15,7 +15,7 @@ TIE_GAP = 0.01
 
 
 class Estimate(NamedTuple):
-    """A figure and its interval. From a single sample the interval is unbounded."""
+    """An estimate is a figure and its interval, which is unbounded if there is a single sample."""
 
     value: float
     low: float
@@ -29,7 +29,7 @@ class _Trimmed(NamedTuple):
 
 
 def estimate(samples: Sequence[float], confidence: float = 0.95) -> Estimate:
-    """The median and its interval, which stops at zero if no sample is negative."""
+    """Returns the median and its interval, which stops at zero if no sample is negative."""
     _require_finite(samples)
     value = median(samples)
     low, high = -math.inf, math.inf
@@ -45,7 +45,7 @@ def estimate(samples: Sequence[float], confidence: float = 0.95) -> Estimate:
 def ratio(
     a_samples: Sequence[float], b_samples: Sequence[float], confidence: float = 0.95
 ) -> Estimate:
-    """median(a) / median(b) and its interval. The samples are positive, and are not paired."""
+    """Returns median(a) / median(b) and its interval. The samples are positive and not paired."""
     for samples in (a_samples, b_samples):
         _require_finite(samples)
         if min(samples) <= 0:
@@ -61,7 +61,7 @@ def ratio(
 
 
 def is_tie(quotient: Estimate) -> bool:
-    """Whether a ratio's interval includes 1, or its two sides are under 1% apart."""
+    """Returns whether a ratio's interval includes 1, or its two sides are under 1% apart."""
     gap = max(quotient.value, 1 / quotient.value) - 1
     return gap < TIE_GAP or quotient.low <= 1 <= quotient.high
 

@@ -6,7 +6,7 @@ from fieldbench.catalog.config import Catalog
 
 @pytest.fixture
 def define(tmp_path):
-    """The agenda of a config's table `t`, or else of its claim `c`."""
+    """Returns the agenda of a config's table `t`, or else of its claim `c`."""
 
     def agenda(text):
         path = tmp_path / "fieldbench.toml"

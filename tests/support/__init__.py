@@ -15,7 +15,7 @@ BENCH = [sys.executable, "-m", "fieldbench"]
 
 
 def vectors(name):
-    """A public vector file; the test is skipped where they are absent."""
+    """Returns a public vector file; the test is skipped where they are absent."""
     path = ROOT.parent / "shared" / "vectors" / name
     if not path.is_file():
         pytest.skip(f"../shared/vectors/{name} is absent")
@@ -41,7 +41,7 @@ def csv_rows(text):
 
 
 def assert_all_ok(frame):
-    """There are rows, and each passed on at least one case."""
+    """Asserts that there are rows, and that each passed on at least one case."""
     assert len(frame) > 0
     failed = frame[(frame.status != "ok") | ~(frame.cases.fillna(0) > 0)]
     assert failed.empty, failed[["impl", "field", "curve", "op", "status", "reason"]].to_string()

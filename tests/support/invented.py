@@ -10,7 +10,7 @@ FIELD_OPS = (*_COSTS, "inv", "div", "sqrt")
 
 
 def plain(impl, **columns):
-    """A row without figures."""
+    """Returns a row without figures."""
     usual = {
         "machine": "lab",
         "platform": "native",
@@ -27,7 +27,7 @@ def plain(impl, **columns):
 
 
 def timed(impl, ns, wobble=0.004, **columns):
-    """A row whose samples have the median `ns`, and stray from it by up to `wobble` of it."""
+    """Returns a row whose samples have the median `ns`, and stray by up to `wobble` of it."""
     samples = tuple(ns * (1 + wobble * step) for step in _WOBBLE)
     _, low, high = stats.estimate(samples)
     figures = {"ns": ns, "ns_low": low, "ns_high": high, "samples": samples, "cycles": 3 * ns}
@@ -35,7 +35,7 @@ def timed(impl, ns, wobble=0.004, **columns):
 
 
 def run(impls, ops=("mul",), **columns):
-    """Each implementation, given with its mul latency, in each operation and mode."""
+    """Returns each implementation's rows in each operation and mode, from its mul latency."""
     rows = []
     for impl, ns in impls.items():
         for op in ops:

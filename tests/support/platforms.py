@@ -17,7 +17,7 @@ def lacks(name):
 
 
 def need(name):
-    """The platform's toolchain; the test is skipped where that is missing."""
+    """Returns the platform's toolchain; the test is skipped where that is missing."""
     if lacking := lacks(name):
         pytest.skip(f"the platform {name} lacks {' and '.join(lacking)}; run `make platforms`")
     return Toolchain(Catalog().platform(name))

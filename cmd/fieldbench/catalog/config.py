@@ -44,7 +44,7 @@ class CurveEntry(Schema, frozen=True, kw_only=True):
 
 
 class JacobianEntry(Schema, frozen=True, kw_only=True):
-    """Without `f`, the curve is a random one of that genus, seeded by its name."""
+    """This describes a Jacobian. Without `f`, its curve is a random one, seeded by its name."""
 
     form: Literal["hyperelliptic"] = "hyperelliptic"
     field: str | int
@@ -101,10 +101,10 @@ class ConfigItem(Generic[T]):
 
 
 class Section(Generic[S]):
-    """The entries of one kind, by name and by alias."""
+    """A section holds the entries of one kind, by name and by alias."""
 
     def __init__(self, kind: str, schema: type[S] | Callable[[Any], type[S]]) -> None:
-        """`schema` may be a function that tells it from the entry's table."""
+        """Takes the entries' schema, or a function that tells it from an entry's table."""
         self.kind, self._schema = kind, schema
         self.entries: list[ConfigItem[S]] = []
         self.spellings: dict[str, ConfigItem[S]] = {}
@@ -184,7 +184,7 @@ class Catalog:
                         curves.validate(made)
 
     def field(self, text: str) -> Field:
-        """By name, or by modulus. The modulus of a bundled field gets that field's name."""
+        """Returns the field of this name or modulus. A bundled field's modulus gets its name."""
         if entry := self.fields.find(text):
             return self._field(entry)
         if text not in self._made:
@@ -271,7 +271,7 @@ def _jacobian(entry: ConfigItem[Any], given: JacobianEntry, field: Field) -> jac
 
 
 def _is_reserved(name: str) -> bool:
-    """Whether the name would hide a modulus, a systematic name or a family."""
+    """Returns whether the name would hide a modulus, a systematic name or a family."""
     pattern = r"[0-9].*|(b|random)[0-9]+|[0-9a-f]{8,}|[xzt](\+.*)?"
     return bool(re.fullmatch(pattern, names.fold(name))) or names.fold(name) in FAMILIES
 

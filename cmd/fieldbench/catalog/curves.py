@@ -32,7 +32,7 @@ class Curve:
 
     @property
     def scalar_bits(self) -> int:
-        """A Montgomery curve's scalars are as long as its field, as in X25519."""
+        """Returns a scalar's length, which on a Montgomery curve is the field's, as in X25519."""
         return max(self.order.bit_length(), self.field.bits if self.form == "montgomery" else 0)
 
     @cached_property

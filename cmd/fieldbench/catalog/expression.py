@@ -19,7 +19,7 @@ class TooLargeError(InputError):
 
 
 def tidy(text: str) -> str:
-    """Text as pasted from a paper, LaTeX or a program, in one spelling."""
+    """Returns text as pasted from a paper, LaTeX or a program, in one spelling."""
     if len(text) > MAX_TEXT:
         raise TooLargeError(f"{shorten(text)} is over the limit of {MAX_TEXT:,} characters.")
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPTS), text)
@@ -27,7 +27,10 @@ def tidy(text: str) -> str:
 
 
 class _Parser:
-    """sum = [-] product {(+|-) product}; product = power {(*|/) power}; power = atom [^ power]."""
+    """Parses a sum of products of powers.
+
+    sum = [-] product {(+|-) product}; product = power {(*|/) power}; power = atom [^ power]
+    """
 
     def __init__(self, text: str) -> None:
         self.text = shorten(text)
@@ -104,7 +107,7 @@ def looks_like_polynomial(text: str) -> bool:
 
 
 def parse_exponents(text: str) -> list[int]:
-    """Of a polynomial over GF(2) in x, z or t, highest first."""
+    """Returns the exponents of a polynomial over GF(2) in x, z or t, highest first."""
     found: list[int] = []
     for term in re.split("[+-]", tidy(text)):
         match = re.fullmatch(r"1|[xzt](?:\^\(?([0-9]{1,30})\)?)?", term)
@@ -124,7 +127,7 @@ def spell_polynomial(exponents: list[int]) -> str:
 
 
 def spell_integer(n: int) -> str:
-    """One spelling for each number: a few powers of two if that is short, else plain digits."""
+    """Returns the number's one spelling: a few powers of two if that is short, else digits."""
     plain = str(n) if n < 1 << 64 else hex(n)
     terms, rest = "", n
     while abs(rest) >= 1 << 16 and len(terms) < len(plain):

@@ -37,7 +37,7 @@ class Field:
 
     @property
     def definition(self) -> str:
-        """The field in a form that `parse_field` reads back."""
+        """Returns the field in a form that `parse_field` reads back."""
         match self.family:
             case "prime":
                 return expression.spell_integer(self.modulus)
@@ -61,7 +61,7 @@ class Field:
 
 
 def parse_field(text: str) -> Field | None:
-    """A field from a modulus or a systematic name; None if the text looks like neither.
+    """Returns the field of a modulus or a systematic name, or None if the text is neither.
 
     The name is the same however the modulus was spelt.
     """

@@ -18,7 +18,7 @@ _UNITS = {name: name for name in ("ns", "us", "ms", "s", "cycles", *_COUNTED)} |
 
 
 class Need(NamedTuple):
-    """One operation on one subject, in the implementations that a pattern of `--impl` names."""
+    """A need is one operation on one subject, in the implementations that a pattern names."""
 
     field: str
     curve: str
@@ -29,7 +29,7 @@ class Need(NamedTuple):
     impl: str
 
     def names(self, impl: str) -> bool:
-        """Whether the pattern takes in the implementation, whichever build of it that is."""
+        """Returns whether the pattern takes in the implementation, whichever build it is."""
         name, pattern = impl.casefold(), self.impl.casefold()
         spellings = (name, name.partition("@")[0], name.partition("/")[0])
         return any(fnmatchcase(spelling, pattern) for spelling in spellings)
@@ -40,7 +40,7 @@ Term = tuple[Need, ...]  # the fastest of these
 
 @dataclass(frozen=True)
 class Figure:
-    """The sum of the terms of `top`, divided by that of `bottom` if it has any."""
+    """A figure is the sum of the terms of `top`, divided by that of `bottom` if it has any."""
 
     unit: str
     top: tuple[Term, ...] = ()
@@ -184,7 +184,7 @@ def _default_label(keys: dict[str, Any]) -> str:
 
 
 def _merged(*parts: papers.Choice | None) -> dict[str, Any]:
-    """Later parts override earlier ones, except that tokens add up."""
+    """Returns the parts as one. Later ones override earlier ones, except that tokens add up."""
     keys: dict[str, Any] = {}
     for part in filter(None, parts):
         keys = _overridden(keys, part, "+".join(filter(None, [keys.get("tokens"), part.tokens])))
@@ -268,7 +268,7 @@ def _impls(keys: dict[str, Any]) -> list[str]:
 
 @dataclass(frozen=True)
 class Agenda:
-    """The tables and claims that were asked for."""
+    """An agenda holds the tables and claims that were asked for."""
 
     tables: tuple[Table, ...]
     claims: tuple[Claim, ...]
@@ -279,7 +279,7 @@ class Agenda:
 
 
 def agenda(catalog: Catalog, names: Sequence[str] = ()) -> Agenda:
-    """The tables of these IDs, of which `claims` is one. No ID stands for all."""
+    """Returns the tables of these IDs, of which `claims` is one. No ID stands for all."""
     defined = papers.Papers(catalog)
     others = [name for name in names if name.casefold() != papers.CLAIMS]
     tables = papers.chosen(defined.tables, others) if names else defined.tables.entries

@@ -21,7 +21,7 @@ _ORDER_TRIALS = 3
 
 @dataclass(frozen=True)
 class Jacobian:
-    """Of y^2 = f(x). It has no base point."""
+    """This is the Jacobian of y^2 = f(x). It has no base point."""
 
     name: str
     field: Field

@@ -13,7 +13,7 @@ _NAME = re.compile(r"\w[\w.+-]{0,79}")
 
 
 def fold(name: str) -> str:
-    """`P-192`, `p192` and `P_192` are one name."""
+    """Returns the form in which names are compared, so that `P-192`, `p192` and `P_192` are one."""
     return re.sub(r"[\s_\-‐-―]", "", name).casefold()
 
 

@@ -11,7 +11,7 @@ METRICS = ("time", "instructions", "operations")
 
 
 class Kind(StrEnum):
-    """What an operation takes or gives."""
+    """A kind says what an operation takes or gives."""
 
     ELEMENT = "element"
     ELEMENTS = "array of elements"
@@ -26,7 +26,7 @@ class Signature(NamedTuple):
 
     @property
     def arity(self) -> int:
-        """The number of operands that a step names by register, which a scalar is not."""
+        """Returns the number of operands that a step names by register, which a scalar is not."""
         return sum(kind is not Kind.SCALAR for kind in self.operands)
 
     @property

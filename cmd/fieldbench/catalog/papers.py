@@ -18,7 +18,7 @@ Positive = Annotated[float, Meta(gt=0, lt=1e12)]
 
 
 class Choice(Schema, frozen=True, kw_only=True):
-    """Some of what selects a figure. The parts of a table each contribute theirs."""
+    """A choice holds some of what selects a figure. Each part of a table contributes one."""
 
     field: str | None = None
     curve: str | None = None
@@ -80,7 +80,7 @@ class Claim(Case, frozen=True, kw_only=True):
 
 
 class Papers:
-    """The bundled definitions and the user's own. They are read only when asked for."""
+    """Holds the bundled definitions and the user's own, which are read only when asked for."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -99,7 +99,7 @@ class Papers:
 
 
 def _on_one_line(value: Any) -> Any:
-    """A line break or a pasted no-break space would upset a table."""
+    """Returns the value without line breaks and no-break spaces, which would upset a table."""
     if isinstance(value, dict):
         return {key: _on_one_line(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -108,5 +108,5 @@ def _on_one_line(value: Any) -> Any:
 
 
 def chosen(section: Section[Any], names: Iterable[str]) -> list[ConfigItem[Any]]:
-    """The entries of these names, each once."""
+    """Returns the entries of these names, each once."""
     return list({entry.name: entry for entry in map(section.get, names)}.values())

@@ -9,7 +9,7 @@ from fieldbench.catalog.toml import Schema
 
 
 class Platform(Schema, frozen=True, kw_only=True):
-    """docs/platforms.md gives the meanings."""
+    """A platform says how code is built and run. docs/platforms.md explains its keys."""
 
     name: str = ""  # its key in the config
     description: str = ""
@@ -35,7 +35,7 @@ class Platform(Schema, frozen=True, kw_only=True):
 
     @property
     def is_timed(self) -> bool:
-        """Time under an emulator means nothing."""
+        """Returns whether code is timed here, which it is not under an emulator."""
         return not (self.emulated or self.under_qemu or self.simulator)
 
     @property

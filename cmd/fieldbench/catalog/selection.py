@@ -26,14 +26,17 @@ class Task:
 
 
 def named_subjects(catalog: Catalog) -> list[Subject]:
-    """Every field, and then every curve."""
+    """Returns every field, and then every curve."""
     fields = [Subject(catalog.field(entry.name)) for entry in catalog.fields.entries]
     curves = (catalog.curve(entry.name) for entry in catalog.curves.entries)
     return fields + [Subject(curve.field, curve) for curve in curves]
 
 
 def with_suites(options: Options, catalog: Catalog) -> Options:
-    """Suites add their fields and curves; their operations and implementations are defaults."""
+    """Returns the options with their suites spelt out.
+
+    Suites add their fields and curves; their operations and implementations are defaults.
+    """
     suites = [catalog.suites.get(name) for name in options.suite]
     for entry in suites:
         with entry.blamed():
@@ -98,7 +101,10 @@ def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subje
 def _subjects(
     fields: list[Field], curves: list[Curve | Jacobian], named: tuple[Op, ...], catalog: Catalog
 ) -> list[Subject]:
-    """An operation on curves takes a field's usual curve, and one on fields a curve's field."""
+    """Returns the fields and then the curves of a run.
+
+    An operation on curves takes a field's usual curve, and one on fields a curve's field.
+    """
     if not curves and any(op.on_curve for op in named):
         curves = [_usual_curve(own, catalog) for own in fields]
     if not fields and any(not op.on_curve for op in named):

@@ -27,11 +27,11 @@ class Subject:
 
     @property
     def value_size(self) -> int:
-        """Bytes in an encoded element or point."""
+        """Returns the number of bytes in an encoded element or point."""
         return self.curve.oracle.group.size if self.curve else self.field.oracle.size
 
     def description(self) -> dict[str, str]:
-        """The keys of the protocol's handshake."""
+        """Returns the keys of the protocol's handshake."""
         field, curve, size = self.field, self.curve, self.field.oracle.size
         keys: dict[str, Any] = {
             "field": field.name,

@@ -17,7 +17,7 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 
 class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of a file that users write."""
+    """A schema describes a table of a file that users write."""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def convert(table: object, schema: type[S], path: Path, key: str = "") -> S:
-    """`key` is where the table stands in the file."""
+    """Returns the table as an instance of the schema. `key` is where it stands in the file."""
     where = f"{path}: {key}" if key else str(path)
     for name in table if isinstance(table, dict) else ():
         if name not in schema.__struct_fields__:

@@ -1,4 +1,4 @@
-"""bench check"""
+"""Defines `bench check`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""bench claims"""
+"""Defines `bench claims`."""
 
 from pathlib import Path
 from typing import Any

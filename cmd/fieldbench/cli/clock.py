@@ -1,4 +1,4 @@
-"""bench doctor --clock"""
+"""Defines `bench doctor --clock`."""
 
 from collections.abc import Iterator, Sequence
 

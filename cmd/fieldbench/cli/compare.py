@@ -1,4 +1,4 @@
-"""bench compare"""
+"""Defines `bench compare`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""bench doctor"""
+"""Defines `bench doctor`."""
 
 import textwrap
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""bench history"""
+"""Defines `bench history`."""
 
 from pathlib import Path
 

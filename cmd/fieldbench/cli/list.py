@@ -1,4 +1,4 @@
-"""bench list"""
+"""Defines `bench list`."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""bench new"""
+"""Defines `bench new`."""
 
 import shlex
 from pathlib import Path

@@ -100,7 +100,10 @@ def rows_for(
 
 
 def status(rows: Sequence[Row], saved: Sequence[Path]) -> int:
-    """Only measuring finds a wrong result, crash or hang. A claim that fails is an answer."""
+    """Returns the exit status.
+
+    Only measuring finds a wrong result, crash or hang. A claim that fails is an answer.
+    """
     return EXIT_FINDING if not saved and any(row.status in FINDINGS for row in rows) else 0
 
 
@@ -136,7 +139,7 @@ def _measure(
 
 
 def _carry_out(plan: "TableRun", retry: float) -> None:
-    """Where there is no terminal for a progress bar, a line for each step."""
+    """Measures the tables, and prints a line for each step where there is no progress bar."""
     from fieldbench.cli import terminal
 
     started = time.monotonic()

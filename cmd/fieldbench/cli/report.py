@@ -1,4 +1,4 @@
-"""bench report"""
+"""Defines `bench report`."""
 
 from pathlib import Path
 

@@ -58,7 +58,7 @@ def _baseline(name: str, plan: Plan) -> str:
 
 
 def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None) -> None:
-    """The file comes first, and a failure to write it still leaves the rows on the screen."""
+    """Writes the file, and then prints the rows even if that has failed."""
     frame = to_frame(rows)
     try:
         if out:

@@ -1,4 +1,4 @@
-"""bench run"""
+"""Defines `bench run`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""bench tables"""
+"""Defines `bench tables`."""
 
 from pathlib import Path
 from typing import Any

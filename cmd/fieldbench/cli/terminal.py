@@ -23,7 +23,7 @@ class _Plain(Observer):
 
 
 class _Bar(Observer):
-    """Redrawn only when told, since a thread of its own would disturb the samples."""
+    """Shows a bar, and redraws it only when told, since a thread would disturb the samples."""
 
     def __init__(self) -> None:
         from rich.console import Console
@@ -50,7 +50,7 @@ class _Bar(Observer):
 
 @contextmanager
 def observing() -> Iterator[Observer]:
-    """With a progress bar on a terminal only."""
+    """Yields an observer, which shows a progress bar only on a terminal."""
     if not sys.stderr.isatty():
         yield _Plain()
         return
@@ -60,7 +60,7 @@ def observing() -> Iterator[Observer]:
 
 
 def print_table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
-    """Text only; long cells wrap within 100 columns."""
+    """Prints a table of plain text, whose long cells wrap within 100 columns."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text

@@ -50,7 +50,10 @@ def _quantile(values: Iterable[float], share: float) -> float:
 
 
 def _fence(times: list[float]) -> float:
-    """Above it, a time is disturbed. The spread of the quickest allows for varying operands."""
+    """Returns the time above which a sample is disturbed.
+
+    The spread of the quickest samples allows for varying operands.
+    """
     if len(times) < 20:
         return max(sorted(times)[:2], default=0) * (1 + TOLERANCE)
     low, quartile = _quantile(times, 0.05), _quantile(times, 0.25)
@@ -58,7 +61,10 @@ def _fence(times: list[float]) -> float:
 
 
 def calm(pairs: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    """The least disturbed of pairs of adjacent times. Their product favours neither side."""
+    """Returns the least disturbed of pairs of adjacent times.
+
+    Their product favours neither side.
+    """
     return sorted(pairs, key=lambda ns: ns[0] * ns[1])[: ceil(CALM_SHARE * len(pairs))]
 
 
@@ -69,7 +75,7 @@ def _paired_ratio(own: Restarts, other: Restarts) -> float | None:
 
 
 def _tied_together(figures: list[Timing], rivals: Sequence[Restarts]) -> list[Timing]:
-    """A noisy figure follows the rival nearest in speed, if one is close.
+    """Returns the timings, with each noisy one scaled to follow the rival nearest in speed.
 
     Their ratio within rounds is far steadier than that of two noisy figures, but right only if
     they suffer alike. So it may only refine what a few quiet samples say.
@@ -94,7 +100,7 @@ def _scaled(figure: Timing, factor: float) -> Timing:
 
 
 def calibrated_ratio(samples: Iterable[Sample]) -> float | None:
-    """Wide over narrow on this core when it is quiet, if the samples show that.
+    """Returns the canary's wide time over its narrow one on a quiet core, if the samples show it.
 
     It is 1 on most cores. Elsewhere it is a sharp lower edge, where disturbance gives a broad hump.
     """
@@ -107,7 +113,7 @@ def calibrated_ratio(samples: Iterable[Sample]) -> float | None:
 
 
 class Canary:
-    """The judge of one subject's samples."""
+    """Judges which of one subject's samples are quiet."""
 
     def __init__(self, samples: Sequence[Sample], quiet_ratio: float) -> None:
         self.quiet_ratio = quiet_ratio
@@ -125,10 +131,11 @@ class Canary:
         return self.works and any(sample.narrow_before for one in restarts for sample in one)
 
     def _quiet(self, restarts: Restarts, least: int) -> list[list[Sample]]:
-        """A sibling that comes and goes, or does little, can slip past the canary.
+        """Returns the quiet samples of each restart that has at least `least` of them.
 
-        So unless the core was nearly always quiet, a sample must also lie close to the quickest
-        quiet ones. And in a restart where few pass, most of those pass by chance.
+        A sibling that comes and goes, or does little, can slip past the canary. So unless the core
+        was nearly always quiet, a sample must also lie close to the quickest quiet ones. And in a
+        restart where few pass, most of those pass by chance.
         """
         quiet = [list(filter(self.is_quiet, one)) for one in restarts]
         if sum(map(len, quiet)) < IDLE_SHARE * sum(map(len, restarts)):
@@ -141,7 +148,10 @@ class Canary:
         return self._judges(restarts) and len(self._quiet(restarts, QUIET_SAMPLES)) < least
 
     def figures(self, rivals: Sequence[Restarts]) -> list[Timing]:
-        """For cells that will be compared. The noisy ones among them are all estimated alike."""
+        """Returns the timings of cells that will be compared.
+
+        The noisy ones are estimated alike.
+        """
         noisy = filter(self.wants_more, rivals)
         sparse = all(sum(map(len, self._quiet(restarts, 1))) >= FEWEST_QUIET for restarts in noisy)
         return _tied_together([self._figure(restarts, sparse) for restarts in rivals], rivals)
@@ -166,7 +176,7 @@ class Canary:
         return Timing(samples, median(samples) / self.cycle_ns, source, noisy, note)
 
     def _ns(self, sample: Sample, counted: bool) -> float:
-        """Cycles at the subject's one clock rate, so that a drifting clock moves no ratio."""
+        """Returns the time at the subject's one clock rate, so that drift moves no ratio."""
         if self.cycle_ns and counted:
             return sample.cycles * self.cycle_ns
         if self.cycle_ns and _steady(sample):

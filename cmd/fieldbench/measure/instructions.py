@@ -26,7 +26,7 @@ def why_uncountable(built: BuiltWorker) -> Problem | None:
 def count(
     cell: Cell, launcher: Launcher, workload: Workload[Any], seed: int
 ) -> InstructionCount | None:
-    """In a worker of its own, so that a count does not depend on what else the run holds.
+    """Returns the cell's count, from a worker of its own so that the rest of the run has no say.
 
     If no counter gets a right result, sets the cell's problem.
     """

@@ -18,7 +18,7 @@ FEWEST_ROUNDS = 5
 
 @dataclass(eq=False)
 class Pair:
-    """The lists have an entry for each restart."""
+    """A pair is one cell in two builds. Its lists have an entry for each restart."""
 
     base: Cell
     head: Cell
@@ -36,7 +36,7 @@ class Pair:
 
 
 class PairedSchedule(Schedule):
-    """The pairs of one subject."""
+    """Samples the pairs of one subject."""
 
     def __init__(self, pairs: Sequence[Pair], sampler: Sampler, cpus: list[int]) -> None:
         super().__init__([cell for p in pairs for cell in (p.base, p.head)], sampler, cpus)

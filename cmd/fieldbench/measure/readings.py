@@ -17,7 +17,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class InstructionCount:
-    """The instructions, and the simulator's cycles, beyond those of an empty call."""
+    """Holds the instructions, and the simulator's cycles, beyond those of an empty call."""
 
     instructions: float
     cycles: float | None
@@ -26,7 +26,7 @@ class InstructionCount:
 
 
 class OperationCount(NamedTuple):
-    """The field operations that one curve operation executes."""
+    """Holds the field operations that one curve operation executes."""
 
     muls: float
     sqrs: float

@@ -20,7 +20,7 @@ SHOWN_ELEMENTS, SHOWN_POINTS = 16, 4  # outputs checked per sample; encoding a p
 
 
 class Sample(NamedTuple):
-    """Per operation. The canary's steps are in femtoseconds, and 0 stands for none."""
+    """A sample's figures are per operation. The canary's are femtoseconds a step, or 0 for none."""
 
     ns: float
     cycles: float
@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 @dataclass(eq=False)
 class Cell:
-    """One operation of one built worker in one mode, with the samples taken of it."""
+    """A cell is one operation of one built worker in one mode, with the samples taken of it."""
 
     built: BuiltWorker
     op: str
@@ -81,7 +81,7 @@ class Sampler:
         return self.run(cell, worker, *self.stretch(cell))
 
     def stretch(self, cell: Cell) -> tuple[int, int]:
-        """A random start and, in a chain, a varying length: no cycle can hide a no-op."""
+        """Returns a random start and, in a chain, a varying length: no cycle can hide a no-op."""
         count = cell.count + 2 * self.rng.randrange(2 + cell.count // 256) * cell.chained
         size = self.workload.pools(cell.op)[2]
         return self.rng.randrange(0, size, 1 + cell.chained), count
@@ -119,7 +119,10 @@ class Sampler:
 
 
 def _warm_up(cell: Cell, size: int) -> int:
-    """The whole pool if that is quick: other workers have had the caches since the last sample."""
+    """Returns the number of calls before a sample.
+
+    It is the whole pool if that is quick, since other workers have had the caches meanwhile.
+    """
     if cell.mode == "counted":  # the first call may bind symbols, allocate or build tables
         return 1
     if not 0 < cell.call_ns < WARM_UP_BELOW_NS:

@@ -28,7 +28,7 @@ LEAST_SAMPLES = 3  # per cell and restart
 
 
 def cost_ns(cell: Cell) -> float:
-    """Of one sample, roughly."""
+    """Returns roughly how long one sample of the cell takes, overheads included."""
     call_ns = cell.call_ns if cell.call_ns < math.inf else 0
     return cell.count * call_ns + WARM_UP_NS + OVERHEAD_NS
 
@@ -44,7 +44,10 @@ class Schedule:
         self._workers: dict[BuiltWorker, Worker] = {}
 
     def time(self, budget: float | None, advance: Callable[[float], None]) -> Canary:
-        """`advance` is told the share that is done, between restarts."""
+        """Samples the cells, and returns the canary that judges them.
+
+        `advance` follows the restarts.
+        """
         seconds = budget or max(LEAST_SECONDS, SECONDS_PER_CELL * len(self._cells))
         workers = len({cell.built for cell in self._cells})
         restarts = max(RESTARTS, min(MOST_RESTARTS, int(seconds / workers / SECONDS_PER_WORKER)))
@@ -63,7 +66,7 @@ class Schedule:
         return self._canary()
 
     def count(self) -> dict[Cell, list[float]]:
-        """The field operations that each cell executes, as a mean over its whole pool."""
+        """Returns the field operations that each cell executes, as a mean over its whole pool."""
         counts = {}
         with self._running():
             for cell in self._live():
@@ -77,7 +80,7 @@ class Schedule:
         return [cell for cell in self._cells if cell.problem is None]
 
     def _wanting(self, canary: Canary, least: int) -> list[Cell]:
-        """Those with fewer quiet restarts, and their rivals, which must meet the same spells."""
+        """Returns the cells that lack quiet restarts, and the rivals that go with them."""
         live = self._live()
         wanting = {(c.op, c.mode) for c in live if canary.wants_more(c.restarts, least)}
         if all(op == FLOOR for op, _ in wanting):
@@ -85,7 +88,10 @@ class Schedule:
         return [cell for cell in live if (cell.op, cell.mode) in wanting]
 
     def _canary(self) -> Canary:
-        """The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed."""
+        """Returns the judge of the samples so far.
+
+        The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed.
+        """
         key = cache.digest(host.cpu_name(), host.core_type(self._cpu))
         samples = [sample for cell in self._cells for one in cell.restarts for sample in one]
         known, seen = cache.recall("canary", key, float), calibrated_ratio(samples)
@@ -105,7 +111,7 @@ class Schedule:
             self._cpu = next(self._cpus)
 
     def _rounds(self, cells: list[Cell], share: float) -> None:
-        """Rounds in random order, until each cell has had about `share` seconds.
+        """Takes rounds of samples in random order, until each cell has had about `share` seconds.
 
         Samples at the same place in two cells' `restarts` are from the same round.
         """
@@ -135,7 +141,7 @@ class Schedule:
                 ]
 
     def _shuffled(self, cells: list[Cell]) -> list[Cell]:
-        """Rivals stay together, and so meet the same disturbance."""
+        """Returns the cells in random order, with rivals together to meet the same disturbance."""
         rivals: dict[tuple[str, str], list[Cell]] = {}
         for cell in self._sampler.rng.sample(cells, len(cells)):
             rivals.setdefault((cell.op, cell.mode), []).append(cell)
@@ -143,7 +149,7 @@ class Schedule:
 
     @contextmanager
     def _running(self) -> Iterator[None]:
-        """This thread shares the workers' core, which thus never idles between two samples."""
+        """Pins this thread to the workers' core, which thus never idles, and then closes them."""
         try:
             with host.pinned({self._cpu}):
                 yield
@@ -162,7 +168,7 @@ class Schedule:
 
     @contextmanager
     def _attempt(self, cell: Cell) -> Iterator[None]:
-        """A failure costs the operation its figure in both modes, and nothing else."""
+        """Turns a failure within into the problem of the cell's operation, in both modes."""
         try:
             yield
             return

@@ -25,7 +25,7 @@ NOTE = "whole processes timed by hyperfine, unfiltered"
 
 @dataclass
 class Slopes:
-    """Nanoseconds per operation, from each round."""
+    """Holds the nanoseconds per operation that each round found."""
 
     outside: list[float] = field(default_factory=list)  # by hyperfine
     inside: list[float] = field(default_factory=list)  # by the worker's clock, in the same runs
@@ -65,7 +65,7 @@ class _Replay(NamedTuple):
         return ["sh", "-c", script, "sh", str(self.requests), str(self.replies), *worker]
 
     def own_times(self) -> list[int]:
-        """Of each run, by the worker's clock. Raises unless every output was the checked one."""
+        """Returns each run's time by the worker's clock, or raises if an output was wrong."""
         reply = rb"ok ([0-9]+)(?: [0-9]+)* %d\r?\n%s" % (len(self.outputs), re.escape(self.outputs))
         times = list(map(int, re.findall(reply, self.replies.read_bytes())))
         self.replies.unlink()
@@ -76,7 +76,7 @@ class _Replay(NamedTuple):
 
 
 def slopes(cell: Cell, sampler: Sampler, cpu: int, budget: float | None = None) -> Slopes | None:
-    """If it fails, sets the cell's problem."""
+    """Returns the cell's time per operation by both clocks, or else sets the cell's problem."""
     seconds = max(SECONDS / 5, budget / ROUNDS / RUNS) if budget else SECONDS
     cpus = host.usable_cpus() if cell.built.labels.threads else {cpu}
     try:
@@ -96,7 +96,7 @@ def slopes(cell: Cell, sampler: Sampler, cpu: int, budget: float | None = None) 
 
 
 def _record(cell: Cell, sampler: Sampler, scratch: Path, seconds: float) -> list[_Replay]:
-    """The shorter and the longer. The difference is whole passes over the pool, where it can be."""
+    """Returns a short and a long replay, which differ by whole passes over the pool if they can."""
     with _Recorder(cell.built) as worker:
         sampler.workload.load(worker, {cell.op})
         opening = b"".join(worker.requests)
@@ -115,7 +115,10 @@ def _record(cell: Cell, sampler: Sampler, scratch: Path, seconds: float) -> list
 
 
 def _rounds(built: BuiltWorker, short: _Replay, long: _Replay) -> Slopes:
-    """Each round takes the quickest run of each, since disturbance only adds time."""
+    """Returns the slopes.
+
+    A round takes each replay's quickest run, since disturbance only adds time.
+    """
     found, values = Slopes(), long.values - short.values
     for number in range(MOST_ROUNDS):
         order = (short, long) if number % 2 else (long, short)

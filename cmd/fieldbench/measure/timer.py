@@ -14,7 +14,7 @@ from fieldbench.worker.problem import Problem
 
 @dataclass(frozen=True)
 class Conditions:
-    """What all the cells of one subject are measured under."""
+    """All the cells of one subject are measured under the same conditions."""
 
     workload: Workload[Any]
     seed: int
@@ -31,7 +31,7 @@ class Timer(Protocol):
 
     @property
     def is_exact(self) -> bool:
-        """Whether its readings are counts, which are the same in every run."""
+        """Returns whether its readings are counts, which are the same in every run."""
 
     def modes(self, op: Op, wanted: Sequence[str]) -> Sequence[str]:
         """Returns the modes in which the operation gets a row, given those that were asked for."""

@@ -19,7 +19,7 @@ from fieldbench.worker.problem import Problem
 
 
 class _Clock:
-    """What the timers that read a clock have in common."""
+    """Gives the timers that read a clock what they have in common."""
 
     is_exact = False
 
@@ -31,7 +31,7 @@ class _Clock:
 
 
 class _Count:
-    """What the timers that count have in common. A count is the same in both modes."""
+    """Gives the timers that count what they have in common. A count is the same in both modes."""
 
     is_exact = True
 

@@ -22,7 +22,7 @@ _ENDINGS = {".txt": "table", ".csv": "csv", ".md": "md", ".json": "json", ".tex"
 def render(
     frame: "DataFrame", format: str, *, baseline: str | None = None, colour: bool = False
 ) -> str:
-    """The rows in one of `FORMATS`, ending in a newline.
+    """Returns the rows in one of `FORMATS`, ending in a newline.
 
     Ratios refer to `baseline`, an implementation or a library, and by default to the fastest row.
     `colour` adds terminal escape codes to the `table` format.
@@ -38,7 +38,7 @@ def render(
 
 
 def format_of(path: PathLike) -> str:
-    """The format that a file's ending names."""
+    """Returns the format that a file's ending names."""
     try:
         return _ENDINGS[Path(path).suffix.lower()]
     except KeyError:

@@ -31,7 +31,7 @@ _CYCLE_SOURCES = {
 
 
 def caption(places: Mapping[str, Sequence[Row]], legend: Sequence[str]) -> list[str]:
-    """A paragraph on how to read the tables, then one on each machine and platform."""
+    """Returns a paragraph on how to read the tables, then one on each machine and platform."""
     rows = [row for own in places.values() for row in own]
     paragraphs = [" ".join([*_meanings(rows), *legend])]
     for place, own in places.items():

@@ -24,7 +24,10 @@ Series = Mapping[str, Sequence[Point]]
 
 
 def lines(axes: Axes, series: Series, order: Sequence[str] = ()) -> None:
-    """A name's place in `order` gives its look, so that several plots can agree."""
+    """Draws a line for each series.
+
+    Its place in `order` gives its look, so that plots can agree.
+    """
     known = list(dict.fromkeys([*order, *series]))
     looks = dict(zip(known, cycle(zip(plotting.COLOURS, plotting.MARKERS, strict=True))))
     for name, unsorted in series.items():
@@ -39,7 +42,7 @@ def lines(axes: Axes, series: Series, order: Sequence[str] = ()) -> None:
 
 
 def bars(axes: Axes, series: Series, labels: Sequence[str]) -> None:
-    """A point's x is the number of its label."""
+    """Draws a bar for each point, whose x is the number of its label."""
     width = 0.84 / len(series)
     for number, (name, colour) in enumerate(zip(series, cycle(plotting.COLOURS))):
         points = series[name]

@@ -19,7 +19,7 @@ _UNITS = (Unit("ns", 1), Unit("µs", 1e3), Unit("ms", 1e6), Unit("s", 1e9))
 
 
 def time_unit(times: Iterable[float]) -> Unit:
-    """The largest unit in which every one of these times, in ns, is at least 1."""
+    """Returns the largest unit in which every one of these times, in ns, is at least 1."""
     least = min(times, default=0)
     return next((unit for unit in reversed(_UNITS) if least >= unit.ns), _UNITS[0])
 
@@ -29,12 +29,14 @@ def scaled(figure: Estimate, factor: float) -> Estimate:
 
 
 def rounded(figure: Estimate, most_digits: int = 4) -> str:
-    """The value, down to the first uncertain digit."""
+    """Returns the value, down to the first uncertain digit."""
     return _fixed(figure.value, _decimals(figure, most_digits))
 
 
 def spread(figure: Estimate, most_digits: int = 4) -> str:
-    """The longer arm of the interval, rounded up to the last digit of `rounded`; "" if none."""
+    """Returns the longer arm of the interval, rounded up to the last digit of `rounded`; "" if
+    none.
+    """
     reach = _reach(figure)
     if not 0 < reach < math.inf:
         return ""
@@ -44,7 +46,7 @@ def spread(figure: Estimate, most_digits: int = 4) -> str:
 
 
 def count(number: float) -> str:
-    """A count, exactly if it is whole. A mean over many operands gets a few decimals."""
+    """Returns a count, exactly if it is whole. A mean over many operands gets a few decimals."""
     decimals = 2 if number < 100 else 1 if number < 10_000 else 0
     text = f"{number:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
@@ -55,7 +57,7 @@ def _reach(figure: Estimate) -> float:
 
 
 def _decimals(figure: Estimate, most_digits: int) -> int:
-    """The place of the last digit to show: 2 for hundredths, -2 for hundreds."""
+    """Returns the place of the last digit to show: 2 for hundredths, -2 for hundreds."""
     if figure.value <= 0:
         return 0
     first = -math.floor(math.log10(float(f"{figure.value:.{most_digits}g}")))  # 9.999 is 10.0

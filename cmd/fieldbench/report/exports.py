@@ -12,7 +12,7 @@ from fieldbench.store.row import PASSED
 
 
 def named_rows(frame: DataFrame, counts: bool = True) -> dict[str, Row]:
-    """Those with a time or, if `counts`, an instruction count. Trackers match cells by name."""
+    """Returns the rows with a time or, if `counts`, a count, by the names that trackers match."""
     rows = [row for row in to_rows(frame) if row.status in PASSED]
     rows = [row for row in rows if row.ns is not None or (counts and row.instructions is not None)]
     if not rows:
@@ -28,7 +28,7 @@ def named_rows(frame: DataFrame, counts: bool = True) -> dict[str, Row]:
 
 
 def label(row: Row) -> str:
-    """What a reader of the figure must know."""
+    """Returns what a reader of the figure must know."""
     timing = {"yes": "constant time", "no": "variable time"}.get(row.constant_time, "")
     noisy = f"noisy: {row.reason}" if row.status == "noisy" else ""
     return "; ".join(filter(None, [noisy, timing, row.note, row.compiler, row.cpu]))

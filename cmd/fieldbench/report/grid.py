@@ -13,7 +13,10 @@ class Grid:
         self._cells = names.grouped(rows, lambda row: (names.subject(row), row.op, row.impl))
 
     def find(self, subject: str, op: str, mode: str, impl: str) -> Row | None:
-        """The cell's row. A wrong result, or a failure before timing, stands for both modes."""
+        """Returns the cell's row.
+
+        A wrong result, or a failure before timing, stands for both modes.
+        """
         rows = self._cells.get((subject, op, impl), [])
         for row in rows:
             if row.status == "wrong" or (not row.mode and row.status not in PASSED):
@@ -22,7 +25,7 @@ class Grid:
 
 
 def timings(rows: Sequence[Row]) -> list[tuple[str, str]]:
-    """The pairs of mode and operation that need a place in a table, in their usual order."""
+    """Returns the pairs of mode and operation that need a place in a table, in the usual order."""
     pairs = {(row.mode, row.op) for row in rows if row.mode or has_figure(row)}
     placed = {op for _, op in pairs}
     pairs |= {("", row.op) for row in rows if row.op not in placed}

@@ -103,7 +103,7 @@ def _sparkline(series: Series) -> str:
 
 
 def folder(history: Sequence[Series]) -> dict[str, str]:
-    """Files by name: the tables, and for each machine plots with a panel for each cell."""
+    """Returns files by name: the tables, and for each machine plots with a panel for each cell."""
     files, most = {}, _PANELS_ACROSS * _PANELS_DOWN
     for machine, own in _by_machine(history).items():
         words = re.sub(r"[^a-z0-9]+", "-", machine.lower())[:40].strip("-")
@@ -128,7 +128,7 @@ def _plot(machine: str, own: Sequence[Series]) -> str:
 
 
 def _panel(axes: "Axes", series: Series) -> None:
-    """A noisy figure is hollow, and a failure is a dotted line."""
+    """Draws one cell's history. A noisy figure is hollow, and a failure is a dotted line."""
     rows = [step.row for step in series.steps]
     drawn = {x: figure for x, row in enumerate(rows) if (figure := _estimate(series, row))}
     for x, row in enumerate(rows):

@@ -39,7 +39,7 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 
 
 def printable(row: Row) -> Row:
-    """The row with its text on one line, and nothing in it that a terminal would obey."""
+    """Returns the row with its text on one line, and nothing in it that a terminal would obey."""
     changes = {
         name: one_line(value)
         for name, value in vars(row).items()
@@ -54,7 +54,7 @@ def one_line(text: str) -> str:
 
 
 def subject(row: Row) -> str:
-    """The row's curve or field. A very long name loses its middle, and gains a checksum."""
+    """Returns the row's curve or field. A very long name loses its middle, and gains a checksum."""
     name = row.curve or row.field
     if len(name) <= LONGEST_SUBJECT:
         return name
@@ -62,7 +62,7 @@ def subject(row: Row) -> str:
 
 
 def subjects(rows: Iterable[Row]) -> list[str]:
-    """Fields and then curves, each in the order of the run."""
+    """Returns fields and then curves, each in the order of the run."""
     return distinct(subject(row) for row in sorted(rows, key=lambda row: bool(row.curve)))
 
 
@@ -84,7 +84,7 @@ def operation_label(op: str) -> str:
 
 
 def by_place(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """The rows whose figures may be compared, each set under a heading that tells it apart.
+    """Returns the rows whose figures may be compared, each set under a heading that tells it apart.
 
     That is one machine and platform, unless one machine's name covers two CPUs or two runs of
     the same cell.
@@ -103,7 +103,7 @@ def by_place(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def told_apart(rows: Sequence[Row], key: Callable[[Row], K]) -> dict[K, list[str]]:
-    """Where each value of the key holds, by as few of operation, subject and place as decide it."""
+    """Returns where each value holds, by as few of operation, subject and place as decide it."""
     order = operations(rows)
     placed = [(row, place) for place, own in by_place(rows).items() for row in own]
     placed.sort(key=lambda pair: order.index(pair[0].op))

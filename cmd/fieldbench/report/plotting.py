@@ -21,7 +21,10 @@ _DPI = 110
 
 @contextmanager
 def figure(width: float, height: float) -> Iterator[Figure]:
-    """In inches. Draw and save within the block. A user's matplotlibrc has no say."""
+    """Yields a figure of this size in inches, to draw and save within the block.
+
+    A user's matplotlibrc has no say.
+    """
     with style.context("default"):
         style.use(
             {
@@ -43,7 +46,7 @@ def figure(width: float, height: float) -> Iterator[Figure]:
 
 
 def logarithmic(axes: Axes) -> None:
-    """A logarithmic y axis with plain numbers. Call it once the data is drawn."""
+    """Gives the axes a logarithmic y axis with plain numbers. Call it once the data is drawn."""
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     steps = (1,) if high > 3000 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 5, 7)
@@ -53,7 +56,7 @@ def logarithmic(axes: Axes) -> None:
 
 
 def svg(drawn: Figure) -> str:
-    """From the `<svg>` tag on, so that it can also stand inside a page."""
+    """Returns the figure from the `<svg>` tag on, so that it can also stand inside a page."""
     file = io.StringIO()
     drawn.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     text = file.getvalue()

@@ -14,7 +14,7 @@ class Quantity:
     name: str
 
     def of(self, row: Row | None) -> float | None:
-        """The row's figure. A row that did not pass has none, whatever its columns hold."""
+        """Returns the row's figure. A row that did not pass has none, whatever its columns hold."""
         if row is None or row.status not in PASSED:
             return None
         if self is MODEL_CYCLES and (row.cycles_source != "model"):
@@ -43,18 +43,18 @@ def has_figure(row: Row) -> bool:
 
 
 def quantities(rows: Sequence[Row]) -> list[Quantity]:
-    """Those that some row has, the one to rank by first."""
+    """Returns the quantities that some row has, the one to rank by first."""
     return [each for each in _ALL if any(each.of(row) is not None for row in rows)]
 
 
 def main_quantities(rows: Sequence[Row]) -> list[Quantity]:
-    """For tables with little room: cycles are left out where they only restate a time."""
+    """Returns the quantities for a narrow table, without cycles that only restate a time."""
     found = quantities(rows)
     return [each for each in found if each is not CYCLES or TIME not in found]
 
 
 def interval(row: Row, quantity: Quantity) -> Estimate:
-    """A figure that the row has. Measured cycles share the time's relative uncertainty."""
+    """Returns a figure that the row has. Measured cycles share the time's relative uncertainty."""
     value = quantity.of(row)
     assert value is not None
     if quantity in (TIME, CYCLES) and row.ns and row.ns_low is not None and row.ns_high:
@@ -63,7 +63,7 @@ def interval(row: Row, quantity: Quantity) -> Estimate:
 
 
 def quotient(a: Row | None, b: Row | None, quantity: Quantity) -> Estimate | None:
-    """a / b, with an interval from their samples or else from their own intervals."""
+    """Returns a / b, with an interval from their samples or else from their own intervals."""
     if a is None or b is None or not quantity.of(a) or not quantity.of(b):
         return None
     top, bottom = interval(a, quantity), interval(b, quantity)
@@ -76,7 +76,7 @@ def quotient(a: Row | None, b: Row | None, quantity: Quantity) -> Estimate | Non
 
 
 def tied(a: Row, b: Row, quantity: Quantity) -> bool:
-    """Times tie within their uncertainty; counts only when equal."""
+    """Returns whether the rows tie: times within their uncertainty, and counts only when equal."""
     if quantity.of(a) == quantity.of(b):
         return True
     if quantity not in (TIME, CYCLES):
@@ -91,5 +91,5 @@ def fastest(rows: Iterable[Row | None], quantity: Quantity) -> Row | None:
 
 
 def is_named(row: Row, name: str) -> bool:
-    """Whether `name` is the row's implementation or its library."""
+    """Returns whether `name` is the row's implementation or its library."""
     return name.casefold() in (row.impl.casefold(), row.library.casefold())

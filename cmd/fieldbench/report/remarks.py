@@ -30,7 +30,7 @@ class Footnotes:
         return self._numbers.setdefault(text, str(len(self._numbers) + 1))
 
     def for_figure(self, *rows: Row) -> tuple[str, ...]:
-        """The signs for a figure that was made from these rows."""
+        """Returns the signs for a figure that was made from these rows."""
         noisy = [row.reason for row in rows if row.status == "noisy"]
         floors = [
             row.floor_ns
@@ -42,7 +42,10 @@ class Footnotes:
         return (NOISY,) * bool(noisy) + (FLOOR,) * bool(floors)
 
     def for_notes(self, rows: Sequence[Row]) -> tuple[str, ...]:
-        """The numbers of the notes on one line's rows. A note on some of them says which."""
+        """Returns the numbers of the notes on one line's rows.
+
+        A note on some of them says which.
+        """
         passed = [row for row in rows if row.status in PASSED]
         noted = [(note, row) for row in passed for note in row.note.split("; ") if note]
         marks = []
@@ -52,7 +55,7 @@ class Footnotes:
         return tuple(sorted(marks, key=int))
 
     def for_skips(self, rows: Sequence[Row]) -> tuple[str, ...]:
-        """One footnote for each implementation, with its counts over the whole run."""
+        """Returns one footnote for each implementation, with its counts over the whole run."""
         if not any(row.skipped for row in rows):
             return ()
         own = [row for row in self._by_impl[rows[0].impl] if row.skipped]
@@ -81,7 +84,7 @@ class Footnotes:
 
 
 def findings(rows: Sequence[Row]) -> list[Note]:
-    """A line for each failure, and for each status that this version does not know."""
+    """Returns a line for each failure, and for each status that this version does not know."""
     failed = [row for row in rows if row.status not in (*PASSED, *ABSENT)]
     notes = []
     for (status, impl, reason, subject), own in names.grouped(
@@ -104,13 +107,13 @@ class _Absence(NamedTuple):
     reasons: str
 
     def general_reasons(self) -> str:
-        """The reasons without the library's own variable, so that others can share the line."""
+        """Returns the reasons without the library's own variable, so that others can share them."""
         variable = "FIELDBENCH_" + self.library.upper().replace("-", "_")
         return self.reasons.replace(variable, "FIELDBENCH_<LIBRARY>")
 
 
 def absences(rows: Sequence[Row]) -> list[Note]:
-    """At most a line for each library and status, and one line for libraries with one reason."""
+    """Returns a line for each library and status. Libraries with the same reason share one."""
     libraries = names.grouped(rows, lambda row: row.library)
     notes = []
     for status in ABSENT:
@@ -134,7 +137,7 @@ def _reasons(rows: Sequence[Row]) -> str:
 
 
 def _who(absent: Sequence[Row], library: Sequence[Row]) -> str:
-    """A library, or those of its implementations that are meant, and where if not everywhere."""
+    """Returns the library or those of its implementations that are meant, and any scope."""
     impls = names.distinct(row.impl for row in absent)
     own = [row for row in library if row.impl in impls]
     who = absent[0].library if len(own) == len(library) else names.listed(impls, 3)
@@ -144,7 +147,7 @@ def _who(absent: Sequence[Row], library: Sequence[Row]) -> str:
 
 
 def _scope(some: Sequence[Row], every: Sequence[Row]) -> str:
-    """What sets `some` of the rows apart from the others."""
+    """Returns what sets `some` of the rows apart from the others."""
     subjects = names.subjects(some)
     there = [row for row in every if names.subject(row) in subjects]
     parts = []

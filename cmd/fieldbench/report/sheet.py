@@ -54,12 +54,12 @@ class Sheet:
         return [line[index] for block in self.blocks for line in block.lines]
 
     def groups(self) -> list[tuple[str, list[int]]]:
-        """Each run of columns under one group heading, which may be empty."""
+        """Returns each run of columns under one group heading, which may be empty."""
         runs = groupby(range(len(self.columns)), lambda index: self.columns[index].group)
         return [(group, list(indices)) for group, indices in runs]
 
     def panels(self, widths: Sequence[int], limit: int) -> list["Sheet"]:
-        """The table in parts no wider than `limit`, cut between groups where possible."""
+        """Returns the table in parts no wider than `limit`, cut between groups where possible."""
         pinned = [index for index, column in enumerate(self.columns) if column.pinned]
         room = limit - sum(widths[index] for index in pinned)
         parts: list[list[int]] = [[]]
@@ -86,7 +86,7 @@ class Sheet:
 
 
 def _even_runs(indices: list[int], widths: Sequence[int], room: int) -> list[list[int]]:
-    """The columns in as few runs of like length as fit the room."""
+    """Returns the columns in as few runs of like length as fit the room."""
     for size in range(len(indices), 1, -1):
         count = ceil(len(indices) / size)
         length = ceil(len(indices) / count)
@@ -111,7 +111,7 @@ class Report:
     caption: Sequence[str]  # paragraphs, the first on how to read the tables
 
     def small_print(self, *, bold: bool = True) -> list[str]:
-        """The caption, saying what bold type means if the format has it and a table uses it."""
+        """Returns the caption, which explains bold type if the format has it and it is used."""
         lines = (line for sheet in self.sheets for block in sheet.blocks for line in block.lines)
         if not bold or not any(cell.tone is Tone.BEST for line in lines for cell in line):
             return list(self.caption)

@@ -29,13 +29,13 @@ class Clocks:
 
     @property
     def ratio(self) -> Estimate:
-        """Hyperfine's over ours in the same processes, where a disturbance reaches both alike."""
+        """Returns hyperfine's time over ours in the same processes, and so disturbed alike."""
         pairs = zip(self.slopes.outside, self.slopes.inside, strict=True)
         return stats.estimate([outside / inside for outside, inside in pairs], _CONFIDENCE)
 
     @property
     def filtered(self) -> Estimate:
-        """Hyperfine's over the reported figure. Disturbance can raise it, but not lower it."""
+        """Returns hyperfine's time over the reported one, which disturbance can only raise."""
         return stats.ratio(self.slopes.outside, self.row.samples, _CONFIDENCE)
 
     def warning(self) -> str:

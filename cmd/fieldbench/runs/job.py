@@ -131,7 +131,7 @@ class Job:
 
     @property
     def lacks_field_check(self) -> bool:
-        """Whether this job is on a curve, and no case was tried in the curve's field."""
+        """Returns whether this job is on a curve, and no case was tried in the curve's field."""
         results = self.field_job.results.values() if self.field_job else ()
         tried = any(result.cases or result.problem for result in results)
         return self.task.subject.curve is not None and not tried

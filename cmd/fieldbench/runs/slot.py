@@ -11,7 +11,7 @@ from fieldbench.worker.problem import Problem
 
 @dataclass(eq=False)
 class Slot:
-    """One operation of a checked job, in one mode."""
+    """A slot is one operation of a checked job in one mode, and becomes a row."""
 
     job: Job
     op: Op

@@ -39,7 +39,10 @@ def groups(needs: Sequence[Need]) -> list[NeedGroup]:
 
 
 class TableRun:
-    """Finished groups wait in the cache until `forget`, so an interrupted plan resumes."""
+    """Measures what tables need.
+
+    Finished groups stay cached until `forget`, so that it can resume.
+    """
 
     def __init__(self, needs: Sequence[Need], options: Options) -> None:
         self.groups, self._options = groups(needs), options
@@ -86,7 +89,7 @@ class TableRun:
         cache.store(_JOURNAL, self._key(group), rows)
 
     def _key(self, group: NeedGroup) -> str:
-        """All that a group's rows depend on, so that a change of code is measured afresh."""
+        """Returns a digest of all that the rows depend on, so that new code is measured afresh."""
         options = self._options
         settings = sorted(
             item
@@ -116,7 +119,7 @@ def _bundled_code() -> str:
 
 
 def _measure(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
-    """Every need gets a row, so that a table can say why it has a gap."""
+    """Returns at least one row for every need, so that a table can say why it has a gap."""
     catalog = Catalog(options.config)
     lacks = {name: _lack(catalog, name) for name in {need.platform for need in group}}
     possible = tuple(need for need in group if not lacks[need.platform])
@@ -129,7 +132,7 @@ def _measure(group: NeedGroup, options: Options, observer: Observer) -> list[Row
 
 
 def _lack(catalog: Catalog, platform: str) -> str:
-    """What keeps a platform from being used, if anything does."""
+    """Returns what keeps a platform from being used, if anything does."""
     try:
         toolchain = Toolchain(catalog.platform(platform))
         _ = toolchain.machine, Launcher(toolchain)
@@ -141,7 +144,7 @@ def _lack(catalog: Catalog, platform: str) -> str:
 
 
 def _run(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
-    """A run takes every operation of every implementation, so it is cut down to the needs."""
+    """Returns the rows of a plan that is cut down to the operations that are needed."""
     first = group[0]
     options = replace(
         options,
@@ -162,7 +165,7 @@ def _run(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:
 
 
 def _shares(group: NeedGroup) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each platform's patterns, dealt out to the CPUs."""
+    """Yields each platform's patterns, dealt out to the CPUs."""
     for platform in dict.fromkeys(need.platform for need in group):
         impls = tuple(dict.fromkeys(need.impl for need in group if need.platform == platform))
         count = min(len(impls), len(host.usable_cpus()))

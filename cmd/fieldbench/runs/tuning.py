@@ -16,7 +16,7 @@ from fieldbench.store.row import FINDINGS, Row
 
 
 class Contest(Protocol):
-    """Variants of one generator, of which the first is the winner so far."""
+    """A contest is between variants of one generator, of which the first is the winner so far."""
 
     @property
     def topic(self) -> str: ...
@@ -30,7 +30,7 @@ class Contest(Protocol):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`gain` is the time of the contest's first variant over the winner's."""
+    """An outcome names the winner. `gain` is the time of the first variant over the winner's."""
 
     contest: Contest
     winner: str

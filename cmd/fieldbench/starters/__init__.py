@@ -28,7 +28,10 @@ def _identifier(text: str) -> str:
 
 
 def source_files(source: Path, subject: Subject) -> dict[Path, str]:
-    """A curve's points sit on our generated field, in a header beside the source."""
+    """Returns the text of each file of a starter.
+
+    A curve's points sit on our generated field, in a header beside the source.
+    """
     if subject.curve is None:
         return {source: _TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
     if subject.curve.form == "hyperelliptic":

@@ -27,7 +27,7 @@ def unprotect(text: str) -> str:
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The decimal marks of those cells that can be read in one way only."""
+    """Returns the decimal marks of those cells that can be read in one way only."""
     marks: set[str] = set()
     for cell in set(cells):
         readings = _readings(cell)
@@ -37,7 +37,10 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 
 def parse_number(cell: str, mark: str | None) -> Decimal:
-    """A number that is not negative. `mark` is the file's decimal mark, and settles 1,234."""
+    """Returns a number that is not negative.
+
+    `mark` is the file's decimal mark, and settles 1,234.
+    """
     readings = _readings(cell)
     if not readings:
         raise ValueError("is not a number of zero or more")
@@ -52,7 +55,7 @@ def parse_number(cell: str, mark: str | None) -> Decimal:
 
 
 def _readings(cell: str) -> dict[str, Decimal]:
-    """The cell's value under each decimal mark that makes sense of it."""
+    """Returns the cell's value under each decimal mark that makes sense of it."""
     readings = {}
     for mark, spelling in _SPELLINGS.items():
         if match := spelling.fullmatch(_SPACING.sub("", cell)):

@@ -26,12 +26,15 @@ DECIMALS = 4
 
 
 def to_frame(rows: Sequence[Row]) -> "DataFrame":
-    """One line per row. Missing text is "", a missing number NA, and `samples` a tuple."""
+    """Returns a frame of the rows.
+
+    Missing text is "", a missing number NA, and `samples` a tuple.
+    """
     return frame_of([{name: _tidy(value) for name, value in vars(row).items()} for row in rows])
 
 
 def frame_of(records: Sequence[Mapping[str, Any]], extra: Iterable[str] = ()) -> "DataFrame":
-    """Every column of `Row`, at its default where a record lacks it, then `extra` text columns."""
+    """Returns a frame of `Row`'s columns, with defaults for gaps, and then the `extra` ones."""
     import pandas as pd
 
     def column(name: str, dtype: str) -> "pd.Series[Any]":
@@ -43,7 +46,7 @@ def frame_of(records: Sequence[Mapping[str, Any]], extra: Iterable[str] = ()) ->
 
 
 def to_rows(frame: "DataFrame") -> list[Row]:
-    """The inverse of `to_frame`. Columns that `Row` does not have are left out."""
+    """Returns the frame's rows, without the columns that `Row` does not have."""
     known = frame[[name for name in DTYPES if name in frame.columns]]
     rows = []
     for record in known.astype(object).where(known.notna(), None).to_dict("records"):
@@ -53,7 +56,7 @@ def to_rows(frame: "DataFrame") -> list[Row]:
 
 
 def _tidy(value: object) -> object:
-    """The value as a file will hold it, so that a saved run and a fresh one are equal."""
+    """Returns the value as a file will hold it, so that a saved run and a fresh one are equal."""
     if isinstance(value, tuple):
         return tuple(_tidy(float(sample)) for sample in value)
     if isinstance(value, float):

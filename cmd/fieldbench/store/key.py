@@ -6,7 +6,7 @@ from fieldbench.store.row import Row
 
 
 class CellKey(NamedTuple):
-    """A row's key without its machine."""
+    """This is a row's key without its machine."""
 
     platform: str
     field: str
@@ -21,7 +21,7 @@ class CellKey(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As in `p256/mul/latency/gmp/mpn`. A platform other than `native` comes first."""
+        """Returns a name such as `p256/mul/latency/gmp/mpn`, led by any platform but `native`."""
         platform = "" if self.platform == "native" else self.platform
         parts = (platform, self.curve or self.field, self.op, self.mode, self.impl)
         return "/".join(filter(None, parts))

@@ -21,7 +21,10 @@ _NO_NUMBER = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan
 
 
 def load(path: PathLike) -> "DataFrame":
-    """The rows of a saved run, typed as by `to_frame`. Unknown columns are kept, as text."""
+    """Returns the rows of a saved run, typed as by `to_frame`.
+
+    Unknown columns are kept, as text.
+    """
     table = read_table(path, [_REQUIRED, ("format_version",)])
     mark = _decimal_mark(table)
     _require_format(path, table, mark)
@@ -35,7 +38,7 @@ def load(path: PathLike) -> "DataFrame":
 
 
 def _require_format(path: PathLike, table: Table, mark: str | None) -> None:
-    """The version is judged first, since a newer format may have other columns."""
+    """Refuses an unknown format before all else, since a newer one may have other columns."""
     for line, cells in table.records:
         try:
             version = parse_number(cells["format_version"], mark)
@@ -56,7 +59,10 @@ def _require_format(path: PathLike, table: Table, mark: str | None) -> None:
 
 
 def _decimal_mark(table: Table) -> str | None:
-    """`samples` is no evidence: to a spreadsheet it is text, and so keeps its points."""
+    """Returns the file's decimal mark, if its numbers show one.
+
+    `samples` is no evidence: to a spreadsheet it is text, and so keeps its points.
+    """
     numeric = [name for name in table.columns if DTYPES.get(name) in (REAL, INTEGER)]
     marks = decimal_marks(cells[name] for _, cells in table.records for name in numeric)
     if len(marks) == 1:
@@ -103,7 +109,10 @@ def _integer(cell: str, mark: str | None) -> int:
 
 
 def _require_consistent(record: Mapping[str, Any]) -> None:
-    """A spreadsheet that expects decimal commas reads 12.345 as 12345, and saves it so."""
+    """Refuses a time that is far from its samples.
+
+    A spreadsheet that expects decimal commas reads 12.345 as 12345, and saves it so.
+    """
     ns, samples = record.get("ns"), record.get("samples")
     if ns and samples and not ns / 100 < median(samples) < ns * 100:
         raise ValueError(

@@ -48,15 +48,15 @@ class Builder(Protocol):
 
     @property
     def toolchain(self) -> Toolchain:
-        """The platform and its C compiler, with which libraries are looked for."""
+        """Returns the platform and its C compiler, with which libraries are looked for."""
 
     @property
     def machine(self) -> Machine:
-        """What generators are asked to write code for."""
+        """Returns what generators are asked to write code for."""
 
     @property
     def processor(self) -> str:
-        """The name of what runs the arithmetic, for the column `cpu`."""
+        """Returns the name of what runs the arithmetic, for the column `cpu`."""
 
     def build(self, impl: Implementation, subject: Subject) -> Executable:
         """Returns the worker, or raises UnsupportedError, GeneratorError or BuildError."""
@@ -205,24 +205,27 @@ class CBuilder:
 
 
 def _contract() -> Path:
-    """A copy of fieldbench.h alone, so that the worker's own headers cannot hide a user's."""
+    """Returns a copy of fieldbench.h alone, so that no other header of ours hides a user's."""
     return cache.text_file("fieldbench.h", (paths.WORKER / "fieldbench.h").read_text())
 
 
 def _anchored(flag: str, folder: Path) -> str:
-    """A manifest's relative paths start at its folder."""
+    """Returns the linker flag, with a relative path starting at the manifest's folder."""
     if flag.startswith("-L") and flag != "-L":
         return f"-L{folder / flag[2:]}"
     return str(folder / flag) if not flag.startswith("-") and (folder / flag).exists() else flag
 
 
 def _rpath(folder: Path) -> list[str]:
-    """As an RPATH, which LD_LIBRARY_PATH cannot override; -Xlinker keeps commas in the path."""
+    """Returns the flags with which a worker finds shared libraries in the folder.
+
+    It is an RPATH, which LD_LIBRARY_PATH cannot override; -Xlinker keeps commas in the path.
+    """
     return ["-Xlinker", "-rpath", "-Xlinker", str(folder), "-Wl,--disable-new-dtags"]
 
 
 def _libraries(link: list[str], cwd: Path) -> Iterator[Path]:
-    """The files among the linker's arguments, and those that -l finds through -L."""
+    """Yields the files among the linker's arguments, and those that -l finds through -L."""
     joined = [b if a != "-L" else a + b for a, b in zip(["", *link], link, strict=False)]
     folders = [cwd / flag[2:] for flag in joined if flag.startswith("-L") and flag != "-L"]
     for flag in link:

@@ -39,7 +39,7 @@ def folder(kind: str) -> Path:
 
 
 def digest(*parts: object) -> str:
-    """Of values whose repr says all about them."""
+    """Returns a digest of the values, whose repr must say all about them."""
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
@@ -54,7 +54,10 @@ def tree_digest(top: Path) -> str:
 
 
 def stamps(paths: Iterable[str | Path]) -> list[Stamp]:
-    """What changes whenever a file does: even a restored modification time moves the ctime."""
+    """Returns what changes whenever a file does.
+
+    Even a restored modification time moves the ctime.
+    """
     found = []
     for path in paths:
         try:
@@ -67,14 +70,14 @@ def stamps(paths: Iterable[str | Path]) -> list[Stamp]:
 
 @contextmanager
 def locked(entry: Path) -> Iterator[None]:
-    """Against other threads and other runs."""
+    """Holds the entry's lock against other threads and other runs."""
     with FileLock(f"{entry}.lock"):
         yield
 
 
 @contextmanager
 def draft_of(entry: Path) -> Iterator[Path]:
-    """A path to write to, which becomes the entry if nothing goes wrong."""
+    """Yields a path to write to, which becomes the entry if nothing goes wrong."""
     draft = entry.with_name(f"draft-{secrets.token_hex(8)}{entry.suffix}")
     try:
         yield draft
@@ -84,7 +87,7 @@ def draft_of(entry: Path) -> Iterator[Path]:
 
 
 def recall(kind: str, key: str, shape: type[T]) -> T | None:
-    """None if it was never stored, or is damaged."""
+    """Returns the stored value, or None if it was never stored or is damaged."""
     try:
         return msgspec.msgpack.decode((folder(kind) / key).read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
@@ -97,7 +100,7 @@ def store(kind: str, key: str, value: object) -> None:
 
 
 def remembered(kind: str, key: str, shape: type[T], make: Callable[[], T]) -> T:
-    """Makes the value once, however many ask for it at the same time."""
+    """Returns the stored value, which is made once however many ask for it at a time."""
     if (value := recall(kind, key, shape)) is None:
         with locked(folder(kind) / key):
             if (value := recall(kind, key, shape)) is None:
@@ -106,7 +109,7 @@ def remembered(kind: str, key: str, shape: type[T], make: Callable[[], T]) -> T:
 
 
 def text_file(name: str, text: str) -> Path:
-    """A file of this name and content, alone in its folder."""
+    """Returns a file of this name and content, alone in its folder."""
     path = folder(f"sources/{digest(name, text)}") / name
     data = text.encode()
     if not path.is_file() or path.read_bytes() != data:

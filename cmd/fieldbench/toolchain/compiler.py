@@ -21,7 +21,7 @@ _ENVIRONMENT = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
 
 
 class BuildError(Exception):
-    """The message is one line; `output` is what the tool printed."""
+    """A build has failed. The message is one line; `output` is what the tool printed."""
 
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)
@@ -29,12 +29,12 @@ class BuildError(Exception):
 
 
 class MissingToolError(BuildError):
-    """Not the code's fault."""
+    """A tool is missing, which is not the code's fault."""
 
 
 @dataclass(frozen=True)
 class Machine:
-    """What code is generated for."""
+    """A machine is what code is generated for."""
 
     arch: str
     word_bits: int
@@ -82,7 +82,10 @@ class Toolchain:
 
     @cached_property
     def cpu(self) -> host.Cpu:
-        """The one that runs the code. Behind a launcher, only an AArch64 core can be asked."""
+        """Returns the CPU that runs the code.
+
+        Behind a launcher, only an AArch64 core can be asked.
+        """
         platform = self.platform
         if platform.is_timed and not (platform.launcher and self.is_foreign):
             return host.Cpu(host.cpu_name(), host.features())
@@ -113,7 +116,7 @@ class Toolchain:
 
     @property
     def is_foreign(self) -> bool:
-        """Whether this machine's own libraries and programs are of no use to it."""
+        """Returns whether this machine's own libraries and programs are of no use to it."""
         return not self.platform.is_timed or self.arch != host.architecture()
 
     @property
@@ -167,7 +170,9 @@ class Toolchain:
         cwd: Path,
         make: Callable[[Path], list[str]],
     ) -> Path:
-        """`make` writes the product, and returns the files that it read.
+        """Returns the product.
+
+        If it is out of date, `make` writes it and returns the files that it read.
 
         A product is named by its content, so one that another run is using never changes.
         """
@@ -187,7 +192,7 @@ class Toolchain:
             return product
 
     def symbols(self, file: Path) -> frozenset[str]:
-        """The `bench_` symbols that an object, an archive or a shared library defines."""
+        """Returns the `bench_` symbols that an object, an archive or a shared library defines."""
 
         def read() -> frozenset[str]:
             nm = process.run([self.cc, "-print-prog-name=nm"]).stdout.strip()
@@ -225,7 +230,7 @@ def _named_by_content(fresh: Path, ending: str) -> Path:
 
 
 def _dependencies(listing: Path) -> list[str]:
-    """From a make rule as the compiler writes it; plain assembly gets none."""
+    """Returns the files of a make rule that the compiler wrote. Plain assembly gets no rule."""
     if not listing.exists():
         return []
     rule = os.fsdecode(listing.read_bytes()).replace("\\\n", " ").partition(": ")[2]

@@ -54,7 +54,7 @@ class Generator:
         self._content = cache.tree_digest(folder)
 
     def ask(self, subject: Subject, machine: Machine, variant: str | None = None) -> Answer:
-        """For the presets, if no variant is given."""
+        """Returns the answer: the variant's source, or the presets if no variant is given."""
         text = json.dumps(question(subject, machine, variant))
         key = cache.digest(self._content, text)
         return cache.remembered("generated", key, Answer, lambda: self._run(text))

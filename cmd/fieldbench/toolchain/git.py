@@ -44,7 +44,7 @@ class Repository:
         return done.stdout
 
     def find_commit(self, ref: str) -> str:
-        """Its full hash; empty if this clone has no such commit."""
+        """Returns the commit's full hash, or "" if this clone has no such commit."""
         words = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         done = self.attempt(*words)
         return "" if done.returncode else done.stdout.strip()
@@ -69,19 +69,19 @@ class Repository:
         return (f"{remote}/{ref}" for remote in remotes if self.find_commit(f"{remote}/{ref}"))
 
     def places(self, commits: set[str]) -> dict[str, int]:
-        """Numbers that put ancestors first; none unless this clone has all the commits."""
+        """Returns numbers that put ancestors first, or none if this clone lacks a commit."""
         if not all(re.fullmatch(r"[0-9a-f]{40,64}", commit) for commit in commits):
             return {}
         listed = self.attempt("rev-list", "--date-order", "--reverse", *commits, "--").stdout
         return {commit: place for place, commit in enumerate(listed.split())}
 
     def trailers(self, key: str, since: str) -> list[str]:
-        """The values of the lines `KEY: value` in the messages of the commits after `since`."""
+        """Returns the value of each line `KEY: value` in the commit messages after `since`."""
         messages = self.attempt("log", "--no-show-signature", "--format=%B", f"{since}..HEAD")
         return re.findall(rf"(?im)^{key}:[ \t]*(\S.*?)\s*$", messages.stdout)
 
     def working_files(self) -> Iterator[Path]:
-        """Those that `git add --all` would take, with each submodule's."""
+        """Yields the files that `git add --all` would take, with each submodule's."""
         listed = self.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         for name in sorted(set(listed.split("\0")) - {""}):
             path = self.root / name
@@ -91,7 +91,10 @@ class Repository:
                 yield from Repository(path).working_files()
 
     def export(self, commit: str, target: Path) -> None:
-        """As a checkout would: `git archive` leaves out submodules and export-ignore files."""
+        """Writes the commit's files as a checkout would.
+
+        `git archive` would leave out submodules and export-ignore files.
+        """
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": f"{scratch}/index"}
@@ -107,14 +110,14 @@ class Repository:
             module.export(pinned, target / name)
 
     def submodules(self, commit: str) -> list[tuple[str, str]]:
-        """The path and commit of each that is checked out."""
+        """Returns the path and commit of each that is checked out."""
         entries = self.ask("ls-tree", "-r", "-z", commit).split("\0")
         links = (entry.partition("\t") for entry in entries if entry.startswith(_GITLINK))
         return [(n, about.split()[2]) for about, _, n in links if (self.root / n / ".git").exists()]
 
 
 def _refspec(ref: str, remotes: list[str]) -> str:
-    """The arguments with which `git fetch` brings this ref into a shallow clone."""
+    """Returns the arguments with which `git fetch` brings this ref into a shallow clone."""
     remote, _, branch = ref.partition("/")
     if re.search(r"[~^]", ref):
         return "--unshallow"

@@ -27,7 +27,7 @@ class Cpu(NamedTuple):
 
 
 def described(cpuinfo: str) -> Cpu:
-    """With its numbers, since a virtual machine's name may cover several generations."""
+    """Returns the CPU, named with its numbers, since a virtual one's name may cover generations."""
     pairs = (line.partition(":") for line in cpuinfo.split("\n\n")[0].splitlines())
     info = {key.strip().lower(): value.strip() for key, _, value in pairs}
     if "cpu part" in info:
@@ -54,7 +54,7 @@ def architecture() -> str:
 
 
 def features(cpu: Cpu | None = None) -> frozenset[str]:
-    """By default this machine's. FIELDBENCH_WITHOUT hides some, to try the fallbacks."""
+    """Returns the CPU's features, by default this machine's, less those in FIELDBENCH_WITHOUT."""
     hidden = os.environ.get("FIELDBENCH_WITHOUT", "").replace(",", " ")
     return (cpu or _own_cpu()).features - frozenset(hidden.lower().split())
 
@@ -69,7 +69,7 @@ def _cpu_list(text: str) -> set[int]:
 
 
 def _performance_cpus() -> set[int]:
-    """Empty unless the CPU is a hybrid one."""
+    """Returns the performance cores of a hybrid CPU, and no cores of any other."""
     if intel := _cpu_list(_read(Path("/sys/devices/cpu_core/cpus"))):
         return intel
     capacities = {cpu: int(_read(_CPUS / f"cpu{cpu}/cpu_capacity") or 0) for cpu in usable_cpus()}
@@ -83,7 +83,7 @@ def core_type(cpu: int) -> str:
 
 
 def choose_cpus(wanted: int | None) -> list[int]:
-    """The cores to measure on, best first. Interrupts favour the lowest numbers."""
+    """Returns the cores to measure on, best first. Interrupts favour the lowest numbers."""
     usable = usable_cpus()
     if wanted is None:
         return sorted(_performance_cpus() & usable or usable, reverse=True)
@@ -97,7 +97,7 @@ def choose_cpus(wanted: int | None) -> list[int]:
 
 @contextmanager
 def pinned(cpus: set[int]) -> Iterator[None]:
-    """This thread, and the processes that it starts meanwhile."""
+    """Pins this thread, and the processes that it starts meanwhile, to these cores."""
     if not CAN_PIN:
         yield
         return
@@ -110,13 +110,13 @@ def pinned(cpus: set[int]) -> Iterator[None]:
 
 
 def loaded_files(pid: int) -> list[str]:
-    """The programs and libraries that a process has really mapped."""
+    """Returns the programs and libraries that a process has really mapped."""
     lines = (line.split(maxsplit=5) for line in _read(Path(f"/proc/{pid}/maps")).splitlines())
     return sorted({parts[5] for parts in lines if "x" in parts[1] and parts[-1].startswith("/")})
 
 
 def diagnosis(cpu: int) -> dict[str, str]:
-    """What may disturb a measurement on this core. Nothing is ever changed."""
+    """Returns what may disturb a measurement on this core. Nothing is ever changed."""
     governor = _read(_CPUS / f"cpu{cpu}/cpufreq/scaling_governor")
     siblings = _cpu_list(_read(_CPUS / f"cpu{cpu}/topology/thread_siblings_list")) - {cpu}
     load, count = os.getloadavg()[0], len(usable_cpus())

@@ -23,7 +23,7 @@ def require() -> None:
 
 
 def wall_times(commands: Sequence[Sequence[str]], runs: int, cwd: Path) -> list[list[float]]:
-    """The seconds of each run of each command."""
+    """Returns the seconds of each run of each command."""
     with tempfile.TemporaryDirectory() as scratch:
         export = Path(scratch) / "times.json"
         options = ["--shell=none", "--style=none", "--ignore-failure", f"--runs={runs}"]

@@ -59,7 +59,7 @@ class Implementation:
 
 
 def load_adapters(given: Sequence[str]) -> list[Adapter]:
-    """The bundled ones, then those of `--with`."""
+    """Returns the bundled ones, then those of `--with`."""
     adapters = [*map(read_adapter, paths.bundled_adapters()), *map(given_adapter, given)]
     require_distinct(adapters)
     return adapters
@@ -82,7 +82,7 @@ def _claim(owners: dict[str, Adapter], name: str, adapter: Adapter) -> None:
 
 
 class Registry:
-    """The implementations of one platform."""
+    """A registry knows the implementations of one platform."""
 
     def __init__(
         self,
@@ -103,7 +103,7 @@ class Registry:
         return self._installs[id(adapter)]
 
     def listed(self, adapter: Adapter, subject: Subject) -> Iterator[Implementation]:
-        """A manifest's variants for each build, or a generator's presets."""
+        """Yields a manifest's variants for each build, or a generator's presets."""
         if not adapter.generator:
             installs: list[Install | None] = [*self.installs(adapter)]
             for install in installs or [None]:
@@ -124,7 +124,7 @@ class Registry:
         return Implementation(adapter, variant, recipe, Install(), self._generators[adapter.folder])
 
     def serves(self, impl: Implementation, subject: Subject) -> bool:
-        """By its manifest's `fields` and `curves`."""
+        """Returns whether its manifest's `fields` and `curves` take in the subject."""
         recipe = impl.recipe
         if recipe.fields is None and recipe.curves is None:
             return True
@@ -146,7 +146,10 @@ class Registry:
             raise InputError(f"{impl.adapter.folder / MANIFEST}: {key}: {error}") from None
 
     def choose(self, tasks: list[Task], patterns: Sequence[str]) -> list[list[Implementation]]:
-        """For each task. A pattern that matches nothing for any task is an error."""
+        """Returns the implementations of each task.
+
+        A pattern that matches none anywhere is an error.
+        """
         unmatched = dict.fromkeys(patterns)
         chosen, known = [], []
         for task in tasks:
@@ -181,7 +184,7 @@ class Registry:
     def _added(
         self, listed: list[Implementation], found: dict[str, Implementation], task: Task
     ) -> list[Implementation]:
-        """What `--with` gives runs too, unless `--impl` has chosen among it."""
+        """Returns what `--with` gives, which runs too unless `--impl` has chosen among it."""
         if any(impl.adapter.given_as for impl in found.values()):
             return []
         given = [impl for impl in listed if impl.adapter.given_as and impl.recipe.default]
@@ -220,7 +223,7 @@ class Registry:
         ]
 
     def _combination(self, pattern: str, task: Task) -> list[Implementation]:
-        """A generator's variant that is no preset."""
+        """Returns a generator's variant that is no preset."""
         library, _, variant = pattern.casefold().partition("/")
         adapter = next((a for a in self.adapters if a.generator and a.library == library), None)
         if adapter is None or not variant or set(variant) & set("*?["):
@@ -235,6 +238,6 @@ class Registry:
 
 
 def _concerns(patterns: Sequence[str], adapter: Adapter) -> bool:
-    """Whether any pattern could match one of its rows; if none can, it is not looked for."""
+    """Returns whether any pattern could match one of its rows, so that it is worth finding."""
     openings = [pattern.casefold().partition("/")[0] for pattern in patterns or ["all"]]
     return any(o in ("all", adapter.library.casefold()) or set(o) & set("*?[") for o in openings)

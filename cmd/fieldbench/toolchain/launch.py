@@ -48,7 +48,10 @@ class Launcher:
         return cache.digest(self.prefix, cache.stamps(self.prefix[:1]))
 
     def counters(self) -> Iterator[Counter]:
-        """The quickest first; a later one is for code that an earlier one cannot run."""
+        """Yields the counters, the quickest first.
+
+        A later one is for code that the earlier cannot run.
+        """
         platform = self._platform
         if platform.simulator:
             yield Counter("simulator", self._simulator, 30)
@@ -74,7 +77,7 @@ def _under_qemu(command: tuple[str, ...]) -> Counter:
 
 
 def _tool(sources: list[Path], *flags: str) -> str:
-    """Built for this machine, whatever the platform."""
+    """Returns the path of a tool, which is built for this machine whatever the platform."""
     toolchain, folder = Toolchain(_HOST), sources[0].parent
     try:
         objects = [toolchain.compile(source, flags, folder) for source in sources]

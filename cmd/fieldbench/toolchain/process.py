@@ -21,7 +21,7 @@ def start(
     env: Mapping[str, str] | None = None,
     stderr: int | IO[Any] = subprocess.PIPE,
 ) -> subprocess.Popen[bytes]:
-    """In a process group of its own, so that `stop` reaches its children too."""
+    """Returns a child in a process group of its own, so that `stop` reaches its children too."""
     with _lock:
         if _stopping.is_set():
             raise KeyboardInterrupt
@@ -61,7 +61,10 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
 ) -> subprocess.CompletedProcess[str]:
-    """A program that cannot be started gets the shell's status for that, 127."""
+    """Returns the status and the output of a command.
+
+    A program that cannot be started gets the shell's status for that, 127.
+    """
     try:
         child = start(command, cwd=cwd, env=env)
     except OSError as error:
@@ -76,7 +79,7 @@ def run(
 
 
 def raise_if_stopping() -> None:
-    """So that a child's death by our own hand is never taken for its fault."""
+    """Raises KeyboardInterrupt during a stop, so that no child is blamed for our killing it."""
     if _stopping.is_set():
         raise KeyboardInterrupt
 

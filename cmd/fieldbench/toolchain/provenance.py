@@ -6,7 +6,7 @@ from fieldbench.toolchain import process
 
 
 def commit_of(folder: Path) -> str:
-    """With `-dirty` if any tracked file differs from it; empty if git does not track the folder."""
+    """Returns the folder's commit, with `-dirty` if a tracked file differs, or else ""."""
     git = ["git", "--no-optional-locks", "-C", str(folder)]
     head = process.run([*git, "rev-parse", "--verify", "--quiet", "HEAD"])
     if head.returncode or not process.run([*git, "ls-files", "."]).stdout:

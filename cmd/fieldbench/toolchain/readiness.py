@@ -15,7 +15,7 @@ _TRIAL = "#include <stdlib.h>\nint main(void) { return EXIT_SUCCESS; }\n"
 
 
 def lacks(platform: Platform) -> list[str]:
-    """Nothing, if a C program builds and runs."""
+    """Returns what the platform lacks, which is nothing if a C program builds and runs."""
     programs = [platform.cc, *([platform.launcher[:1]] if platform.launcher else [])]
     if missing := [" or ".join(p) for p in programs if not any(map(shutil.which, p))]:
         return missing

@@ -22,18 +22,21 @@ class Tree:
         return _located(path).is_relative_to(self.original)
 
     def own(self, path: Path) -> Path:
-        """This tree's counterpart of a path in the working tree."""
+        """Returns this tree's counterpart of a path in the working tree."""
         return self.copy / _located(path).relative_to(self.original)
 
 
 def _located(path: Path) -> Path:
-    """Absolute. A link that is named last stays, since each tree has its own."""
+    """Returns the absolute path. A link that is named last stays, since each tree has its own."""
     return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
 
 
 @contextmanager
 def copies(repository: Repository, commit: str) -> Iterator[tuple[Tree, Tree]]:
-    """The commit's and the working tree's. Other runs on this repository wait meanwhile."""
+    """Yields copies of the commit and the working tree.
+
+    Other runs on this repository wait meanwhile.
+    """
     home = cache.folder(f"trees/{cache.digest(repository.root)}").resolve()
     ours = cache.root().resolve()
     files = [path for path in repository.working_files() if not path.is_relative_to(ours)]
@@ -54,7 +57,10 @@ def _content(path: Path) -> object:
 
 
 def _provide(tree: Tree, fill: Callable[[], None]) -> None:
-    """A copy is used again only if no build has left anything in it."""
+    """Has `fill` make the tree's copy, unless it is there already.
+
+    A copy is used again only if no build has left anything in it.
+    """
     key = cache.digest(tree.copy)
     if not tree.copy.is_dir() or cache.recall("copied", key, str) != _state(tree.copy):
         shutil.rmtree(tree.copy, ignore_errors=True)
@@ -82,7 +88,10 @@ def _copy(files: list[Path], tree: Tree) -> None:
 
 
 def _keep_links_inside(tree: Tree) -> None:
-    """A link into the working tree leads into the copy, and one out of it to where it led."""
+    """Redirects the copy's symbolic links.
+
+    A link into the working tree leads into the copy, and one out of it to where it led.
+    """
     for link in filter(Path.is_symlink, files_of(tree.copy)):
         meant = tree.original / link.parent.relative_to(tree.copy) / link.readlink()
         meant = Path(os.path.normpath(meant))

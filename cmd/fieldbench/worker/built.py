@@ -11,7 +11,7 @@ from fieldbench.worker.client import Worker
 
 
 class BuiltWorker:
-    """Raises WorkerError if the handshake fails."""
+    """A built worker has passed its handshake. Making one raises WorkerError if that fails."""
 
     def __init__(
         self, executable: Executable, subject: Subject, labels: Labels, timeout: float
@@ -41,7 +41,7 @@ class BuiltWorker:
         return Worker(executable, self.subject, self.labels, timeout)
 
     def comparable(self, encoded: bytes, only_x: bool = False) -> bytes:
-        """An encoded value, without what this implementation or this case does not know."""
+        """Returns an encoded value, without what this implementation or this case does not know."""
         curve = self.subject.curve
         if curve is None or not (only_x or self.labels.x_only):
             return encoded

@@ -7,7 +7,10 @@ from fieldbench.report.formats.bencher_v0 import measures
 
 
 def write(frame: DataFrame) -> str:
-    """Each operation and mode is a benchmark; the rest of a row's key are its parameters."""
+    """Returns the rows in Bencher's format.
+
+    Each operation and mode is a benchmark; the rest of a row's key are its parameters.
+    """
     rows = named_rows(frame).values()
     keys = ["platform", "field", "curve", "impl"]
     keys += ["machine"] * (len({row.machine for row in rows}) > 1)

@@ -11,7 +11,10 @@ def write(frame: DataFrame) -> str:
 
 
 def measures(row: Row) -> dict[str, dict[str, float]]:
-    """Bencher's `latency` is any time in nanoseconds, so it serves both modes."""
+    """Returns the row's figures under the names of Bencher's measures.
+
+    Bencher's `latency` is any time in nanoseconds, so it serves both modes.
+    """
     found = {
         "latency": {"value": row.ns, "lower_value": row.ns_low, "upper_value": row.ns_high},
         "cycles": {"value": row.cycles},

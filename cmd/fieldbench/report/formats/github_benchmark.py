@@ -11,7 +11,10 @@ def write(frame: DataFrame) -> str:
 
 
 def _entry(name: str, row: Row) -> dict[str, object]:
-    """A count has a name of its own, since the action compares by name whatever the unit."""
+    """Returns the row's entry.
+
+    A count has a name of its own, since the action compares by name whatever the unit.
+    """
     if row.ns is None:
         count = {"name": f"{name} (instructions)", "unit": "instructions"}
         return {**count, "value": row.instructions, "extra": label(row)}

@@ -18,7 +18,10 @@ def write(frame: DataFrame) -> str:
 
 
 def _runs(index: int, name: str, row: Row) -> Iterator[dict[str, object]]:
-    """A pinned loop that never waits has one time, so `cpu_time` repeats `real_time`."""
+    """Yields the row's repetitions, and then their median.
+
+    A pinned loop that never waits has one time, so `cpu_time` repeats `real_time`.
+    """
     common = {"run_name": name, "family_index": index, "per_family_instance_index": 0}
     common |= {"repetitions": len(row.samples) or 1, "threads": 1, "iterations": 1}
     common |= {"time_unit": "ns", "label": label(row)}

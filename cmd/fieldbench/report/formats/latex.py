@@ -46,7 +46,10 @@ _LETTERS = frozenset("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝß
 
 
 def write(report: Report) -> str:
-    """The notes and the caption follow the last table: inside its float if the page has room."""
+    """Returns the tables as floats.
+
+    The notes and the caption follow the last table: inside its float if the page has room.
+    """
     parts = [page for sheet in report.sheets for panel in _panels(sheet) for page in _pages(panel)]
     remarks = [*map(_note, report.notes), *map(escape, report.small_print())]
     small_print = "".join(f"{remark}\\par\n" for remark in remarks)
@@ -59,7 +62,10 @@ def write(report: Report) -> str:
 
 
 def escape(text: str) -> str:
-    """Text that pdfLaTeX prints as it is. A character that it lacks is given by its number."""
+    """Returns text that pdfLaTeX prints as it is.
+
+    A character that it lacks is given by its number.
+    """
     return "".join(map(_escape_character, text)).replace("--", "-{}-").replace("--", "-{}-")
 
 
@@ -109,7 +115,10 @@ def _float(sheet: Sheet, small_print: str) -> str:
 
 
 def _tabular(sheet: Sheet) -> str:
-    """pandas prints the cells. Lines that span columns go in front of a row's first cell."""
+    """Returns the sheet as a `tabular`.
+
+    pandas prints the cells. Lines that span columns go in front of a row's first cell.
+    """
     lines = []
     for number, block in enumerate(sheet.blocks):
         cells = [list(map(_cell, line)) for line in block.lines]

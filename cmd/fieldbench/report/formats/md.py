@@ -26,7 +26,10 @@ def _paragraph(text: str) -> str:
 
 
 def _table(sheet: Sheet) -> str:
-    """A block's heading stands in a column of its own, since no cell can span."""
+    """Returns the sheet in Markdown.
+
+    A block's heading stands in a column of its own, since no cell can span.
+    """
     headed = any(block.heading for block in sheet.blocks)
     lines = [
         [_bold(escape(block.heading)) if number == 0 else ""] * headed + list(map(_cell, line))

@@ -120,7 +120,7 @@ def _span(group: str, width: int) -> Text:
 
 
 def _line(texts: Sequence[Text], widths: Sequence[int], right: Sequence[bool]) -> list[Text]:
-    """One line of a table, on as many lines of the screen as its tallest cell needs."""
+    """Returns one line of a table, on as many lines of the screen as its tallest cell needs."""
     wrapped = [_wrap(text, width) for text, width in zip(texts, widths, strict=True)]
     lines = []
     for pieces in zip_longest(*wrapped):
@@ -141,7 +141,7 @@ def _wrap(text: Text, width: int) -> list[Text]:
 
 
 def _stack(column: Column, cells: Sequence[SheetCell]) -> list[Text]:
-    """A column's cells. Numbers are padded so that their points and their details line up."""
+    """Returns a column's cells, with numbers padded so that their points and details line up."""
     if not column.numeric:
         return [_text(cell) for cell in cells]
     points = {cell: len(match[1]) for cell in cells if (match := _NUMBER.fullmatch(cell.text))}
@@ -169,7 +169,7 @@ def _text(cell: SheetCell) -> Text:
 
 
 def _notes(notes: Sequence[Note]) -> list[Text]:
-    """Each note hangs from its mark or its first word."""
+    """Returns the lines of the notes, each of which hangs from its mark or its first word."""
     lines = []
     for note in notes:
         lead = _text(SheetCell("", marks=(note.mark,)))

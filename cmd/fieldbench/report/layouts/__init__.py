@@ -43,7 +43,10 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
 
 
 def _measured_and_checked(places: Places) -> tuple[Places, Places]:
-    """Failures go with the figures if there are any. A check alone shows only if not also timed."""
+    """Returns the rows for the tables of figures, and those for the table of checks.
+
+    Failures go with the figures if there are any. A check alone shows only if not also timed.
+    """
     if not any(has_figure(row) for rows in places.values() for row in rows):
         return {}, places
     measured, checked = {}, {}

@@ -32,7 +32,7 @@ INTERVAL_LEGEND = "±: 95% interval."
 
 @dataclass(frozen=True)
 class Scale:
-    """How one column spells its figures."""
+    """A scale says how one column spells its figures."""
 
     quantity: Quantity
     unit: digits.Unit
@@ -50,7 +50,7 @@ class Cells:
     baseline: str | None
 
     def name(self, rows: Sequence[Row]) -> SheetCell:
-        """The implementation of one line, with the marks of its notes."""
+        """Returns the implementation of one line, with the marks of its notes."""
         marks = self.footnotes.for_notes(rows) + self.footnotes.for_skips(rows)
         failed = any(row.status in FINDINGS for row in rows)
         return SheetCell(rows[0].impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
@@ -76,7 +76,7 @@ class Cells:
         return SheetCell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
 
     def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> SheetCell:
-        """The row's figure, or what stands in its place."""
+        """Returns the row's figure, or what stands in its place."""
         if row is not None and row.status not in PASSED:
             return status(row)
         if row is None or scale.quantity.of(row) is None:
@@ -92,7 +92,7 @@ class Cells:
         return SheetCell(digits.rounded(figure), detail, self.footnotes.for_figure(row))
 
     def rivals(self, rows: Sequence[Row | None], scale: Scale, *, spread: bool) -> list[SheetCell]:
-        """Figures that compete: the fastest stand out, and each has its ratio to any baseline."""
+        """Returns rivals' figures, with the fastest marked and each one's ratio to any baseline."""
         cells = [self.figure(row, scale, spread=spread and not self.baseline) for row in rows]
         if scale.quantity in OPERATIONS:
             return cells
@@ -106,12 +106,12 @@ class Cells:
         return cells
 
     def base(self, rows: Sequence[Row | None], quantity: Quantity) -> Row | None:
-        """The baseline's row among these, or its fastest if the baseline is a library."""
+        """Returns the baseline's row among these, or its fastest if the baseline is a library."""
         named = (row for row in rows if row and self.baseline and is_named(row, self.baseline))
         return fastest(named, quantity)
 
     def inversion_ratio(self, grid: Grid, subject: str, impl: str, quantity: Quantity) -> SheetCell:
-        """I/M, from the throughput rows."""
+        """Returns I/M, from the throughput rows."""
         inv, mul = (grid.find(subject, op, "throughput", impl) for op in ("inv", "mul"))
         ratio = quotient(inv, mul, quantity)
         if inv is None or mul is None or ratio is None:
@@ -139,7 +139,7 @@ def ratio_text(row: Row | None, reference: Row | None, quantity: Quantity) -> st
 
 
 def leaders(rows: Sequence[Row | None], quantity: Quantity) -> list[bool]:
-    """Which rows are the fastest or tied with it. A row with no rival leads nothing."""
+    """Returns which rows are the fastest or tied with it. A row with no rival leads nothing."""
     best = fastest(rows, quantity)
     figured = [quantity.of(row) is not None for row in rows]
     if best is None or sum(figured) < 2:
@@ -151,7 +151,7 @@ def leaders(rows: Sequence[Row | None], quantity: Quantity) -> list[bool]:
 
 
 def speed(row: Row | None, quantity: Quantity) -> float:
-    """A key that sorts the fastest first, and rows without a figure last."""
+    """Returns a key that sorts the fastest first, and rows without a figure last."""
     value = quantity.of(row)
     return inf if value is None else value
 

@@ -24,7 +24,7 @@ def checks(places: Mapping[str, Sequence[Row]], cells: Cells) -> list[Sheet]:
 
 
 def verdict(places: Mapping[str, Sequence[Row]]) -> Note:
-    """How many checks passed. A check is one operation of one implementation."""
+    """Returns how many checks passed. A check is one operation of one implementation."""
     outcomes = [
         _outcome(own)
         for rows in places.values()

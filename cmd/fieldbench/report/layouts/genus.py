@@ -19,7 +19,7 @@ _SEEDED = re.compile(r"g([123])-([0-9]{1,4})")
 
 
 class _Comparisons(Schema, frozen=True, kw_only=True):
-    """The keys of configs/report/genus.toml, which gives their meanings."""
+    """Holds the keys of configs/report/genus.toml, which gives their meanings."""
 
     best: str
     kinds: str
@@ -35,7 +35,7 @@ def _comparisons() -> _Comparisons:
 
 
 def compares_genera(rows: Sequence[Row]) -> bool:
-    """Whether the rows are times of pmul on seeded curves of several genera."""
+    """Returns whether the rows are times of pmul on seeded curves of several genera."""
     curves = [match for row in rows if (match := _SEEDED.fullmatch(row.curve)) and row.op == "pmul"]
     varied = len({match[1] for match in curves}) > 1
     return len(curves) == len(rows) and varied and any(map(TIME.of, rows))
@@ -74,7 +74,7 @@ class _Tables:
         return sorted({int(row.curve[3:]) for row in self.grid.rows})
 
     def _by_genus(self) -> dict[int, dict[str, list[Row]]]:
-        """Each implementation's rows."""
+        """Returns the rows by genus and then by implementation."""
         genera = names.grouped(self.grid.rows, lambda row: int(row.curve[1]))
         return {g: names.grouped(genera[g], lambda row: row.impl) for g in sorted(genera)}
 
@@ -103,7 +103,7 @@ class _Tables:
         return Sheet(f"{names.operation_label('pmul')} by genus", columns, blocks)
 
     def derived(self, title: str, unit: str, cell: Callable[[int, int, Row], SheetCell]) -> Sheet:
-        """A line for each implementation that `cell` has something to say about."""
+        """Returns a line for each implementation that `cell` has something to say about."""
         blocks = []
         for genus, impls in self._by_genus().items():
             lines = []
@@ -134,7 +134,7 @@ class _Tables:
         return SheetCell(digits.rounded(ratio, RATIO_DIGITS), marks=marks)
 
     def _change(self, row: Row, reference: Row | None, sign: int) -> SheetCell:
-        """By how many percent the row is slower than the reference; with sign -1, faster."""
+        """Returns by what percentage the row is slower, or with sign -1 faster."""
         ratio = quotient(row, reference, TIME)
         if not (reference and ratio):
             return NOTHING

@@ -14,7 +14,7 @@ from fieldbench.store.row import Row
 
 
 class _Figure(NamedTuple):
-    """What one column holds, or one line when fields stand side by side."""
+    """This is what one column holds, or one line when fields stand side by side."""
 
     mode: str
     op: str
@@ -22,7 +22,7 @@ class _Figure(NamedTuple):
 
 
 def paper(grid: Grid, cells: Cells) -> list[Sheet]:
-    """Fields and then curves, with a table for each quantity."""
+    """Returns a table for each quantity, first of the fields and then of the curves."""
     sheets = []
     for kind, on_curves in (("Field operations", False), ("Curve operations", True)):
         rows = [row for row in grid.rows if bool(row.curve) == on_curves]
@@ -56,7 +56,7 @@ def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Figure], cells:
 def _lines(
     subject: str, grid: Grid, figures: Sequence[_Figure], cells: Cells
 ) -> list[list[SheetCell]]:
-    """One subject's implementations, fastest first in mul or pmul, or else in the first column."""
+    """Returns one subject's lines, fastest first in mul or pmul, or else in the first column."""
     quantity = figures[0].scale.quantity
     own = names.grouped(
         (row for row in grid.rows if names.subject(row) == subject), lambda row: row.impl
@@ -85,7 +85,7 @@ def _with_ratio(figures: Sequence[_Figure]) -> bool:
 
 
 def _best_all_round(rows: Sequence[Row], quantity: Quantity) -> str | None:
-    """Of the implementations with the most figures in several fields, the fastest on average."""
+    """Returns the fastest on average of those with the most figures in several fields."""
     standings = []
     for impl, own in names.grouped(rows, lambda row: row.impl).items():
         figured = [row for row in own if 0 < speed(row, quantity) < inf]
@@ -96,7 +96,7 @@ def _best_all_round(rows: Sequence[Row], quantity: Quantity) -> str | None:
 
 
 def _side_by_side(impl: str, grid: Grid, figures: Sequence[_Figure], cells: Cells) -> Sheet:
-    """One implementation, with a column for each field."""
+    """Returns one implementation, with a column for each field."""
     subjects = names.subjects(row for row in grid.rows if row.impl == impl)
     lines = []
     for mode, op, scale in figures:

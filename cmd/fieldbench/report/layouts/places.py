@@ -15,7 +15,7 @@ _NO_FIGURES = Scale(TIME, Unit("", 1))  # for a column of failures
 
 
 class _Source(NamedTuple):
-    """What one column holds."""
+    """A source is what one column holds."""
 
     place: str
     grid: Grid

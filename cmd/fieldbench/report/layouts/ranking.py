@@ -42,7 +42,7 @@ def ranking(grid: Grid, cells: Cells) -> Sheet:
 def _figures(
     rows: Sequence[Row | None], scales: Sequence[Scale], cells: Cells
 ) -> list[list[SheetCell]]:
-    """A stack of cells for each quantity. A status is shown once, in the first."""
+    """Returns a stack of cells for each quantity. A status is shown once, in the first."""
     first, *others = scales
     stacks = [
         [
@@ -70,7 +70,7 @@ def _ratios(rows: Sequence[Row | None], quantity: Quantity, cells: Cells) -> lis
 
 
 def _ranks(rows: Sequence[Row | None], quantity: Quantity) -> list[SheetCell]:
-    """Rows share a rank for as long as they tie with the first of that rank."""
+    """Returns the ranks. Rows share one for as long as they tie with the first of that rank."""
     ranked = [row for row in rows if row is not None and quantity.of(row) is not None]
     ranks: list[int] = []
     for index, row in enumerate(ranked):

@@ -26,7 +26,7 @@ class Paper(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """All about one machine. Its times meet no other machine's."""
+    """A section holds all about one machine. Its times meet no other machine's."""
 
     name: str
     facts: list[tuple[str, str]]
@@ -41,7 +41,7 @@ class Section:
 
 
 def write(rows: Sequence[Row], agenda: Agenda, baseline: str | None = None) -> str:
-    """With those tables and claims of the agenda that the rows have much to say on."""
+    """Returns the page, with those tables and claims of the agenda that the rows say much about."""
     rows = [names.printable(row) for row in rows]
     if baseline:
         require_named(baseline, rows)

@@ -13,7 +13,7 @@ _FEWEST_SIZES = 2
 
 
 def plots(rows: Sequence[Row]) -> list[str]:
-    """On the platform that has the most times."""
+    """Returns the plots as SVG, for the platform that has the most times."""
     timed = [row for row in rows if TIME.of(row) and row.op in _OPS and _size(row)]
     timed = max(names.grouped(timed, lambda row: row.platform).values(), key=len, default=[])
     own = paths.GENERATOR.name  # The bundled generator gets the first colour.
@@ -37,13 +37,16 @@ def plots(rows: Sequence[Row]) -> list[str]:
 
 
 def _one_mode(rows: Sequence[Row]) -> list[Row]:
-    """Throughput, which every operation has, unless only latency was measured."""
+    """Returns each operation's throughput rows, or its latency rows if it has no others."""
     with_throughput = {row.op for row in rows if row.mode == "throughput"}
     return [row for row in rows if row.mode == "throughput" or row.op not in with_throughput]
 
 
 def _kind(row: Row) -> str:
-    """Curves of one size differ too much to share a line, unless their names are of one series."""
+    """Returns the name of the plot that the row belongs in.
+
+    Curves of one size differ too much to share a line, unless their names are of one series.
+    """
     if row.curve:
         return f"curves {re.sub(r'[0-9]{3}', 'N', row.curve, count=1)}"
     if row.modulus.startswith("0x"):
@@ -52,7 +55,7 @@ def _kind(row: Row) -> str:
 
 
 def _size(row: Row) -> int:
-    """Of a prime or binary field, in bits; 0 for any other."""
+    """Returns the bits of the row's prime or binary field, or 0 for any other field."""
     if re.fullmatch("0x[0-9a-fA-F]+", row.modulus):
         return int(row.modulus, 16).bit_length()
     degree = re.match(r"x\^([0-9]{1,6})\b", row.modulus)

@@ -12,7 +12,7 @@ from fieldbench.store.row import Row
 
 
 def _each(agenda: Agenda, readings: Readings) -> Iterator[tuple[str, Report, str]]:
-    """The ID, the layout and the CSV of each table."""
+    """Yields the ID, the layout and the CSV of each table."""
     for own in agenda.tables:
         yield own.name, tables.lay_out(own, readings), records.of_table(own, readings)
     if judgements := [claims.judge(claim, readings) for claim in agenda.claims]:
@@ -20,7 +20,7 @@ def _each(agenda: Agenda, readings: Readings) -> Iterator[tuple[str, Report, str
 
 
 def render(agenda: Agenda, rows: Sequence[Row], format: str, colour: bool = False) -> str:
-    """Every table, one after the other, as `table`, `md`, `latex` or `csv`."""
+    """Returns every table, one after the other, as `table`, `md`, `latex` or `csv`."""
     laid_out = list(_each(agenda, Readings(rows)))
     if format == "csv":
         return _one_csv([text for _, _, text in laid_out])
@@ -30,7 +30,10 @@ def render(agenda: Agenda, rows: Sequence[Row], format: str, colour: bool = Fals
 
 
 def _one_csv(texts: Sequence[str]) -> str:
-    """A header is not repeated. That of the claims differs, and follows a blank line."""
+    """Returns the tables as one CSV text.
+
+    A header is not repeated. That of the claims differs, and follows a blank line.
+    """
     parts, last = [], ""
     for header, _, body in (text.partition("\n") for text in texts):
         parts.append(body if header == last else "\n" * bool(last) + f"{header}\n{body}")
@@ -39,7 +42,7 @@ def _one_csv(texts: Sequence[str]) -> str:
 
 
 def texts(agenda: Agenda, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
-    """File names and contents."""
+    """Yields the name and the content of each text file."""
     for name, report, csv in _each(agenda, Readings(rows)):
         yield f"{name}.md", md.write(report)
         yield f"{name}.csv", csv
@@ -47,7 +50,7 @@ def texts(agenda: Agenda, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
 
 
 def pictures(agenda: Agenda, rows: Sequence[Row]) -> Iterator[tuple[str, str | bytes]]:
-    """File names and contents. A plot that the rows have no figure for is left out."""
+    """Yields the name and the content of each plot that the rows have a figure for."""
     from fieldbench.report import plotting
     from fieldbench.report.papers import plots
 

@@ -74,7 +74,7 @@ def measured(figure: Figure, reading: Reading, footnotes: Footnotes) -> SheetCel
 
 
 def formula(row: Row) -> str:
-    """As in `I + 22M + 3S, 18R`."""
+    """Returns the row's operation counts, as in `I + 22M + 3S, 18R`."""
     counts = (("I", row.field_invs), ("M", row.field_muls), ("S", row.field_sqrs))
     terms = [f"{'' if n == 1 else digits.count(n)}{sign}" for sign, n in counts if n]
     reductions = f", {digits.count(row.reductions)}R" if row.reductions else ""

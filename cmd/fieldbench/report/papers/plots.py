@@ -15,7 +15,7 @@ from fieldbench.report.quantities import MODEL_CYCLES
 
 @contextmanager
 def drawn(table: Table, block: Block, readings: Readings) -> Iterator[Figure | None]:
-    """The cells that have the unit of the first; None if the rows give no figure."""
+    """Yields a plot of the cells that have the first one's unit, or None if there is no figure."""
     by_row = all(row.size for row in block.rows)
     sized = by_row or all(column.size for column in block.columns)
     points: list[tuple[Heading, Heading, charts.Point]] = []

@@ -45,12 +45,15 @@ class Reading:
 
     @property
     def interleaved(self) -> bool:
-        """Whether its times were taken side by side. Counts do not depend on that."""
+        """Returns whether its times were taken side by side. Counts do not depend on that."""
         return self.quantity not in (TIME, CYCLES) or _one_run(self.rows)
 
 
 def machines(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """One name may cover two CPUs, whose times must not meet either. Counts serve both."""
+    """Returns the rows of each machine.
+
+    One name may cover two CPUs, whose times must not meet either. Counts serve both.
+    """
     found = {}
     for machine, own in names.grouped(rows, lambda row: row.machine).items():
         cpus = names.distinct(row.cpu for row in own if TIME.of(row))
@@ -71,7 +74,10 @@ def of_one_machine(rows: Sequence[Row], label: str = "") -> list[Row]:
 
 
 class Readings:
-    """The rows of one machine. Of a cell that was measured twice, the later row counts."""
+    """Reads figures from one machine's rows.
+
+    Of a cell that was measured twice, the later row counts.
+    """
 
     def __init__(self, rows: Sequence[Row]) -> None:
         dated = sorted(map(names.printable, rows), key=lambda row: row.date)
@@ -97,7 +103,10 @@ class Readings:
 
 
 def _answers(row: Row, need: Need) -> bool:
-    """A row's key has no metric, so its figures must tell. A wrong result stands for any mode."""
+    """Returns whether the row is one that the need asks for.
+
+    A row's key has no metric, so its figures must tell. A wrong result stands for any mode.
+    """
     if not need.names(row.impl):
         return False
     if row.status not in PASSED:
@@ -130,7 +139,10 @@ def _without_figure(term: Term, pool: Sequence[Row], quantity: Quantity) -> Read
 
 
 def _total(rows: Sequence[Row], quantity: Quantity) -> Estimate:
-    """The ends of the intervals add up, which errs on the wide side."""
+    """Returns the sum of the figures.
+
+    The ends of the intervals add up, which errs on the wide side.
+    """
     return Estimate(*map(sum, zip(*(interval(row, quantity) for row in rows), strict=True)))
 
 
@@ -145,7 +157,10 @@ def _amount(reading: Reading, figure: Figure) -> Reading:
 
 
 def _ratio(reading: Reading, _: Figure) -> Reading:
-    """Times from separate runs are compared in cycles, since the clock drifts between runs."""
+    """Returns the quotient of two readings.
+
+    Times from separate runs are compared in cycles, since the clock drifts between runs.
+    """
     quantity = reading.quantity
     if quantity is TIME and not _one_run(reading.rows) and all(map(CYCLES.of, reading.rows)):
         quantity = CYCLES

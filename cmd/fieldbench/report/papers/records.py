@@ -101,7 +101,7 @@ def _key(row: Row) -> str:
 
 
 def _tidy(number: float | None) -> float | None:
-    """Five digits, or a whole number: more would only record the last bits of the statistics."""
+    """Returns five digits or a whole number, since more would only record noise."""
     if number is None or not math.isfinite(number):
         return None
     return round(number) if number >= 1e5 else float(f"{number:.5g}")

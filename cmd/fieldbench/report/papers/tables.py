@@ -42,13 +42,13 @@ def lay_out(table: figures.Table, readings: Readings) -> Report:
 
 
 def findings(needs: Iterable[figures.Need], readings: Readings) -> list[Note]:
-    """Also of routes that lost to a faster one, or that a sound one stands in for."""
+    """Returns the failures, also of routes that another one stands in for."""
     rows = names.distinct(row for need in needs for row in readings.candidates(need))
     return remarks.findings([row for row in rows if row.status in FINDINGS])
 
 
 def small_print(shown: Sequence[Reading], footnotes: Footnotes) -> list[str]:
-    """The method, then each platform's machine and compiler, then what was measured."""
+    """Returns the method, then each platform's machine and compiler, then what was measured."""
     rows = names.distinct(row for reading in shown for row in reading.rows)
     if not rows:
         return ["None of the figures is in this run."]
@@ -91,7 +91,10 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
 
 
 def _ranked(column: Sequence[SheetCell], read: Sequence[Reading]) -> list[SheetCell]:
-    """The fastest stands out. Rivals may differ in constant time, so each says if it has it."""
+    """Returns the cells of rivals.
+
+    The fastest stands out. Rivals may differ in constant time, so each says if it has it.
+    """
     rows = [reading.rows[0] if len(reading.rows) == 1 else None for reading in read]
     quantity = next((reading.quantity for reading in read if reading.value), TIME)
     ranked = []
@@ -110,7 +113,10 @@ def _sheet(
     headings: Sequence[figures.Heading],
     filled: Sequence[tuple[figures.Block, list[Line]]],
 ) -> Sheet:
-    """Units stand above the columns if they can, else beside the rows, else in the cells."""
+    """Returns the table's sheet.
+
+    Units stand above the columns if they can, else beside the rows, else in the cells.
+    """
     lines = [line for _, own in filled for line in own]
     down = [_one_unit(column) for column in zip(*lines, strict=True)]
     above = None not in down
