@@ -176,10 +176,12 @@ class Registry:
 
     def _placed(self, impl: Implementation, subject: Subject) -> Implementation:
         """Returns the implementation with what its manifest says of the subject and its field."""
-        has_field = (
-            subject.curve and not impl.generator and self.serves(impl, Subject(subject.field))
-        )
-        return replace(impl, serves=self.serves(impl, subject), field=impl if has_field else None)
+        field = None
+        if subject.curve and not impl.generator:
+            variant = impl.recipe.field_variant or impl.variant
+            sibling = replace(impl, variant=variant, recipe=impl.adapter.variants[variant])
+            field = sibling if self.serves(sibling, Subject(subject.field)) else None
+        return replace(impl, serves=self.serves(impl, subject), field=field)
 
     def _added(
         self, listed: list[Implementation], found: dict[str, Implementation], task: Task

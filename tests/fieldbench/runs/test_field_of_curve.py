@@ -70,3 +70,13 @@ def test_a_manifest_says_whether_it_serves_the_field(fields, expected):
         f'curves = ["weierstrass"]\nfields = [{fields}]\n'
     )
     assert outcome(with_=".") == expected
+
+
+def test_a_manifest_may_name_another_variant_as_the_field():
+    Path("adapter.toml").write_text("""
+        library = "user"
+        sources = ["doubling.c"]
+        variants.points = { curves = ["weierstrass"], field_variant = "numbers" }
+        variants.numbers = { fields = ["prime"], cflags = ["-DWRONG_FIELD"] }
+    """)
+    assert outcome(with_=".", impl="user/points") == ("wrong", False)
