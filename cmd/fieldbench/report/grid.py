@@ -23,6 +23,12 @@ class Grid:
                 return row
         return next((row for row in rows if row.mode == mode), None)
 
+    def column(self, subject: str, op: str, mode: str) -> list[Row | None]:
+        """Returns what `find` gives for each implementation that has the operation."""
+        return [
+            self.find(*key[:2], mode, key[2]) for key in self._cells if key[:2] == (subject, op)
+        ]
+
 
 def timings(rows: Sequence[Row]) -> list[tuple[str, str]]:
     """Returns the pairs of mode and operation that need a place in a table, in the usual order."""

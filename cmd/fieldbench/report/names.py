@@ -83,6 +83,27 @@ def operation_label(op: str) -> str:
     return f"{op} ({_BASES[op]})" if op in _BASES else op
 
 
+def is_batch(row: Row) -> bool:
+    """Returns whether the row's code works on several values at once."""
+    return (row.lanes or 1) > 1
+
+
+def by_batching(rows: Sequence[Row], heading: str = "") -> dict[str, list[Row]]:
+    """Returns the rows of code that takes one value at a time, and apart from them any others.
+
+    Each key is the heading, with what tells the two apart if there are batches.
+    """
+    batched = {row.impl for row in rows if is_batch(row)}
+    if not batched:
+        return {heading: list(rows)}
+    kinds = grouped(rows, lambda row: row.impl in batched)
+    return {
+        ", ".join(filter(None, [heading, kind])): kinds[key]
+        for key, kind in ((False, "one at a time"), (True, "in batches"))
+        if key in kinds
+    }
+
+
 def by_place(rows: Sequence[Row]) -> dict[str, list[Row]]:
     """Returns the rows whose figures may be compared, each set under a heading that tells it apart.
 

@@ -53,7 +53,9 @@ class Cells:
         """Returns the implementation of one line, with the marks of its notes."""
         marks = self.footnotes.for_notes(rows) + self.footnotes.for_skips(rows)
         failed = any(row.status in FINDINGS for row in rows)
-        return SheetCell(rows[0].impl, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
+        lanes = names.listed(str(row.lanes) for row in rows if names.is_batch(row))
+        text = f"{rows[0].impl} ({lanes} lanes)" if lanes else rows[0].impl
+        return SheetCell(text, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
 
     def labels(self, rows: Sequence[Row]) -> list[SheetCell]:
         self.footnotes.explain("CT: constant time, canon: fully reduced; both as declared.")
@@ -91,12 +93,22 @@ class Cells:
             self.footnotes.explain(INTERVAL_LEGEND)
         return SheetCell(digits.rounded(figure), detail, self.footnotes.for_figure(row))
 
-    def rivals(self, rows: Sequence[Row | None], scale: Scale, *, spread: bool) -> list[SheetCell]:
-        """Returns rivals' figures, with the fastest marked and each one's ratio to any baseline."""
+    def rivals(
+        self,
+        rows: Sequence[Row | None],
+        scale: Scale,
+        *,
+        spread: bool,
+        others: Sequence[Row | None] = (),
+    ) -> list[SheetCell]:
+        """Returns rivals' figures, with the fastest marked and each one's ratio to any baseline.
+
+        The baseline may also be among `others`, which are ranked apart.
+        """
         cells = [self.figure(row, scale, spread=spread and not self.baseline) for row in rows]
         if scale.quantity in OPERATIONS:
             return cells
-        base = self.base(rows, scale.quantity)
+        base = self.base([*rows, *others], scale.quantity)
         for index, (row, leads) in enumerate(zip(rows, leaders(rows, scale.quantity), strict=True)):
             if leads:
                 cells[index] = replace(cells[index], tone=Tone.BEST)

@@ -46,21 +46,23 @@ def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Figure], cells:
     if _with_ratio(figures):
         columns.append(Column("I/M", group="throughput"))
     subjects = names.subjects(grid.rows)
+    by_subject = names.grouped(grid.rows, names.subject)
     blocks = [
-        Block(subject if len(subjects) > 1 else "", _lines(subject, grid, figures, cells))
+        Block(heading, _lines(rivals, grid, figures, cells))
         for subject in subjects
+        for heading, rivals in names.by_batching(
+            by_subject[subject], subject if len(subjects) > 1 else ""
+        ).items()
     ]
     return Sheet(kind if len(subjects) > 1 else subjects[0], [NAME, *columns, *LABELS], blocks)
 
 
 def _lines(
-    subject: str, grid: Grid, figures: Sequence[_Figure], cells: Cells
+    rivals: Sequence[Row], grid: Grid, figures: Sequence[_Figure], cells: Cells
 ) -> list[list[SheetCell]]:
     """Returns one subject's lines, fastest first in mul or pmul, or else in the first column."""
-    quantity = figures[0].scale.quantity
-    own = names.grouped(
-        (row for row in grid.rows if names.subject(row) == subject), lambda row: row.impl
-    )
+    subject, quantity = names.subject(rivals[0]), figures[0].scale.quantity
+    own = names.grouped(rivals, lambda row: row.impl)
     deciding = sorted(figures, key=lambda figure: figure.op not in ("mul", "pmul"))
     impls = sorted(
         own,
@@ -69,7 +71,12 @@ def _lines(
         ],
     )
     stacks = [
-        cells.rivals([grid.find(subject, op, mode, impl) for impl in impls], scale, spread=False)
+        cells.rivals(
+            [grid.find(subject, op, mode, impl) for impl in impls],
+            scale,
+            spread=False,
+            others=grid.column(subject, op, mode),
+        )
         for mode, op, scale in figures
     ]
     if _with_ratio(figures):
@@ -87,7 +94,8 @@ def _with_ratio(figures: Sequence[_Figure]) -> bool:
 def _best_all_round(rows: Sequence[Row], quantity: Quantity) -> str | None:
     """Returns the fastest on average of those with the most figures in several fields."""
     standings = []
-    for impl, own in names.grouped(rows, lambda row: row.impl).items():
+    singles = [row for row in rows if not names.is_batch(row)]
+    for impl, own in names.grouped(singles, lambda row: row.impl).items():
         figured = [row for row in own if 0 < speed(row, quantity) < inf]
         if len(names.subjects(figured)) > 1:
             mean = fmean(log(speed(row, quantity)) for row in figured)

@@ -8,7 +8,7 @@ from fieldbench.report.digits import Unit
 from fieldbench.report.grid import Grid, timings
 from fieldbench.report.layouts.cells import LABELS, Cells, Scale, has_inversion_ratio, speed
 from fieldbench.report.quantities import OPERATIONS, TIME, main_quantities
-from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Sheet
+from fieldbench.report.sheet import NAME, NOTHING, Block, Column, Sheet, SheetCell
 from fieldbench.store.row import Row
 
 _NO_FIGURES = Scale(TIME, Unit("", 1))  # for a column of failures
@@ -43,19 +43,24 @@ def by_place(places: Mapping[str, Sequence[Row]], cells: Cells) -> list[Sheet]:
 
 def _blocks(rows: Sequence[Row], sources: Sequence[_Source], cells: Cells) -> list[Block]:
     blocks = []
-    for own in names.grouped(rows, names.subject).values():
+    for subject, own in names.grouped(rows, names.subject).items():
         pairs = timings(own)
         for op in names.operations(own):
             same_op = [row for row in own if row.op == op]
-            blocks += [
-                _figures(same_op, mode, sources, cells) for mode, each in pairs if each == op
-            ]
+            for mode in (mode for mode, each in pairs if each == op):
+                title = ", ".join(filter(None, [f"{subject} {names.operation_label(op)}", mode]))
+                blocks += [
+                    Block(heading, _lines(rivals, mode, sources, cells))
+                    for heading, rivals in names.by_batching(same_op, title).items()
+                ]
         if has_inversion_ratio(pairs):
             blocks.append(_inversion_ratios(own, sources, cells))
     return [block for block in blocks if block.lines]
 
 
-def _figures(rows: Sequence[Row], mode: str, sources: Sequence[_Source], cells: Cells) -> Block:
+def _lines(
+    rows: Sequence[Row], mode: str, sources: Sequence[_Source], cells: Cells
+) -> list[list[SheetCell]]:
     subject, op = names.subject(rows[0]), rows[0].op
     own = names.grouped(rows, lambda row: row.impl)
     impls = sorted(
@@ -65,15 +70,19 @@ def _figures(rows: Sequence[Row], mode: str, sources: Sequence[_Source], cells: 
         ],
     )
     stacks = [
-        cells.rivals([grid.find(subject, op, mode, impl) for impl in impls], scale, spread=True)
+        cells.rivals(
+            [grid.find(subject, op, mode, impl) for impl in impls],
+            scale,
+            spread=True,
+            others=grid.column(subject, op, mode),
+        )
         for _, grid, scale in sources
     ]
-    lines = [
+    return [
         [cells.name(own[impl]), *line, *cells.labels(own[impl])]
         for impl, line in zip(impls, zip(*stacks, strict=True), strict=True)
         if set(line) != {NOTHING}
     ]
-    return Block(", ".join(filter(None, [f"{subject} {names.operation_label(op)}", mode])), lines)
 
 
 def _inversion_ratios(rows: Sequence[Row], sources: Sequence[_Source], cells: Cells) -> Block:

@@ -17,26 +17,39 @@ def ranking(grid: Grid, cells: Cells) -> Sheet:
     subject, op = names.subject(grid.rows[0]), grid.rows[0].op
     modes = [mode for mode, _ in timings(grid.rows)]
     scales = [Scale.fitting(quantity, grid.rows) for quantity in quantities(grid.rows)]
-    main = scales[0].quantity
-    own = names.grouped(grid.rows, lambda row: row.impl)
+    columns = [Column("#", numeric=False, pinned=True), NAME]
+    for mode in modes:
+        columns += [Column(scale.unit.name, group=mode) for scale in scales]
+        columns.append(Column("ratio", group=mode))
+    blocks = [
+        Block(heading, _lines(rivals, grid, modes, scales, cells))
+        for heading, rivals in names.by_batching(grid.rows).items()
+    ]
+    lines = [line for block in blocks for line in block.lines]
+    if any(cell.text == "tie" or cell.text.endswith("=") for line in lines for cell in line):
+        cells.footnotes.explain("Tie, =: too close to tell apart.")
+    return Sheet(f"{subject} {names.operation_label(op)}", [*columns, *LABELS], blocks)
+
+
+def _lines(
+    rivals: Sequence[Row], grid: Grid, modes: Sequence[str], scales: Sequence[Scale], cells: Cells
+) -> list[list[SheetCell]]:
+    """Returns a line for each implementation among the rivals, the fastest first."""
+    subject, op, main = names.subject(rivals[0]), rivals[0].op, scales[0].quantity
+    own = names.grouped(rivals, lambda row: row.impl)
     impls = sorted(
         own, key=lambda impl: [speed(grid.find(subject, op, mode, impl), main) for mode in modes]
     )
     found = {mode: [grid.find(subject, op, mode, impl) for impl in impls] for mode in modes}
-
-    columns = [Column("#", numeric=False, pinned=True), NAME]
     stacks = [_ranks(found[modes[0]], main), [cells.name(own[impl]) for impl in impls]]
     for mode, rows in found.items():
-        columns += [Column(scale.unit.name, group=mode) for scale in scales]
-        columns.append(Column("ratio", group=mode))
-        stacks += [*_figures(rows, scales, cells), _ratios(rows, main, cells)]
-    lines = [
+        every = grid.column(subject, op, mode)
+        reference = cells.base(every, main) if cells.baseline else fastest(rows, main)
+        stacks += [*_figures(rows, scales, cells), _ratios(rows, reference, main, cells)]
+    return [
         [*line, *cells.labels(own[impl])]
         for impl, line in zip(impls, zip(*stacks, strict=True), strict=True)
     ]
-    if any(cell.text == "tie" or cell.text.endswith("=") for line in lines for cell in line):
-        cells.footnotes.explain("Tie, =: too close to tell apart.")
-    return Sheet(f"{subject} {names.operation_label(op)}", [*columns, *LABELS], [Block("", lines)])
 
 
 def _figures(
@@ -61,8 +74,9 @@ def _figures(
     return stacks
 
 
-def _ratios(rows: Sequence[Row | None], quantity: Quantity, cells: Cells) -> list[SheetCell]:
-    reference = cells.base(rows, quantity) if cells.baseline else fastest(rows, quantity)
+def _ratios(
+    rows: Sequence[Row | None], reference: Row | None, quantity: Quantity, cells: Cells
+) -> list[SheetCell]:
     if reference is not None:
         cells.footnotes.explain(f"Ratio: to {reference.impl if cells.baseline else 'the fastest'}.")
     texts = (ratio_text(row, reference, quantity) for row in rows)

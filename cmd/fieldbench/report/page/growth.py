@@ -15,6 +15,7 @@ _FEWEST_SIZES = 2
 def plots(rows: Sequence[Row]) -> list[str]:
     """Returns the plots as SVG, for the platform that has the most times."""
     timed = [row for row in rows if TIME.of(row) and row.op in _OPS and _size(row)]
+    timed = [row for row in timed if not names.is_batch(row)]
     timed = max(names.grouped(timed, lambda row: row.platform).values(), key=len, default=[])
     own = paths.GENERATOR.name  # The bundled generator gets the first colour.
     libraries = sorted({row.library for row in timed}, key=lambda name: (name != own, name))

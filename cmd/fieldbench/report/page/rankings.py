@@ -49,16 +49,18 @@ def _rankings(rows: Sequence[Row], baseline: str | None) -> list[Ranking]:
             ordered = sorted(own, key=lambda row: order.index(row.op))
             for (op, mode), rivals in names.grouped(ordered, lambda r: (r.op, r.mode)).items():
                 title = ", ".join(filter(None, [names.operation_label(op), mode, place]))
-                rankings.append(_ranking(title, rivals, quantity, baseline))
+                named = (row for row in rivals if baseline and is_named(row, baseline))
+                base = fastest(named, quantity)
+                for heading, alike in names.by_batching(rivals, title).items():
+                    reference = base if baseline else fastest(alike, quantity)
+                    rankings.append(_ranking(heading, alike, quantity, reference))
     return rankings
 
 
-def _ranking(title: str, rows: Sequence[Row], quantity: Quantity, baseline: str | None) -> Ranking:
+def _ranking(title: str, rows: Sequence[Row], quantity: Quantity, reference: Row | None) -> Ranking:
     ordered = sorted(rows, key=lambda row: speed(row, quantity))
     if quantity in OPERATIONS:
         return Ranking(title, "operations", [Bar(r, formula(r), "", "", ()) for r in ordered])
-    named = fastest((row for row in rows if baseline and is_named(row, baseline)), quantity)
-    reference = named if baseline else ordered[0]
     unit = Scale.fitting(quantity, rows).unit
     spans = [interval(row, quantity) for row in ordered]
     longest = max(span.value for span in spans)

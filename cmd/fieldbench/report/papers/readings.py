@@ -95,7 +95,8 @@ class Readings:
         quantity = _quantity(figure, pools[0])
         best = []
         for term, pool in zip(terms, pools, strict=True):
-            if (row := fastest(pool, quantity)) is None:
+            singles = [row for row in pool if not names.is_batch(row)]
+            if (row := fastest(singles or pool, quantity)) is None:
                 return _without_figure(term, pool, quantity)
             best.append(row)
         reading = Reading(tuple(best[: len(figure.top)]), tuple(best[len(figure.top) :]))

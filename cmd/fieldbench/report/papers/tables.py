@@ -93,12 +93,14 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
 def _ranked(column: Sequence[SheetCell], read: Sequence[Reading]) -> list[SheetCell]:
     """Returns the cells of rivals.
 
-    The fastest stands out. Rivals may differ in constant time, so each says if it has it.
+    The fastest that takes one value at a time stands out. Rivals may differ in constant time, so
+    each says if it has it.
     """
     rows = [reading.rows[0] if len(reading.rows) == 1 else None for reading in read]
+    rivals = [None if row and names.is_batch(row) else row for row in rows]
     quantity = next((reading.quantity for reading in read if reading.value), TIME)
     ranked = []
-    for cell, row, leads in zip(column, rows, leaders(rows, quantity), strict=True):
+    for cell, row, leads in zip(column, rows, leaders(rivals, quantity), strict=True):
         marks = cell.marks + (cells.CONSTANT_TIME,) * _is_constant_time(row)
         ranked.append(replace(cell, marks=marks, tone=Tone.BEST if leads else cell.tone))
     return ranked
