@@ -26,6 +26,8 @@ ALIKE = 1.1  # rivals this close in a disturbance are taken to suffer alike from
 SELDOM_QUIET = "the core was seldom quiet"
 NEVER_QUIET = "the core was never quiet, so this figure may be far too high"
 STEPPED_ASIDE = "unfiltered: the canary does not work on this core"
+COUNTER_TOLERANCE = 0.05  # by which the hardware counter may differ from the wall clock
+COUNTER_DISAGREES = "timed by the wall clock, with which the cycle counter disagrees"
 
 Restarts = Sequence[Sequence[Sample]]
 
@@ -157,7 +159,9 @@ class Canary:
         return _tied_together([self._figure(restarts, sparse) for restarts in rivals], rivals)
 
     def _figure(self, restarts: Restarts, sparse: bool) -> Timing:
-        counted = self.cycle_ns is not None and all(s.cycles for one in restarts for s in one)
+        every = [sample for one in restarts for sample in one]
+        has_counter = self.cycle_ns is not None and all(sample.cycles for sample in every)
+        counted = has_counter and self._counter_agrees(every)
         noisy = note = ""
         if not self._judges(restarts):
             note = "unfiltered: this worker has no canary" if self.works else STEPPED_ASIDE
@@ -172,8 +176,19 @@ class Canary:
         samples = tuple(_quantile((self._ns(s, counted) for s in one), share) for one in kept)
         if self.cycle_ns is None:
             return Timing(samples, None, "", noisy, note)
+        if has_counter and not counted:
+            note = "; ".join(filter(None, (note, COUNTER_DISAGREES)))
         source = "counter" if counted else "estimate"
         return Timing(samples, median(samples) / self.cycle_ns, source, noisy, note)
+
+    def _counter_agrees(self, samples: Sequence[Sample]) -> bool:
+        """Returns whether the counted cycles account for the wall time of a typical sample.
+
+        The counter sees only the calling thread in user mode, and so misses the time that code
+        spends in the kernel or waiting for a helper thread.
+        """
+        share = median(self._ns(sample, True) / self._ns(sample, False) for sample in samples)
+        return abs(share - 1) <= COUNTER_TOLERANCE
 
     def _ns(self, sample: Sample, counted: bool) -> float:
         """Returns the time at the subject's one clock rate, so that drift moves no ratio."""

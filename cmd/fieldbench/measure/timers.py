@@ -8,6 +8,7 @@ from statistics import median
 from fieldbench.catalog.ops import Op
 from fieldbench.measure import instructions
 from fieldbench.measure.canary import Canary
+from fieldbench.measure.hidden_work import hidden_work_note
 from fieldbench.measure.readings import OperationCount, Reading, Timing
 from fieldbench.measure.sample import FLOOR, Cell, Sampler
 from fieldbench.measure.schedule import Schedule
@@ -56,7 +57,10 @@ class WorkerClock(_Clock):
             if floor and floor in timings and not cell.built.executable.inline:
                 call_ns = median(timings[floor].samples) * floor.values_per_call
                 timing = replace(timing, floor_ns=call_ns / cell.values_per_call)
-            notes = (conditions.workload.note(cell.op, cell.mode), timing.note)
+            hidden = hidden_work_note(
+                cell, median(timing.samples), Random(f"{conditions.seed} fresh")
+            )
+            notes = (conditions.workload.note(cell.op, cell.mode), timing.note, hidden)
             readings[cell] = replace(timing, note="; ".join(filter(None, notes)))
         return readings
 

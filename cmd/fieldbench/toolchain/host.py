@@ -11,6 +11,7 @@ from typing import NamedTuple
 from fieldbench.errors import InputError
 
 _CPUS = Path("/sys/devices/system/cpu")
+_EVENT_SOURCES = Path("/sys/bus/event_source/devices")
 CAN_PIN = hasattr(os, "sched_setaffinity")
 
 
@@ -127,4 +128,18 @@ def diagnosis(cpu: int) -> dict[str, str]:
         "SMT": shared if siblings else "no sibling visible",
         "load": f"{load:.1f}" + ("; other work will slow a run down" if load > count / 2 else ""),
         "virtual": "yes; the host may share the core" if "hypervisor" in features() else "no",
+        "cycle counter": _cycle_counter(),
     }
+
+
+def _cycle_counter() -> str:
+    """Returns whether workers may read the hardware's cycle counter, and what to do if not."""
+    level = _read(Path("/proc/sys/kernel/perf_event_paranoid"))
+    if not (level and any(_EVENT_SOURCES.glob("*/events/cpu[-_]cycles"))):
+        return "none is visible, as in most virtual machines, so cycles are estimated"
+    if int(level) <= 2:
+        return f"allowed by perf_event_paranoid = {level}, though a container may still forbid it"
+    return (
+        f"perf_event_paranoid = {level} keeps it from ordinary users, so their cycles are "
+        "estimated. To allow it: sudo sysctl kernel.perf_event_paranoid=2"
+    )
