@@ -22,9 +22,9 @@ uint64_t clock_overhead(void) {
 #ifdef ADD
 
 #ifdef __aarch64__
-enum { ROUNDS = 1024, STEPS_PER_ROUND = 64 }; /* its timer may tick only every 40 nanoseconds */
+enum { ROUNDS = 1024, STEPS_PER_ROUND = 64 }; /* Its timer may tick only every 40 ns. */
 #else
-enum { ROUNDS = 256, STEPS_PER_ROUND = 64 }; /* about 5 microseconds */
+enum { ROUNDS = 256, STEPS_PER_ROUND = 64 }; /* This takes about 5 microseconds. */
 #endif
 
 #define CHAINS(name, body)                                                                         \

@@ -1,4 +1,4 @@
-/* The worker: answers the requests of docs/protocol.md for one implementation. */
+/* The worker answers the requests of docs/protocol.md for one implementation. */
 #include "serve.h"
 #include "setup.h"
 #include "system.h"

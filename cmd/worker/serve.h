@@ -1,4 +1,4 @@
-/* The requests that follow the handshake; docs/protocol.md describes each. */
+/* These answer the requests that follow the handshake; docs/protocol.md describes each. */
 #ifndef WORKER_SERVE_H
 #define WORKER_SERVE_H
 

@@ -1,4 +1,4 @@
-/* system.h for POSIX, with a cycle counter on Linux. */
+/* Implements system.h for POSIX, with a cycle counter on Linux. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "system.h"
 
@@ -23,6 +23,7 @@
 
 volatile size_t worker_case;
 static int cycle_counter = -1;
+static void (*volatile on_crash)(void);
 
 static void write_all(int file, const char *bytes, size_t size) {
     while (size > 0) {
@@ -46,7 +47,13 @@ static void report_case(void) {
     write_all(STDERR_FILENO, "\n", 1);
 }
 
+void system_on_crash(void (*last_words)(void)) {
+    on_crash = last_words;
+}
+
 static void die_by_signal(int number) {
+    if (on_crash && number != SIGTERM)
+        on_crash();
     report_case();
     signal(number, SIG_DFL);
     raise(number);
@@ -104,8 +111,8 @@ void *system_allocate(size_t size) {
 
 #ifdef __aarch64__
 
-/* The generic timer. The barriers keep the timed work from overtaking the reading, or the reverse.
- */
+/* Reads the generic timer. The barriers keep the timed work from overtaking the reading, or the
+ * reverse. */
 uint64_t system_nanoseconds(void) {
     uint64_t ticks, frequency;
     __asm__ volatile("isb\n\tmrs %0, cntvct_el0\n\tisb\n\tmrs %1, cntfrq_el0"

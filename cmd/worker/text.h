@@ -1,4 +1,4 @@
-/* The few string routines that the worker needs, so that it can do without libc's. */
+/* These are the few string routines that the worker needs, so that it can do without libc's. */
 #ifndef WORKER_TEXT_H
 #define WORKER_TEXT_H
 

@@ -1,9 +1,10 @@
-/* The pools of operands, and one timed sample over them. */
+/* Fills the pools of operands, and takes one timed sample over them. */
 #include "canary.h"
 #include "serve.h"
 #include "setup.h"
 #include "system.h"
 #include "text.h"
+#include "values.h"
 
 enum { POOLS = 8 };
 
@@ -62,13 +63,13 @@ static void poison(const operation *op, void *output, const uint8_t *encoded) {
         op->once(output, value, value);
 }
 
-static void reply_output(const operation *op, const void *output) {
+static void reply_output(const operation *op, void *output) {
     if (op->result == WIDE) {
         void *reduced = outputs_for(VALUE)->bytes;
         operation_named("reduce")->once(reduced, output, NULL);
         output = reduced;
     }
-    reply_value(output);
+    reply_value((place){output, NULL});
 }
 
 static void run_timed(void (*run)(const loop *), const loop *l, size_t quiet_ratio) {
@@ -93,11 +94,11 @@ static void run_timed(void (*run)(const loop *), const loop *l, size_t quiet_rat
         reply_number(bench_counts[i]);
 }
 
-typedef void call(void *r, const void *a, const void *b);
+typedef void single_call(void *r, const void *a, const void *b);
 
-/* One loop for the empty call and for the operation, so that all but the latter cancels. */
-static __attribute__((noinline)) void run_marked(call *volatile given, const loop *l) {
-    call *once = given;
+/* One loop serves the empty call and the operation, so that all but the latter cancels. */
+static __attribute__((noinline)) void run_marked(single_call *volatile given, const loop *l) {
+    single_call *once = given;
     system_mark();
     for (size_t t = l->start; t < l->start + l->count; t++)
         once(l->out + t % RING * l->out_stride, l->a + t * l->a_stride, l->b + t * l->b_stride);
@@ -125,7 +126,7 @@ void serve_time(request *r) {
     size_t quiet_ratio = *r->words ? request_number(r) : 0;
 
     void (*run)(const loop *) = chained ? op->latency : op->throughput;
-    size_t reach = l.size + (text_equal(op->name, "dot") ? BENCH_DOT_TIMED - 1 : 0);
+    size_t reach = l.size + (op->on_arrays ? BENCH_DOT_TIMED - 1 : 0);
     require(run && l.size % RING == 0 && l.start < l.size && reach <= a.count && reach <= b.count &&
                 warm <= l.size && shown <= RING && shown <= l.count &&
                 (!chained || (l.start | l.count | warm) % 2 == 0),

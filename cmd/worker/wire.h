@@ -1,4 +1,5 @@
-/* Requests and replies: a line of words, the last of which is the size of the bytes that follow. */
+/* A request or a reply is a line of words, the last of which is the size of the bytes that follow.
+ */
 #ifndef WORKER_WIRE_H
 #define WORKER_WIRE_H
 
@@ -7,8 +8,8 @@
 #include <stdint.h>
 
 typedef struct {
-    char *words;      /* those not yet taken, without the size */
-    uint8_t *payload; /* followed by a zero byte; valid until the next request */
+    char *words;      /* These are the words not yet taken, without the size. */
+    uint8_t *payload; /* A zero byte follows it. It is valid until the next request. */
     size_t size;
 } request;
 

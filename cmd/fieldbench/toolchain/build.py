@@ -24,7 +24,7 @@ from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
 
 _ALIGNED = "-falign-functions=64"  # placement alone moves a kernel by 2%
-_LOOPS = paths.WORKER / "offer.c"
+_LOOPS = paths.WORKER / "loops.c"
 _PRODUCTS = (".o", ".a", ".so")
 
 

@@ -20,7 +20,7 @@ PROTOCOL = 1
 MAX_LANES = 64
 MAX_TEXT = 1 << 16  # of a handshake or a reason
 
-_REPLY = re.compile(rb"(ok|unsupported|fail)((?: [0-9]{1,20})+)\r?\n")
+_REPLY = re.compile(rb"(ok|unsupported|unavailable|wrong|fail)((?: [0-9]{1,20})+)\r?\n")
 _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
 _CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
 _REFUSAL = re.compile(r"^fieldbench-unsupported (.+)$", re.MULTILINE)
@@ -113,10 +113,10 @@ class Worker:
             raise self._rubbish(received[length:])
         if word == b"ok":
             return numbers, bytes(received)
-        refused = word == b"unsupported" and words.startswith("hello")
+        failed = word == b"fail" or (word == b"unsupported" and not words.startswith("hello"))
         reason = " ".join(received.decode(errors="replace").split()) or "no reason given"
         self._let_it_end()
-        raise self._lost("unsupported" if refused else "crashed", reason)
+        raise self._lost("crashed" if failed else word.decode(), reason)
 
     def counts(self) -> list[tuple[int, int]]:
         """The instructions and cycles that a counter has reported, for each pair of marks."""

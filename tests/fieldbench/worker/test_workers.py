@@ -55,8 +55,10 @@ def test_a_hang_in_the_handshake_is_a_timeout():
     assert statuses(frame) == {"mul": "timeout"}
 
 
-def test_an_encoder_that_writes_too_much_is_caught():
-    assert "more bytes" in checked("m31", "small.c", "OVERRUNS", op="mul").reason[0]
+def test_an_encoder_that_writes_too_much_is_wrong():
+    frame = checked("m31", "small.c", "OVERRUNS", op="mul")
+    assert statuses(frame) == {"mul": "wrong"}
+    assert "bench_encode wrote past the end of its output, by 1 byte" in frame.reason[0]
 
 
 def test_labels_reach_the_rows_and_a_misspelt_one_is_named():

@@ -1,13 +1,13 @@
-/* The timing loops and the table of the implementation's symbols.
+/* Defines the timing loops and the table of the implementation's symbols.
  *
  * Every reference here is a strong one, so the linker takes it from an archive too, and every call
  * in a loop is a direct one. */
-#include "offer.h"
+#include "loops.h"
 
 /* Only code labelled `inline` shares this file, and so only there is anything to flatten. */
 #define LOOP static __attribute__((flatten, aligned(64))) void
 
-/* Independent operations. The inner loop is three additions and the call. */
+/* This loop runs independent operations. The inner loop is three additions and the call. */
 #define THROUGHPUT(name)                                                                           \
     LOOP name##_throughput(const loop *given) {                                                    \
         const loop l = *given;                                                                     \
@@ -17,15 +17,15 @@
             const uint8_t *a = l.a + at * l.a_stride, *b = l.b + at * l.b_stride;                  \
             for (; r != end; r += l.out_stride, a += l.a_stride, b += l.b_stride)                  \
                 CALL_##name(r, a, b);                                                              \
-            __asm__ volatile("" ::                                                                 \
-                                 : "memory"); /* inlined work may not be dropped as overwritten */ \
+            /* Inlined work may not be dropped because a later round overwrites it. */             \
+            __asm__ volatile("" : : : "memory");                                                   \
             left -= run;                                                                           \
             at = at + run == l.size ? 0 : at + run;                                                \
         }                                                                                          \
     }
 
-/* A dependent chain between the first two outputs, in both operand orders since the order alone
- * moves some code by a quarter. The start and the count are even. */
+/* This loop runs a dependent chain between the first two outputs, in both operand orders since the
+ * order alone moves some code by a quarter. The start and the count are even. */
 #define LATENCY(name, second)                                                                      \
     LOOP name##_latency(const loop *given) {                                                       \
         const loop l = *given;                                                                     \
@@ -110,52 +110,54 @@ UNCHAINED(pmul)
 UNCHAINED(pmul_base)
 #endif
 
-#define CALLS(name) name##_once, name##_throughput
+#define LOOPS(op) .once = op##_once, .throughput = op##_throughput
+#define CALLS(op) .symbol = "bench_" #op, .function = (any_function)bench_##op, LOOPS(op)
+#define HOOK(type, role, hook) .type.role = (hook), .type.role##_name = #hook
 
 const operation offered_operations[] = {
 #ifdef HAS_add
-    {"add", false, VALUE, VALUE, VALUE, CALLS(add), add_latency},
+    {"add", VALUE, VALUE, VALUE, CALLS(add), .latency = add_latency},
 #endif
 #ifdef HAS_sub
-    {"sub", false, VALUE, VALUE, VALUE, CALLS(sub), sub_latency},
+    {"sub", VALUE, VALUE, VALUE, CALLS(sub), .latency = sub_latency},
 #endif
 #ifdef HAS_mul
-    {"mul", false, VALUE, VALUE, VALUE, CALLS(mul), mul_latency},
+    {"mul", VALUE, VALUE, VALUE, CALLS(mul), .latency = mul_latency},
 #endif
 #ifdef HAS_sqr
-    {"sqr", false, VALUE, VALUE, NOTHING, CALLS(sqr), sqr_latency},
+    {"sqr", VALUE, VALUE, NOTHING, CALLS(sqr), .latency = sqr_latency},
 #endif
 #ifdef HAS_inv
-    {"inv", false, VALUE, VALUE, NOTHING, CALLS(inv), NULL},
+    {"inv", VALUE, VALUE, NOTHING, CALLS(inv)},
 #endif
 #ifdef HAS_div
-    {"div", false, VALUE, VALUE, VALUE, CALLS(div), NULL},
+    {"div", VALUE, VALUE, VALUE, CALLS(div)},
 #endif
 #ifdef HAS_sqrt
-    {"sqrt", false, VALUE, VALUE, NOTHING, CALLS(sqrt), NULL},
+    {"sqrt", VALUE, VALUE, NOTHING, CALLS(sqrt)},
 #endif
 #ifdef HAS_imul
-    {"imul", false, WIDE, VALUE, VALUE, CALLS(imul), NULL},
+    {"imul", WIDE, VALUE, VALUE, CALLS(imul)},
 #endif
 #ifdef HAS_reduce
-    {"reduce", false, VALUE, WIDE, NOTHING, CALLS(reduce), NULL},
+    {"reduce", VALUE, WIDE, NOTHING, CALLS(reduce)},
 #endif
 #ifdef HAS_dot
-    {"dot", false, VALUE, VALUE, VALUE, CALLS(dot), NULL},
+    {"dot", VALUE, VALUE, VALUE, .on_arrays = true, CALLS(dot)},
 #endif
 #ifdef HAS_padd
-    {"padd", true, VALUE, VALUE, VALUE, CALLS(padd), padd_latency},
+    {"padd", VALUE, VALUE, VALUE, .on_points = true, CALLS(padd), .latency = padd_latency},
 #endif
 #ifdef HAS_pdbl
-    {"pdbl", true, VALUE, VALUE, NOTHING, CALLS(pdbl), pdbl_latency},
+    {"pdbl", VALUE, VALUE, NOTHING, .on_points = true, CALLS(pdbl), .latency = pdbl_latency},
 #endif
 #ifdef HAS_pmul
-    {"pmul", true, VALUE, VALUE, SCALAR, CALLS(pmul), NULL},
+    {"pmul", VALUE, VALUE, SCALAR, .on_points = true, CALLS(pmul)},
 #endif
 #ifdef HAS_pmul_base
-    {"pmul-base", true, VALUE, NOTHING, SCALAR, CALLS(pmul_base), NULL},
+    {"pmul-base", VALUE, NOTHING, SCALAR, .on_points = true, CALLS(pmul_base)},
 #endif
-    {"floor", false, VALUE, VALUE, VALUE, CALLS(floor), NULL},
+    {"floor", VALUE, VALUE, VALUE, LOOPS(floor)},
     {0},
 };
 
@@ -173,33 +175,30 @@ const hooks offered_hooks = {
     .element.size = &bench_element_size,
 #endif
 #ifdef HAS_construct
-    .element.construct = bench_construct,
+    HOOK(element, construct, bench_construct),
 #endif
 #ifdef HAS_decode
-    .element.decode = bench_decode,
+    HOOK(element, decode, bench_decode),
 #endif
 #ifdef HAS_encode
-    .element.encode = bench_encode,
+    HOOK(element, encode, bench_encode),
 #endif
 #ifdef HAS_wide_size
     .wide.size = &bench_wide_size,
 #endif
 #ifdef HAS_wide_construct
-    .wide.construct = bench_wide_construct,
+    HOOK(wide, construct, bench_wide_construct),
 #endif
 #ifdef HAS_point_size
     .point.size = &bench_point_size,
 #endif
 #ifdef HAS_point_construct
-    .point.construct = bench_point_construct,
+    HOOK(point, construct, bench_point_construct),
 #endif
 #ifdef HAS_point_decode
-    .point.decode = bench_point_decode,
+    HOOK(point, decode, bench_point_decode),
 #endif
 #ifdef HAS_point_encode
-    .point.encode = bench_point_encode,
-#endif
-#ifdef HAS_dot
-    .dot = bench_dot,
+    HOOK(point, encode, bench_point_encode),
 #endif
 };
