@@ -12,7 +12,7 @@ from fieldbench.catalog.subjects import Subject
 from fieldbench.catalog.vectors import Vectors, read_vectors
 from fieldbench.errors import InputError
 from fieldbench.options import Options
-from fieldbench.oracle.batch import Batch
+from fieldbench.oracle.case_set import CaseSet
 
 _USUAL_OPS = ("mul", "sqr", "inv", "pmul")
 
@@ -22,7 +22,7 @@ class Task:
     subject: Subject
     ops: tuple[Op, ...]
     only_offered: bool  # whether an operation that is not offered goes without a row
-    vectors: dict[str, list[Batch]] = field(default_factory=dict)
+    vectors: dict[str, list[CaseSet]] = field(default_factory=dict)
 
 
 def named_subjects(catalog: Catalog) -> list[Subject]:

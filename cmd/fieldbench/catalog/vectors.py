@@ -1,4 +1,4 @@
-"""Files of known answers, as batches for the check."""
+"""Files of known answers, as case_sets for the check."""
 
 import re
 import zlib
@@ -19,10 +19,10 @@ from fieldbench.catalog.ops import op_named
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
 from fieldbench.files import read_table
-from fieldbench.oracle.batch import Batch, single
-from fieldbench.oracle.curve_cases import PointCase, point_batches
+from fieldbench.oracle.case_set import CaseSet, single
+from fieldbench.oracle.curve_cases import PointCase, point_case_sets
 from fieldbench.oracle.curves import INFINITY, Point
-from fieldbench.oracle.field_cases import field_batch
+from fieldbench.oracle.field_cases import field_case_set
 
 FIELD_HEADER = ("field", "op", "a", "b", "result")
 CURVE_HEADER = ("curve", "k", "px", "py", "qx", "qy")
@@ -38,9 +38,9 @@ _OPERANDS = {
     "sqrt": "a",
 }
 
-Vectors = dict[Subject, dict[str, list[Batch]]]  # by operation
+Vectors = dict[Subject, dict[str, list[CaseSet]]]  # by operation
 Cells = dict[str, str]
-Reader = Callable[[Cells, Catalog], Iterator[tuple[Subject, str, Batch]]]
+Reader = Callable[[Cells, Catalog], Iterator[tuple[Subject, str, CaseSet]]]
 
 
 def read_vectors(files: tuple[Path, ...], catalog: Catalog) -> Vectors:
@@ -57,9 +57,9 @@ def read_vectors(files: tuple[Path, ...], catalog: Catalog) -> Vectors:
         for line, cells in table.records:
             origin = f"{path}, line {line}"
             try:
-                for subject, op, batch in readers[table.header](cells, catalog):
-                    origins = [origin] * len(batch.operands)
-                    vectors[subject][op].append(msgspec.structs.replace(batch, origins=origins))
+                for subject, op, case_set in readers[table.header](cells, catalog):
+                    origins = [origin] * len(case_set.operands)
+                    vectors[subject][op].append(msgspec.structs.replace(case_set, origins=origins))
             except InputError as error:
                 raise InputError(f"{origin}: {error}") from None
     return {subject: dict(by_op) for subject, by_op in vectors.items()}
@@ -90,7 +90,7 @@ def _element(cells: Cells, column: str, field: Field) -> int:
     return value
 
 
-def _field_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, Batch]]:
+def _field_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
     field, op = catalog.field(cells["field"]), op_named(cells["op"]).name
     if op not in _OPERANDS:
         raise InputError(f"a vector's operation is one of {', '.join(_OPERANDS)}, not {op}.")
@@ -98,10 +98,10 @@ def _field_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
     if op in ("inv", "div") and operands[-1] == 0:
         raise InputError("zero has no inverse.")
     case = (*operands, _element(cells, "result", field))
-    yield Subject(field), op, field_batch(field.oracle, single(op, len(operands)), [case])
+    yield Subject(field), op, field_case_set(field.oracle, single(op, len(operands)), [case])
 
 
-def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, Batch]]:
+def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
     curve = catalog.curve(cells["curve"])
     if isinstance(curve, jacobians.Jacobian):
         columns = ",".join(JACOBIAN_HEADER)
@@ -127,8 +127,8 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
         trials["pmul-base"] = replace(case, points=())
     needs = frozenset({"x_only"} if on_twist else ())
     for op, trial in trials.items():
-        for batch in point_batches(subgroup, single(op, 1), [trial]):
-            changed = msgspec.structs.replace(batch, only_x=only_x, needs=needs)
+        for case_set in point_case_sets(subgroup, single(op, 1), [trial]):
+            changed = msgspec.structs.replace(case_set, only_x=only_x, needs=needs)
             yield Subject(curve.field, curve), op, changed
 
 
@@ -153,7 +153,7 @@ def _decimal(text: str, column: str) -> int:
     return int(digits, 16 if "x" in digits else 10)
 
 
-def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, Batch]]:
+def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
     """The order is the claim under test, so the oracle is not told it."""
     genus, p, order = (_decimal(cells[column], column) for column in ("genus", "p", "order"))
     field = catalog.field(str(p))
@@ -171,8 +171,8 @@ def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, 
     cases = [
         PointCase((curve.oracle.random_point(rng),), order, INFINITY) for _ in range(_DIVISORS)
     ]
-    for batch in point_batches(curve.oracle, single("pmul", 1), cases):
-        yield Subject(curve.field, curve), "pmul", batch
+    for case_set in point_case_sets(curve.oracle, single("pmul", 1), cases):
+        yield Subject(curve.field, curve), "pmul", case_set
 
 
 def _named_twin(curve: jacobians.Jacobian, catalog: Catalog) -> jacobians.Jacobian | None:

@@ -2,7 +2,7 @@
 
 from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.subjects import Subject
-from fieldbench.oracle.batch import Batch, Step
+from fieldbench.oracle.case_set import Assignment, CaseSet, Chain
 
 Lines = list[tuple[str, str]]
 
@@ -24,16 +24,16 @@ def show(subject: Subject, encoded: bytes) -> str:
     return shown if encoded[0] == 1 else f"{shown} with first byte {encoded[0]}"
 
 
-def operand_lines(subject: Subject, batch: Batch, case: int) -> Lines:
-    operands, size = batch.operands[case], subject.value_size
-    names = _operand_names(subject, batch)
+def operand_lines(subject: Subject, case_set: CaseSet, case: int) -> Lines:
+    operands, size = case_set.operands[case], subject.value_size
+    names = _operand_names(subject, case_set)
     lines = [(name, show(subject, operands[i * size :][:size])) for i, name in enumerate(names)]
-    if batch.scalar:
-        lines.append(("k", f"0x{operands[batch.values * size :].hex()}"))
-    if len(batch.program) > 1 or batch.needs & {"aliasing"}:
-        lines.append(("steps", _spell(batch.program, names)))
-    if batch.origins:
-        lines.append(("from", batch.origins[case]))
+    if case_set.scalar:
+        lines.append(("k", f"0x{operands[case_set.values * size :].hex()}"))
+    if len(case_set.chain) > 1 or case_set.needs & {"aliasing"}:
+        lines.append(("steps", _spell(case_set.chain, names)))
+    if case_set.origins:
+        lines.append(("from", case_set.origins[case]))
     return lines
 
 
@@ -52,18 +52,18 @@ def _difference(subject: Subject, expected: bytes, got: bytes) -> str:
     return f"differs in {len(words)} words, from word {words[0]} up" if words else ""
 
 
-def _operand_names(subject: Subject, batch: Batch) -> list[str]:
-    if batch.program[0].op == "dot":
-        return [f"{side}[{i}]" for side in "ab" for i in range(batch.values // 2)]
-    return list("PQ" if subject.curve else "abcd")[: batch.values]
+def _operand_names(subject: Subject, case_set: CaseSet) -> list[str]:
+    if case_set.chain[0].op == "dot":
+        return [f"{side}[{i}]" for side in "ab" for i in range(case_set.values // 2)]
+    return list("PQ" if subject.curve else "abcd")[: case_set.values]
 
 
-def _spell(program: tuple[Step, ...], operands: list[str]) -> str:
+def _spell(chain: Chain, operands: list[str]) -> str:
     def name(register: int) -> str:
         return operands[register] if register < len(operands) else f"t{register - len(operands)}"
 
-    def call(step: Step) -> str:
+    def call(step: Assignment) -> str:
         arguments = (step.a,) if step.op in _ONE_OPERAND else (step.a, step.b)
         return f"{name(step.result)} = {step.op}({', '.join(map(name, arguments))})"
 
-    return "; ".join(map(call, program))
+    return "; ".join(map(call, chain))

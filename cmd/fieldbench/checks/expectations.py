@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.subjects import Subject
-from fieldbench.oracle.batch import Batch
+from fieldbench.oracle.case_set import CaseSet
 from fieldbench.oracle.chains import CHAINED, Chains
 from fieldbench.oracle.curve_cases import CurveCases
 from fieldbench.oracle.field_cases import FieldCases
@@ -37,15 +37,15 @@ class Expectations:
         rng = Random(f"{self.seed} {purpose}")
         return cache.remembered("cases", cache.digest(self.key, purpose), shape, lambda: make(rng))
 
-    def batches(self, op: str) -> list[Batch]:
-        return self.remembered(op, list[Batch], lambda rng: self._batches(op, rng))
+    def case_sets(self, op: str) -> list[CaseSet]:
+        return self.remembered(op, list[CaseSet], lambda rng: self._case_sets(op, rng))
 
-    def _batches(self, op: str, rng: Random) -> list[Batch]:
+    def _case_sets(self, op: str, rng: Random) -> list[CaseSet]:
         if curve := self.subject.curve:
             cases = JacobianCases if isinstance(curve, Jacobian) else CurveCases
-            return cases(curve.oracle, rng, self.effort).batches(op)
+            return cases(curve.oracle, rng, self.effort).case_sets(op)
         field = self.subject.field.oracle
-        batches = FieldCases(field, rng, self.effort).batches(op)
+        case_sets = FieldCases(field, rng, self.effort).case_sets(op)
         if op in (*CHAINED, "inv"):
-            batches += Chains(field, rng, self.effort).batches(op)
-        return batches
+            case_sets += Chains(field, rng, self.effort).case_sets(op)
+        return case_sets

@@ -8,7 +8,7 @@ from fieldbench.oracle.field import FiniteField
 
 
 def _multiples(a: int, width: int) -> list[int]:
-    """a times every polynomial of fewer than `width` bits."""
+    """Returns a times every polynomial of fewer than `width` bits."""
     table = [0]
     for bit in range(width):
         table += [entry ^ a << bit for entry in table]
@@ -23,6 +23,15 @@ def carryless_product(a: int, b: int) -> int:
     return product
 
 
+def carryless_quotient(a: int, b: int) -> int:
+    """Returns the quotient of two polynomials, without the remainder."""
+    quotient, length = 0, b.bit_length()
+    while (gap := a.bit_length() - length) >= 0:
+        a ^= b << gap
+        quotient |= 1 << gap
+    return quotient
+
+
 def _gcd(a: int, b: int) -> int:
     while b:
         while (gap := a.bit_length() - b.bit_length()) >= 0:
@@ -32,7 +41,7 @@ def _gcd(a: int, b: int) -> int:
 
 
 def exponents(polynomial: int) -> list[int]:
-    """Highest first."""
+    """Returns the exponents of the terms, highest first."""
     return [i for i in reversed(range(polynomial.bit_length())) if polynomial >> i & 1]
 
 
@@ -124,7 +133,7 @@ class BinaryField(FiniteField):
 
 
 def least_factor_degree(polynomial: int) -> int | None:
-    """The degree of the smallest factor, or None if the polynomial is irreducible."""
+    """Returns the degree of the smallest factor, or None if the polynomial is irreducible."""
     ring = BinaryField(polynomial)
     power = 2  # z^(2^d) - z is the product of the irreducibles whose degree divides d
     for degree in range(1, ring.degree // 2 + 1):
@@ -136,7 +145,7 @@ def least_factor_degree(polynomial: int) -> int | None:
 
 @cache
 def conventional_polynomial(m: int) -> int:
-    """The irreducible trinomial with the lowest middle term, or else such a pentanomial."""
+    """Returns the irreducible trinomial with the lowest middle term, or else such a pentanomial."""
     # No trinomial of a degree divisible by 8 is irreducible (Swan).
     trinomials = (1 << k for k in range(1, m // 2 + 1) if m % 8)
     pentanomials = (

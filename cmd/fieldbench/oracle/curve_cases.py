@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, islice, pairwise, product
 from random import Random
 
-from fieldbench.oracle.batch import Batch, Step, single, trace
+from fieldbench.oracle.case_set import Assignment, CaseSet, Chain, single, trace
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.patterns import patterns_for
 from fieldbench.oracle.subgroup import Subgroup
@@ -24,7 +24,7 @@ class PointCase:
     origin: str = ""
 
 
-def _limits(curve: Subgroup, program: tuple[Step, ...], case: PointCase) -> frozenset[str]:
+def _limits(curve: Subgroup, chain: Chain, case: PointCase) -> frozenset[str]:
     """The declared limits that the case lies outside."""
     registers = dict(enumerate(case.points))
     outside = {"finite_points": INFINITY in (*case.points, case.result)}
@@ -32,9 +32,9 @@ def _limits(curve: Subgroup, program: tuple[Step, ...], case: PointCase) -> froz
         outside["clamped_scalars"] = not curve.is_clamped(case.scalar)
         outside["scalar_below_order"] = not 0 < case.scalar < curve.order
     else:
-        results = trace(program, case.points, curve.group.step)
+        results = trace(chain, case.points, curve.group.step)
         outside["finite_points"] |= INFINITY in results
-        for step, result in zip(program, results, strict=True):
+        for step, result in zip(chain, results, strict=True):
             p, q = registers[step.a], registers[step.b]
             if step.op == "padd" and (not p or not q or q in (p, curve.group.neg(p))):
                 outside["incomplete_addition"] = True
@@ -42,16 +42,14 @@ def _limits(curve: Subgroup, program: tuple[Step, ...], case: PointCase) -> froz
     return case.beyond | {limit for limit, holds in outside.items() if holds}
 
 
-def point_batches(
-    curve: Subgroup, program: tuple[Step, ...], cases: Iterable[PointCase]
-) -> Iterator[Batch]:
-    """One batch for each set of limits."""
+def point_case_sets(curve: Subgroup, chain: Chain, cases: Iterable[PointCase]) -> Iterator[CaseSet]:
+    """One case_set for each set of limits."""
     by_limits = defaultdict(list)
     for case in cases:
-        by_limits[_limits(curve, program, case)].append(case)
+        by_limits[_limits(curve, chain, case)].append(case)
     for limits, chosen in by_limits.items():
-        yield Batch(
-            program=program,
+        yield CaseSet(
+            chain=chain,
             values=len(chosen[0].points),
             scalar=chosen[0].scalar is not None,
             operands=[_operands(curve, case) for case in chosen],
@@ -73,11 +71,11 @@ class CurveCases:
         self.share = min(1, effort * min(1, (600 / self.group.field.bits) ** 3))
         self._outside = frozenset({"subgroup_only"} if curve.cofactor > 1 else ())
 
-    def batches(self, op: str) -> list[Batch]:
+    def case_sets(self, op: str) -> list[CaseSet]:
         if op in ("padd", "pdbl"):
-            return [b for pair in self._sums(op) for b in point_batches(self.curve, *pair)]
+            return [b for pair in self._sums(op) for b in point_case_sets(self.curve, *pair)]
         fixed = op == "pmul-base"
-        return list(point_batches(self.curve, single(op, 1), self._products(fixed)))
+        return list(point_case_sets(self.curve, single(op, 1), self._products(fixed)))
 
     def _count(self, full: int) -> int:
         return max(2, round(full * self.share))
@@ -90,14 +88,14 @@ class CurveCases:
     def _strangers(self) -> list[Point]:
         """Points with hard abscissas, anywhere on the curve, and points of small order."""
         patterns = patterns_for(self.group.field, self.rng)
-        abscissas = [0, 1, *(patterns.draw(patterns.style()) for _ in range(self._count(12)))]
+        abscissas = [0, 1, *patterns.mixed(self._count(12))]
         points = [p for x in abscissas if (p := self.group.lift(x, self.rng))]
         if self.curve.cofactor > 1 and points:
             torsion = self.group.multiple(self.curve.order, points[-1])
             points += filter(None, (torsion, self.group.double(torsion)))
         return points
 
-    def _sums(self, op: str) -> Iterator[tuple[tuple[Step, ...], list[PointCase]]]:
+    def _sums(self, op: str) -> Iterator[tuple[Chain, list[PointCase]]]:
         group, nothing = self.group, frozenset[str]()
         points = list(islice(self.curve.random_points(self.rng), self._count(256)))
         pairs = [(p, q, nothing) for p, q in pairwise(points)]
@@ -105,16 +103,16 @@ class CurveCases:
             near = [INFINITY, p, group.neg(p), group.double(p), points[1]]
             pairs += [(a, b, beyond) for a, b in product(near, repeat=2)]
 
-        def cases(program: tuple[Step, ...], limit: int) -> list[PointCase]:
+        def cases(chain: Chain, limit: int) -> list[PointCase]:
             chosen = pairs[:limit] + pairs[len(points) - 1 :][:limit]
             return [
-                PointCase((p, q), None, trace(program, (p, q), group.step)[-1], beyond)
+                PointCase((p, q), None, trace(chain, (p, q), group.step)[-1], beyond)
                 for p, q, beyond in chosen
             ]
 
         yield single(op, 2), cases(single(op, 2), len(pairs))
-        for program in _PROJECTIVE[op]:
-            yield program, cases(program, max(25, self._count(50)))
+        for chain in _PROJECTIVE[op]:
+            yield chain, cases(chain, max(25, self._count(50)))
 
     def _products(self, fixed: bool) -> Iterator[PointCase]:
         curve = self.curve
@@ -177,29 +175,29 @@ class CurveCases:
                 yield PointCase((p,), k, self.group.multiple(k, p), self._outside)
 
 
-def _program(*steps: tuple[str, int, int]) -> tuple[Step, ...]:
+def _chain(*steps: tuple[str, int, int]) -> Chain:
     """On the operands P and Q, in registers 0 and 1; the results fill the next ones."""
-    return tuple(Step(op, 2 + i, a, b) for i, (op, a, b) in enumerate(steps))
+    return tuple(Assignment(op, 2 + i, a, b) for i, (op, a, b) in enumerate(steps))
 
 
 # Results feed further steps, so that operands are not affine, and equal ones have different Z.
 _PROJECTIVE = {
     "padd": [
-        _program(("padd", 0, 1), ("padd", 2, 1)),
-        _program(("padd", 0, 1), ("padd", 0, 2)),
-        _program(("padd", 0, 1), ("padd", 2, 1), ("padd", 2, 3)),
-        _program(("padd", 0, 1), ("padd", 1, 0), ("padd", 2, 3)),
-        _program(("pdbl", 0, 0), ("padd", 2, 1)),
-        _program(("pdbl", 0, 0), ("padd", 1, 2)),
-        _program(("pdbl", 0, 0), ("pdbl", 1, 1), ("padd", 2, 3)),
+        _chain(("padd", 0, 1), ("padd", 2, 1)),
+        _chain(("padd", 0, 1), ("padd", 0, 2)),
+        _chain(("padd", 0, 1), ("padd", 2, 1), ("padd", 2, 3)),
+        _chain(("padd", 0, 1), ("padd", 1, 0), ("padd", 2, 3)),
+        _chain(("pdbl", 0, 0), ("padd", 2, 1)),
+        _chain(("pdbl", 0, 0), ("padd", 1, 2)),
+        _chain(("pdbl", 0, 0), ("pdbl", 1, 1), ("padd", 2, 3)),
         # 2P + 2Q and 2(P + Q), by different routes
-        _program(
+        _chain(
             ("pdbl", 0, 0), ("pdbl", 1, 1), ("padd", 2, 3), ("padd", 0, 1), ("pdbl", 5, 5),
             ("padd", 4, 6),
         ),
     ],
     "pdbl": [
-        _program(("pdbl", 0, 0), ("pdbl", 2, 2), ("pdbl", 3, 3)),
-        _program(("padd", 0, 1), ("pdbl", 2, 2)),
+        _chain(("pdbl", 0, 0), ("pdbl", 2, 2), ("pdbl", 3, 3)),
+        _chain(("padd", 0, 1), ("pdbl", 2, 2)),
     ],
 }  # fmt: skip

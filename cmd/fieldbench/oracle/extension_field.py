@@ -9,7 +9,7 @@ from fieldbench.oracle.primes import prime_factors
 
 
 def binomial_factor_degree(p: int, degree: int, constant: int) -> int | None:
-    """The degree of some proper factor of z^degree - constant, or None if it is irreducible.
+    """Returns the degree of some proper factor of z^degree - constant, or None if there is none.
 
     It is reducible just when the constant is an r-th power for a prime r that divides the degree,
     or when 4 divides the degree and the constant is -4 times a fourth power (Capelli).
@@ -33,7 +33,7 @@ class ExtensionField(FiniteField):
         self.cost = 3 + 1.5 * degree + degree**2 / 25
 
     def coefficients(self, a: int) -> list[int]:
-        """Lowest first."""
+        """Returns the coefficients, lowest first."""
         mask = (1 << self._width) - 1
         return [a >> shift & mask for shift in range(0, 8 * self.size, self._width)]
 
@@ -54,7 +54,7 @@ class ExtensionField(FiniteField):
         )
 
     def _frobenius(self, a: int) -> int:
-        """a^p. As z^m is a constant and m is prime to p, it permutes and scales terms."""
+        """Returns a^p. As z^m is a constant and m is prime to p, that permutes and scales terms."""
         image = [0] * self.degree
         for i, c in enumerate(self.coefficients(a)):
             wraps, position = divmod(i * self.p, self.degree)
@@ -62,7 +62,7 @@ class ExtensionField(FiniteField):
         return self.element(image)
 
     def inv(self, a: int) -> int:
-        """The product of a's other conjugates, over its norm."""
+        """Returns the product of a's other conjugates, over its norm."""
         others, conjugate = 1, a
         for _ in range(self.degree - 1):
             conjugate = self._frobenius(conjugate)
@@ -77,7 +77,7 @@ class ExtensionField(FiniteField):
         return a
 
     def sqrt(self, a: int) -> int | None:
-        """Tonelli and Shanks's method, keeping root^2 = a error."""
+        """Returns a root by Tonelli and Shanks's method, which keeps root^2 = a error."""
         twos = ((self.order - 1) & (1 - self.order)).bit_length() - 1
         odd = (self.order - 1) >> twos
         half = self.power(a, odd // 2)

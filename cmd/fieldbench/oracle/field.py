@@ -28,7 +28,7 @@ class FiniteField(ABC):
 
     @abstractmethod
     def sqrt(self, a: int) -> int | None:
-        """One root, or None if a is no square."""
+        """Returns one root, or None if a is no square."""
 
     @abstractmethod
     def contains(self, a: int) -> bool: ...
@@ -39,6 +39,11 @@ class FiniteField(ABC):
     @property
     def bits(self) -> int:
         return (self.order - 1).bit_length()
+
+    @property
+    def root_cost(self) -> float:
+        """Rough microseconds per square root here."""
+        return self.cost * (2 if self.characteristic == 2 else self.bits)
 
     def neg(self, a: int) -> int:
         return self.sub(0, a)
@@ -61,7 +66,7 @@ class FiniteField(ABC):
         return a
 
     def inverses(self, values: Sequence[int]) -> list[int]:
-        """Of non-zero values, at three products each (Montgomery's trick)."""
+        """Returns the inverses of non-zero values, at three products each (Montgomery's trick)."""
         prefixes = list(accumulate(values, self.mul, initial=1))
         running = self.inv(prefixes.pop())
         result = []
@@ -71,7 +76,7 @@ class FiniteField(ABC):
         return result[::-1]
 
     def step(self, op: str) -> Callable[[int, int], int]:
-        """An operation by its name, as a function of two operands; it may ignore the second."""
+        """Returns the named operation as a function of two operands; it may ignore the second."""
         steps: dict[str, Callable[[int, int], int]] = {
             "add": self.add,
             "sub": self.sub,

@@ -1,166 +1,229 @@
 """The cases that each field operation is checked on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import product
+from itertools import cycle, product, repeat
 from random import Random
 
 from msgspec.structs import replace
 
-from fieldbench.oracle.batch import Batch, Step, single
+from fieldbench.oracle.budget import affordable
+from fieldbench.oracle.case_set import Assignment, CaseSet, Chain, single
 from fieldbench.oracle.field import FiniteField
-from fieldbench.oracle.patterns import patterns_for
+from fieldbench.oracle.landmarks import Landmarks, landmarks
+from fieldbench.oracle.patterns import USUAL, patterns_for
+from fieldbench.oracle.quotients import hard_factors, hard_roots
+from fieldbench.oracle.square_roots import roots_of_landmarks, roots_of_patterns
 
 Case = tuple[int, ...]  # the operands, then the result
 
 DOT_LENGTHS = (1, 2, 3, 4, 5, 8, 17, 64)
+_TIMED_DOT_LENGTH = 4
 
 
-def bounded(full: int, microseconds: float, effort: float) -> int:
-    """As many cases as are answered in about a second, and at most `full`."""
-    return max(4, round(min(full, max(16, 1e6 / microseconds)) * effort))
+def encoded(field: FiniteField, column: Iterable[int]) -> list[bytes]:
+    return list(map(int.to_bytes, column, repeat(field.size)))
 
 
-def field_batch(field: FiniteField, program: tuple[Step, ...], cases: Sequence[Case]) -> Batch:
-    encode, is_root = field.encode, bool(program) and program[-1].op == "sqrt"
-    return Batch(
-        program=program,
-        values=len(cases[0]) - 1,
-        operands=[b"".join(map(encode, case[:-1])) for case in cases],
-        expected=[encode(case[-1]) for case in cases],
-        alternatives=[encode(field.neg(case[-1])) for case in cases] if is_root else [],
+def joined(field: FiniteField, columns: Iterable[Iterable[int]]) -> list[bytes]:
+    """Returns the encoded operands of each case, given a column for each operand."""
+    parts = (map(int.to_bytes, column, repeat(field.size)) for column in columns)
+    return list(map(b"".join, zip(*parts, strict=True)))
+
+
+def field_case_set(field: FiniteField, chain: Chain, cases: Sequence[Case]) -> CaseSet:
+    *operands, results = ([case[i] for case in cases] for i in range(len(cases[0])))
+    is_root = bool(chain) and chain[-1].op == "sqrt"
+    return CaseSet(
+        chain=chain,
+        values=len(operands),
+        operands=joined(field, operands),
+        expected=encoded(field, results),
+        alternatives=encoded(field, map(field.neg, results)) if is_root else [],
     )
 
 
 class FieldCases:
-    """Edge values in all pairs; patterns as operands; patterns as results; random operands."""
+    """Makes the cases of single operations.
+
+    They are edge values in all pairs; landmarks and patterns, as operands and as results; operands
+    with a chosen quotient; and a few random ones.
+    """
 
     def __init__(self, field: FiniteField, rng: Random, effort: float) -> None:
         self.field, self.rng, self.effort = field, rng, effort
         self.patterns = patterns_for(field, rng)
-        self.many = bounded(40_960, field.cost, effort)
+        self._many = affordable(32_768, field.cost, effort)
+        self._quotient_count = affordable(16_384, 4 * field.cost, effort)
         # An implementation's inversion or root may cost the cube of the size.
-        self.few = bounded(8_192, 8 * field.cost + (field.bits / 90) ** 3, effort)
+        self._inversion_cost = 20 + 8 * field.cost + (field.bits / 90) ** 3
+        self._few = affordable(8_192, self._inversion_cost, effort)
 
-    def batches(self, op: str) -> list[Batch]:
+    def case_sets(self, op: str) -> list[CaseSet]:
         if op == "dot":
             return [self._dot(terms) for terms in DOT_LENGTHS]
-        makers: dict[str, Callable[[], Iterator[Case]]] = {
-            "add": lambda: self._binary(self.field.add, lambda a, c: self.field.sub(c, a)),
-            "sub": lambda: self._binary(self.field.sub, self.field.sub),
+        makers: dict[str, Callable[[], list[Case]]] = {
+            "add": lambda: self._binary(self.field.add, self._addends),
+            "sub": lambda: self._binary(self.field.sub, self._subtrahends),
             "mul": self._products,
             "imul": self._products,
             "sqr": self._squares,
             "inv": self._inverses,
             "div": self._quotients,
-            "sqrt": lambda: ((self.field.sqr(root), root) for root in self._units_and_roots()),
+            "sqrt": self._roots,
         }
-        cases = list(makers[op]())
+        cases = list(dict.fromkeys(makers[op]()))
         values = len(cases[0]) - 1
-        return [field_batch(self.field, single(op, values), cases), *self._declared(op, cases)]
+        return [field_case_set(self.field, single(op, values), cases), *self._declared(op, cases)]
 
-    def _declared(self, op: str, cases: list[Case]) -> Iterator[Batch]:
-        """What is tried only where a label invites it."""
+    def _declared(self, op: str, cases: list[Case]) -> Iterator[CaseSet]:
+        """Yields the cases that are tried only where a label invites it."""
         sample = self.rng.sample(cases, min(len(cases), 64))
         values = len(sample[0]) - 1
-        trials = [("aliasing", Step(op, result, 0, values - 1), sample) for result in range(values)]
+        trials = [("aliasing", Assignment(op, r, 0, values - 1), sample) for r in range(values)]
         if op in ("add", "sub", "mul"):
             same: list[Case] = [(a, self.field.step(op)(a, a)) for a, *_ in sample]
-            trials.append(("aliasing", Step(op, 0, 0, 0), same))
+            trials.append(("aliasing", Assignment(op, 0, 0, 0), same))
         if op == "inv":
-            trials.append(("inverts_zero", Step(op, 1, 0, 0), [(0, 0)]))
+            trials.append(("inverts_zero", Assignment(op, 1, 0, 0), [(0, 0)]))
         for label, step, chosen in trials:
-            yield replace(field_batch(self.field, (step,), chosen), needs=frozenset({label}))
+            yield replace(field_case_set(self.field, (step,), chosen), needs=frozenset({label}))
 
-    def _pattern(self) -> int:
-        return self.patterns.draw(self.patterns.style())
+    def _landmarks(self, microseconds: float = 0) -> list[Landmarks]:
+        """Returns those for an operation of this cost; by default, of a product's."""
+        cost = microseconds or 30 + 4 * self.field.cost
+        return list(landmarks(self.patterns, cost, self.effort))
 
-    def _pairs(self) -> Iterator[tuple[int, int]]:
-        field, patterns = self.field, self.patterns
-        yield from product(patterns.edges, repeat=2)
-        for _ in range(self.many * 9 // 16):
-            style = patterns.style()
-            yield patterns.draw(style), patterns.draw(style)
-        for _ in range(self.many // 16):
-            yield field.random(self.rng), field.random(self.rng)
+    def _elements(self, places: Iterable[Landmarks]) -> list[int]:
+        return list(dict.fromkeys(x for place in places for x in place.elements(self.patterns)))
 
-    def _binary(
-        self, op: Callable[[int, int], int], solve: Callable[[int, int], int]
-    ) -> Iterator[Case]:
-        """`solve(a, c)` is the second operand that gives the result c."""
-        yield from ((a, b, op(a, b)) for a, b in self._pairs())
-        for _ in range(self.many * 6 // 16):
-            a, c = self.rng.choice(self._firsts), self._pattern()
-            yield a, solve(a, c), c
+    def _random(self, count: int) -> list[int]:
+        return [self.field.random_unit(self.rng) for _ in range(count)]
 
     @cached_property
     def _firsts(self) -> list[int]:
         """First operands for chosen results: mostly random, so that the product is a full one."""
-        count = max(4, self.many // 40)
-        units = [self.field.random_unit(self.rng) for _ in range(count)]
-        return units + [self._pattern() or 1 for _ in range(count // 4)]
-
-    def _products(self) -> Iterator[Case]:
-        inverse = dict(self._first_pairs)
-        return self._binary(self.field.mul, lambda a, c: self.field.mul(c, inverse[a]))
-
-    def _sparse(self, count: int) -> list[int]:
-        sparse = self.patterns.sparse
-        return sparse if len(sparse) <= count else self.rng.sample(sparse, count)
-
-    def _roots_of_patterns(self, count: int) -> list[int]:
-        roots = (self.field.sqrt(self._pattern()) for _ in range(count))
-        return [root for root in roots if root is not None]
-
-    def _singles(self, count: int) -> list[int]:
-        return [
-            *self.patterns.edges,
-            *self._sparse(count),
-            *(self._pattern() for _ in range(count * 7 // 8)),
-            *(self.field.random(self.rng) for _ in range(count // 8)),
-        ]
-
-    def _root_count(self, full: int) -> int:
-        binary = self.field.characteristic == 2  # where a root costs one product
-        microseconds = self.field.cost * (2 if binary else self.field.bits)
-        return min(bounded(full, microseconds, self.effort), int(2e6 / microseconds))
-
-    def _squares(self) -> Iterator[Case]:
-        operands = self._singles(self.many) + self._roots_of_patterns(self._root_count(8_192))
-        return ((a, self.field.sqr(a)) for a in operands)
-
-    def _units_and_roots(self) -> list[int]:
-        return self._singles(self.few // 8) + self._roots_of_patterns(self._root_count(512))
-
-    def _inverses(self) -> Iterator[Case]:
-        units = [a for a in self._singles(self.few) if a]
-        pairs = list(zip(units, self.field.inverses(units), strict=True))
-        yield from pairs
-        yield from ((inverse, a) for a, inverse in pairs[::3])
-
-    def _quotients(self) -> Iterator[Case]:
-        for b in filter(None, self._singles(self.few // 2)):
-            c = self._pattern()
-            yield self.field.mul(b, c), b, c
-        units = [b for b in self.patterns.edges if b][:: 1 if self.few > 256 else 5]
-        for b, inverse in zip(units, self.field.inverses(units), strict=True):
-            yield from ((a, b, self.field.mul(a, inverse)) for a in (0, *units))
-
-    def _dot(self, terms: int) -> Batch:
-        field, cases = self.field, []
-        # Equal terms next to the modulus make the largest sums.
-        vectors = [[edge] * (2 * terms) for edge in self.patterns.edges]
-        for _ in range(max(2, self.many // (8 * terms))):
-            style = self.patterns.style()
-            vectors.append([self.patterns.draw(style) for _ in range(2 * terms)])
-        for number, vector in enumerate(vectors):
-            others = reduce(field.add, map(field.mul, vector[1:terms], vector[terms + 1 :]), 0)
-            if number % 3 == 2 and number > len(self.patterns.edges):  # choose the result
-                vector[0], inverse = self.rng.choice(self._first_pairs)
-                vector[terms] = field.mul(field.sub(vector[terms], others), inverse)
-            cases.append((*vector, field.add(others, field.mul(vector[0], vector[terms]))))
-        return field_batch(field, (Step("dot", 2 * terms, 0, terms),), cases)
+        count = max(4, self._many // 32)
+        firsts = self._random(count) + [x or 1 for x in self.patterns.mixed(count // 8)]
+        self.rng.shuffle(firsts)
+        return firsts
 
     @cached_property
     def _first_pairs(self) -> list[tuple[int, int]]:
         return list(zip(self._firsts, self.field.inverses(self._firsts), strict=True))
+
+    def _addends(self, results: list[int]) -> list[Case]:
+        sub = self.field.sub
+        return [(a, sub(c, a), c) for a, c in zip(cycle(self._firsts), results)]
+
+    def _subtrahends(self, results: list[int]) -> list[Case]:
+        sub = self.field.sub
+        return [(a, sub(a, c), c) for a, c in zip(cycle(self._firsts), results)]
+
+    def _factors(self, results: list[int]) -> list[Case]:
+        mul = self.field.mul
+        return [
+            (a, mul(inverse, c), c) for (a, inverse), c in zip(cycle(self._first_pairs), results)
+        ]
+
+    def _binary(
+        self, op: Callable[[int, int], int], giving: Callable[[list[int]], list[Case]]
+    ) -> list[Case]:
+        """Returns the cases of an operation, where `giving` makes cases with chosen results."""
+        patterns, many = self.patterns, self._many
+        pairs = [*product(patterns.edges, repeat=2), *patterns.tuples(many * 11 // 16, 2)]
+        pairs += zip(self._random(many // 32), self._random(many // 32), strict=True)
+        results = patterns.mixed(many * 6 // 16) + patterns.after_last_fold(many // 16)
+        for place in self._landmarks():
+            elements = place.elements(patterns)
+            results += elements
+            if place.likelihood == USUAL:
+                pairs += zip(elements, cycle(self._firsts))
+                pairs += zip(cycle(self._firsts), elements)
+                # Whether a result takes the last fold depends on the operands too.
+                results += elements[: len(place.powers)]
+            else:
+                middle = len(elements) // 2
+                pairs += zip(elements[: middle + 1], elements[: middle - 1 : -1], strict=False)
+        return [(a, b, op(a, b)) for a, b in pairs] + giving(results)
+
+    def _products(self) -> list[Case]:
+        mul = self.field.mul
+        cases = self._binary(mul, self._factors)
+        cases += [(a, b, mul(a, b)) for a, b in hard_factors(self.patterns, self._quotient_count)]
+        return cases
+
+    def _singles(self, count: int) -> list[int]:
+        return [*self.patterns.edges, *self.patterns.mixed(count), *self._random(count // 16)]
+
+    def _squares(self) -> list[Case]:
+        patterns, places, sqr = self.patterns, self._landmarks(), self.field.sqr
+        operands = self._singles(self._many) + self._elements(places)
+        operands += roots_of_landmarks(patterns, places, self.effort)
+        operands += roots_of_patterns(patterns, 4_096, self.effort)
+        operands += hard_roots(patterns, self._quotient_count)
+        return [(a, sqr(a)) for a in operands]
+
+    def _roots(self) -> list[Case]:
+        patterns, places = self.patterns, self._landmarks(24 * self._inversion_cost)
+        roots = self._singles(self._few // 8) + self._elements(self._landmarks_as_results(200))
+        roots += roots_of_landmarks(patterns, places, self.effort)
+        roots += roots_of_patterns(patterns, 512, self.effort)
+        return [(self.field.sqr(root), root) for root in roots]
+
+    def _landmarks_as_results(self, thinning: int) -> list[Landmarks]:
+        """Returns fewer, for a slow operation that ends with a product, which has them all."""
+        return self._landmarks(thinning * self._inversion_cost)
+
+    def _with_inverses(self, values: list[int]) -> list[Case]:
+        units = [a for a in values if a]
+        return list(zip(units, self.field.inverses(units), strict=True))
+
+    def _inverses(self) -> list[Case]:
+        drawn = self._with_inverses(self._singles(self._few))
+        operands = self._with_inverses(self._elements(self._landmarks(self._inversion_cost)))
+        results = self._with_inverses(self._elements(self._landmarks_as_results(24)))
+        return drawn + operands + [(inverse, a) for a, inverse in drawn[::3] + results]
+
+    def _quotients(self) -> list[Case]:
+        mul, patterns = self.field.mul, self.patterns
+        cases: list[Case] = []
+        for place in self._landmarks(4 * self._inversion_cost):
+            divisors = self._with_inverses(elements := place.elements(patterns))
+            pairs = zip(reversed(elements), divisors, strict=False)
+            cases += [(a, b, mul(a, inverse)) for a, (b, inverse) in pairs]
+        results = self._elements(self._landmarks_as_results(24))
+        cases += [(mul(b, c), b, c) for b, c in zip(cycle(self._firsts), results)]
+        drawn = [b for b in self._singles(self._few // 2) if b]
+        cases += [(mul(b, c), b, c) for b, c in zip(drawn, patterns.mixed(len(drawn)), strict=True)]
+        edges = self._with_inverses(patterns.edges[:: 1 if self._few > 256 else 5])
+        for b, inverse in edges:
+            cases += [(a, b, mul(a, inverse)) for a in (0, *(edge for edge, _ in edges))]
+        return cases
+
+    def _dot(self, terms: int) -> CaseSet:
+        field, patterns = self.field, self.patterns
+
+        def total(vector: Case, start: int = 0) -> int:
+            products = map(field.mul, vector[start:terms], vector[terms + start :])
+            return reduce(field.add, products, 0)
+
+        # Equal terms next to the modulus make the largest sums.
+        count = max(2, self._many // (10 * terms))
+        drawn = patterns.tuples(count, 2 * terms)
+        vectors = [(edge,) * (2 * terms) for edge in patterns.edges] + drawn
+        results = patterns.mixed(count // 2)
+        if terms == 1:
+            vectors += hard_factors(patterns, self._quotient_count // 2)
+        if terms == _TIMED_DOT_LENGTH:
+            usual = [place for place in self._landmarks() if place.likelihood == USUAL]
+            results += (elements := self._elements(usual))
+            vectors += zip(*[iter(elements)] * (2 * terms), strict=False)
+        cases = [(*vector, total(vector)) for vector in vectors]
+
+        # The first term makes up the difference between the others and a chosen result.
+        others = [(v, total(v, 1)) for v in drawn[:: 1 + count // 256]]
+        missing = [field.sub(c, rest) for (_, rest), c in zip(cycle(others), results)]
+        for (v, _), (a, b, _), c in zip(cycle(others), self._factors(missing), results):
+            cases.append((a, *v[1:terms], b, *v[terms + 1 :], c))
+        return field_case_set(field, (Assignment("dot", 2 * terms, 0, terms),), cases)

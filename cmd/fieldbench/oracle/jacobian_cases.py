@@ -6,7 +6,7 @@ from functools import cache, cached_property, reduce
 from itertools import combinations_with_replacement, islice, product
 from random import Random
 
-from fieldbench.oracle.batch import Step, single
+from fieldbench.oracle.case_set import Chain, single
 from fieldbench.oracle.curve_cases import CurveCases, PointCase
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.jacobian import HyperellipticJacobian
@@ -73,7 +73,7 @@ class JacobianCases(CurveCases):
         sums = [self._sum(tuple(points[:weight])) for weight in range(2, self.group.genus + 1)]
         return [*points[: self._count(3)], *filter(None, sums)]
 
-    def _sums(self, op: str) -> Iterator[tuple[tuple[Step, ...], list[PointCase]]]:
+    def _sums(self, op: str) -> Iterator[tuple[Chain, list[PointCase]]]:
         yield from super()._sums(op)
         group, related = self.group, self._related()
         if op == "pdbl":

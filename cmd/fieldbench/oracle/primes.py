@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import cache
-from itertools import count
+from itertools import count, takewhile
 from math import isqrt
 
 
@@ -15,28 +15,33 @@ def _small_primes() -> list[int]:
 
 
 def small_factor(n: int) -> int | None:
-    """The least proper factor of n, if it is below 10,000."""
-    return next((q for q in _small_primes() if q < n and n % q == 0), None)
+    """Returns the least proper factor of n, if it is below 10,000."""
+    candidates = takewhile(lambda q: q * q <= n, _small_primes())
+    return next((q for q in candidates if n % q == 0), None)
 
 
 def prime_factors(n: int) -> list[int]:
-    """Of a number below 10,000."""
+    """Returns the distinct prime factors of a number below 10,000."""
     return [q for q in _small_primes() if n % q == 0]
 
 
 def jacobi(a: int, n: int) -> int:
-    a, sign = a % n, 1
+    """Returns the Jacobi symbol (a/n), for an odd n."""
+    a, n_low, flips = a % n, n & 7, 0  # Bit 1 of `flips` is the sign.
     while a:
-        twos = (a & -a).bit_length() - 1
-        a >>= twos
-        if (twos % 2 and n % 8 in (3, 5)) != (a % 4 == n % 4 == 3):
-            sign = -sign
-        a, n = n % a, a
-    return sign if n == 1 else 0
+        if not a & 1:
+            twos = (a & -a).bit_length() - 1
+            a >>= twos
+            if twos & 1:
+                flips ^= n_low ^ n_low >> 1  # (2/n) is -1 when n is 3 or 5 modulo 8.
+        a_low = a & 7
+        flips ^= a_low & n_low  # Reciprocity changes the sign when both are 3 modulo 4.
+        a, n, n_low = n % a, a, a_low
+    return 1 - (flips & 2) if n == 1 else 0
 
 
 def lucas(trace: int, k: int, n: int) -> tuple[int, int]:
-    """V(k) and V(k+1) modulo n, where V(0) = 2, V(1) = trace, V(i+1) = trace V(i) - V(i-1)."""
+    """Returns V(k) and V(k+1) modulo n: V(0) = 2, V(1) = trace, V(i+1) = trace V(i) - V(i-1)."""
     low, high = 2, trace
     for bit in bin(k)[2:]:
         middle = (low * high - trace) % n
@@ -44,13 +49,14 @@ def lucas(trace: int, k: int, n: int) -> tuple[int, int]:
     return low, high
 
 
-def _odd_part(n: int) -> tuple[int, int]:
+def odd_part(n: int) -> tuple[int, int]:
+    """Returns the odd m and the e for which n = m 2^e."""
     twos = (n & -n).bit_length() - 1
     return n >> twos, twos
 
 
 def _passes_miller_rabin(n: int) -> bool:
-    odd, twos = _odd_part(n - 1)
+    odd, twos = odd_part(n - 1)
     x = pow(2, odd, n)
     if x == 1:
         return True
@@ -62,9 +68,9 @@ def _passes_miller_rabin(n: int) -> bool:
 
 
 def _passes_lucas(n: int) -> bool:
-    """The extra strong test, for an n that is no square."""
+    """Returns whether n, which is no square, passes the extra strong Lucas test."""
     trace = next(t for t in count(3) if jacobi(t * t - 4, n) == -1)
-    odd, twos = _odd_part(n + 1)
+    odd, twos = odd_part(n + 1)
     v, following = lucas(trace, odd, n)
     if v in (2, n - 2) and (2 * following - trace * v) % n == 0:
         return True
@@ -77,7 +83,7 @@ def _passes_lucas(n: int) -> bool:
 
 @cache
 def is_prime(n: int) -> bool:
-    """The Baillie-PSW test, which no known composite passes."""
+    """Returns whether n passes the Baillie-PSW test, which no known composite passes."""
     if n < 2 or small_factor(n):
         return False
     return n < 10_000**2 or (_passes_miller_rabin(n) and isqrt(n) ** 2 != n and _passes_lucas(n))
@@ -88,7 +94,7 @@ def odd_prime_below(n: int) -> int | None:
 
 
 def random_prime(bits: int) -> int:
-    """The same prime of exactly this many bits, on every machine and in every release."""
+    """Returns a prime of exactly this many bits, the same on every machine and in every release."""
     for attempt in count():
         stream = hashlib.shake_256(f"fieldbench random-{bits} {attempt}".encode())
         drawn = int.from_bytes(stream.digest(-(-bits // 8))) % (1 << bits)

@@ -54,8 +54,10 @@ def test_the_encoding_is_the_one_in_the_contract():
 
 def test_a_tiny_group_is_checked_on_all_pairs():
     curve = OWN.curve("tiny2").oracle
-    batches = JacobianCases(curve, Random(0), 1.0).batches("padd")
-    tried = {case for batch in batches if len(batch.program) == 1 for case in batch.operands}
+    case_sets = JacobianCases(curve, Random(0), 1.0).case_sets("padd")
+    tried = {
+        case for case_set in case_sets if len(case_set.chain) == 1 for case in case_set.operands
+    }
     encoded = list(map(curve.group.encode, curve.group.elements()))
     assert tried >= {p + q for p, q in product(encoded, encoded)}
 
