@@ -3,7 +3,7 @@ BIN := .venv/bin
 # With it, each start of the command would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench setup platforms test-platforms test sweep gate lint lock reference tables
+.PHONY: bench setup platforms test-platforms cuda test-cuda test sweep gate lint lock reference tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -28,6 +28,14 @@ platforms:
 # A sample on each platform. Here a missing tool is a failure.
 test-platforms: platforms
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms
+
+# NVIDIA's compiler and disassembler, from PyPI. They take about 350 MB.
+cuda: setup
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r scripts/requirements-cuda.txt
+
+# Compiles and disassembles the CUDA code, and runs it if there is a GPU.
+test-cuda: cuda
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'nvcc or gpu' tests/cuda
 
 # Fails if the working tree's tuned code is wrong, or slower than BASE's. See docs/ci.md.
 BASE ?= $(shell git merge-base HEAD origin/main 2>/dev/null || echo HEAD)

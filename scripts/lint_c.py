@@ -22,7 +22,8 @@ from fieldbench.toolchain.implementations import Registry, load_adapters
 from fieldbench.toolchain.subject_header import subject_header
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-PATTERNS = ["*.c", "*.h", "*.cpp", "*.hpp"]
+PATTERNS = ["*.c", "*.h", "*.cpp", "*.hpp", "*.cu", "*.cuh"]
+FAKE_CUDA = paths.ROOT / "tests" / "support" / "fake_cuda"
 
 Units = dict[Path, list[str]]  # each source file, with its flags
 
@@ -41,6 +42,8 @@ def adapter_units(adapter: Adapter, registry: Registry) -> Iterator[tuple[Path, 
     subjects = named_subjects(registry.catalog)
     for impl in registry.listed(adapter, subjects[0]):
         recipe = impl.recipe
+        if recipe.is_cuda:  # This release of clang-tidy cannot read NVIDIA's headers.
+            continue
         if impl.install is None or recipe.build:  # its sources may need what `build` writes
             continue
         flags = [flag.replace("-I", "-isystem", 1) for flag in impl.install.cflags]
@@ -53,7 +56,8 @@ def adapter_units(adapter: Adapter, registry: Registry) -> Iterator[tuple[Path, 
 def includes_generated_code(file: Path) -> bool:
     """Such a file is a test's, which compiles it with the same warnings."""
     names = re.findall(r'#include "(.+)"', file.read_text())
-    return not all((file.parent / n).exists() or (paths.WORKER / n).exists() for n in names)
+    folders = (file.parent, paths.WORKER, paths.CUDA_WORKER)
+    return not all(any((folder / name).exists() for folder in folders) for name in names)
 
 
 def units(files: list[Path]) -> Units:
@@ -61,6 +65,7 @@ def units(files: list[Path]) -> Units:
     registry = Registry(load_adapters([]), catalog, Toolchain(catalog.platform("native")))
     offered = [f"-DHAS_{name.replace('-', '_')}" for name in OPS]
     plain = [*offered, *subject_flags(Subject(catalog.field("p25519")))]
+    plain += [f"-I{paths.CUDA_WORKER}", f"-I{FAKE_CUDA}"]
     found = {
         file: plain
         for file in files
@@ -68,6 +73,10 @@ def units(files: list[Path]) -> Units:
         and not file.is_relative_to(paths.ROOT / "adapters")
         and not includes_generated_code(file)
     }
+    # The kernels are read as plain C++, behind a sample that is read with them.
+    sample = [FAKE_CUDA / "device_code.h", paths.ROOT / "tests" / "cuda" / "carry.cu"]
+    as_cxx = ["-xc++", "-std=c++17", "-Wno-unknown-pragmas", "-DFAULT=0", "-DBENCH_ON_CURVE=0"]
+    found[paths.CUDA_WORKER / "kernels.cu"] = [*as_cxx, *(f"-include{file}" for file in sample)]
     for adapter in registry.adapters:
         found.update(() if adapter.generator else adapter_units(adapter, registry))
     return found
@@ -103,7 +112,9 @@ def main(wanted: list[str]) -> int:
     sources = {source: flags for source, flags in units(files).items() if source in files}
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(passes, commands(files, sources)))
-    unbuilt = {f.parent.name for f in files if f.suffix in (".c", ".cpp") and f not in sources}
+    unbuilt = {
+        f.parent.name for f in files if f.suffix in (".c", ".cpp", ".cu") and f not in sources
+    }
     print(
         f"C: {len(files)} files formatted, {len(sources)} analysed, {results.count(False)} failures"
     )

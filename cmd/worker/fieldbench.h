@@ -88,18 +88,23 @@ typedef struct {
     size_t element_size, wide_size, point_size, lanes;
 } bench_setup;
 
-/* Called once, first. Returns NULL, or the reason why this field or curve is unsupported. */
-const char *bench_init(bench_setup *setup);
-
-/* Labels and declared limits, with the keys of a manifest: "constant_time=yes; canonical=yes". */
-extern const char bench_labels[];
-
 /* Provided by fieldbench: sets one label from within bench_init. */
 void bench_label(const char *key, const char *value);
 
 /* Provided by fieldbench: gives up, say on a library's error code. The row gets the reason and no
  * figure; it is `unsupported` from within bench_init and `crashed` after that. */
 __attribute__((noreturn)) void bench_fail(const char *reason);
+
+/* CUDA source defines the names below without these declarations. Its operations, decode and encode
+ * are __device__ functions, its sizes are constants, and bench_init runs on the host. It may also
+ * define bench_threads, the number of threads that share a value. docs/gpu.md has the details. */
+#ifndef __CUDACC__
+
+/* Called once, first. Returns NULL, or the reason why this field or curve is unsupported. */
+const char *bench_init(bench_setup *setup);
+
+/* Labels and declared limits, with the keys of a manifest: "constant_time=yes; canonical=yes". */
+extern const char bench_labels[];
 
 /* Called once on each zeroed value before its first use. Values are never moved or destroyed. */
 void bench_construct(void *element);
@@ -166,6 +171,8 @@ void bench_pmul_base(void *r, const uint8_t *k);
  * counts=yes then adds each field operation that it executes to this array. */
 enum { BENCH_COUNT_MUL, BENCH_COUNT_SQR, BENCH_COUNT_INV, BENCH_COUNT_REDUCE, BENCH_COUNT_KINDS };
 extern uint64_t bench_counts[BENCH_COUNT_KINDS];
+
+#endif
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,8 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.toolchain import readiness
 from fieldbench.toolchain.compiler import Toolchain
 
-PLATFORMS = [entry.name for entry in Catalog().platforms.entries]
+_NAMES = [entry.name for entry in Catalog().platforms.entries]
+PLATFORMS = [name for name in _NAMES if not Catalog().platform(name).device]  # of CPUs
 
 
 @cache

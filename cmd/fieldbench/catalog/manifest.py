@@ -17,6 +17,8 @@ from fieldbench.errors import InputError
 MANIFEST = "adapter.toml"
 C_ENDINGS = (".c", ".s", ".S")
 CXX_ENDINGS = (".cc", ".cpp", ".cxx", ".c++", ".C")
+CUDA_ENDING = ".cu"
+_ENDINGS = (*C_ENDINGS, *CXX_ENDINGS, CUDA_ENDING)
 _ADDITIVE = ("sources", "include", "cflags", "link", "requires")
 
 
@@ -40,6 +42,10 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
     slow_build: bool = False
     needs: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
+
+    @property
+    def is_cuda(self) -> bool:
+        return any(Path(source).suffix == CUDA_ENDING for source in self.sources)
 
     @property
     def served(self) -> list[str]:
@@ -130,9 +136,14 @@ def _validate(recipe: BuildRecipe, folder: Path, where: str) -> None:
         raise InputError(f"{where}: there is nothing to run. Give sources, build or command.")
     if recipe.inline and len(recipe.sources) != 1:
         raise InputError(f"{where}: inline needs exactly one file under sources.")
+    if recipe.is_cuda and (len(recipe.sources) > 1 or recipe.build or recipe.command):
+        raise InputError(
+            f"{where}: CUDA code is one file under sources, which may include others, and has no "
+            "build or command."
+        )
     for source in recipe.sources:
-        if Path(source).suffix not in C_ENDINGS + CXX_ENDINGS:
-            raise InputError(f"{where}: sources: {source} is no C, C++ or assembly file.")
+        if Path(source).suffix not in _ENDINGS:
+            raise InputError(f"{where}: sources: {source} is no C, C++, CUDA or assembly file.")
         if not recipe.build and not (folder / source).is_file():
             raise InputError(f"{where}: sources: {folder / source} does not exist.")
     for op in (*recipe.variable_time, *recipe.differs, *recipe.unsupported):
@@ -155,8 +166,10 @@ def given_adapter(argument: str) -> Adapter:
         require_name(name, "--with")
     if path.is_dir() or path.name == MANIFEST:
         return _renamed(read_adapter(path if path.is_dir() else path.parent, argument), name)
-    if path.suffix not in C_ENDINGS + CXX_ENDINGS:
-        raise InputError(f"--with: {path} is no C or C++ file. Its name must end in .c or .cpp.")
+    if path.suffix not in _ENDINGS:
+        raise InputError(
+            f"--with: {path} is no C, C++ or CUDA file. Its name must end in .c, .cpp or .cu."
+        )
     stem = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", path.stem)
     recipe = BuildRecipe(sources=(path.name,))
     return Adapter("user", path.absolute().parent, {name or stem: recipe}, given_as=argument)

@@ -27,6 +27,8 @@ class Platform(Schema, frozen=True, kw_only=True):
     sysroot: str = ""  # where its libraries are
     libraries: tuple[str, ...] | None = None  # those that run without being named; by default all
     effort: Annotated[float, Meta(gt=0, le=1)] = 1.0  # scales the check
+    device: Literal["", "cuda"] = ""  # with one, cc and cxx compile only the host's side
+    device_flags: tuple[str, ...] = ()
     install: str = ""  # the command that installs its tools
 
     @property
@@ -37,6 +39,10 @@ class Platform(Schema, frozen=True, kw_only=True):
     def is_timed(self) -> bool:
         """Returns whether code is timed here, which it is not under an emulator."""
         return not (self.emulated or self.under_qemu or self.simulator)
+
+    @property
+    def is_this_cpu(self) -> bool:
+        return self.is_timed and not self.device
 
     @property
     def advice(self) -> str:

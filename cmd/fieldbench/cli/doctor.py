@@ -16,6 +16,7 @@ from fieldbench.runs.installed import Build, installed_builds
 from fieldbench.toolchain import cache, host, readiness
 from fieldbench.toolchain.build import CBuilder
 from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.cuda_build import CudaBuilder
 from fieldbench.toolchain.discovery import variable
 from fieldbench.toolchain.implementations import Registry, load_adapters
 
@@ -103,9 +104,15 @@ def command(clock: bool, **given: Any) -> None:
     _section("Platforms", _platforms(catalog, adapters))
     toolchain = Toolchain(catalog.platform("native"))
     registry = Registry(adapters, catalog, toolchain)
-    builder = CBuilder(toolchain, split_flags(options.cflags, "--cflags"))
+    cflags = split_flags(options.cflags, "--cflags")
+    on_cpu, on_gpu = (
+        CBuilder(toolchain, cflags),
+        CudaBuilder(Toolchain(catalog.platform("cuda")), cflags),
+    )
     for adapter in adapters:
         if adapter.library in wanted:
+            is_cuda = any(recipe.is_cuda for recipe in adapter.variants.values())
+            builder = on_gpu if is_cuda else on_cpu
             title = f"{adapter.library}: {adapter.description}"
             _section(
                 title.removesuffix(": "),

@@ -15,6 +15,7 @@ from fieldbench.errors import InputError
 from fieldbench.files import ensure_writable, write_atomically
 from fieldbench.options import Options
 from fieldbench.toolchain.compiler import Machine, Toolchain
+from fieldbench.toolchain.cuda_build import CUDA_MACHINE
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
 from fieldgen.code import Code
@@ -39,7 +40,7 @@ def _machine(catalog: Catalog, target: str) -> Machine:
     except InputError:
         advice = f"Give {', '.join(TARGETS)}, or a name from `bench list platforms`."
         raise unknown("target", target, [*TARGETS, "native"], advice) from None
-    return Toolchain(platform).machine
+    return CUDA_MACHINE if platform.device else Toolchain(platform).machine
 
 
 def _prefix(given: str | None, subject: Subject) -> str:
@@ -88,7 +89,7 @@ def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject
     default="native",
     show_default=True,
     metavar="NAME",
-    help=f"{', '.join(TARGETS)}, or a platform.",
+    help=f"{', '.join(TARGETS)}, or a platform, such as cuda.",
 )
 @click.option(
     "--out",
@@ -124,9 +125,9 @@ def command(
     if tune:
         from fieldbench.cli import tuning  # slow to import
 
-        if target.lower() in TARGETS or not catalog.platform(target).is_timed:
+        if target.lower() in TARGETS or not catalog.platform(target).is_this_cpu:
             raise InputError(
-                f"--tune times code on this machine, and {target} is no platform that runs on it. "
+                f"--tune times code on this CPU, and {target} is no platform that runs on it. "
                 "Leave out --target, or give one such as native-portable."
             )
         options = Options.of(field=field, curve=curve, platform=target, config=config)

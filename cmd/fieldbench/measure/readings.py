@@ -13,6 +13,8 @@ class Timing:
     note: str = ""
     timer: str = ""  # the clock's name; empty for the worker's own
     floor_ns: float | None = None  # an empty call in the same loop
+    batch: int | None = None  # the values of one launch on a GPU
+    transfer_ns: tuple[float, ...] = ()  # of batches of 1, 2, 4... with their transfers
 
 
 @dataclass(frozen=True)

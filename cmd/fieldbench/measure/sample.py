@@ -105,7 +105,7 @@ class Sampler:
             words.append(round(1000 * self.wait_for))
         request = f"time {op} {cell.mode} {' '.join(map(str, words))}"
         numbers, outputs = worker.ask(request, payload, len(accepted) * subject.value_size)
-        _require_right(cell, accepted, outputs)
+        require_right(cell, accepted, outputs)
         ns, cycles, *canary = (*numbers, 0, 0, 0, 0, 0, 0)[:6]
         if ns == 0:
             raise WorkerError("crashed", "reported a time of zero for a sample")
@@ -131,7 +131,7 @@ def _warm_up(cell: Cell, size: int) -> int:
     return max(least, min(size, int(WARM_UP_NS / cell.call_ns / least) * least))
 
 
-def _require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes) -> None:
+def require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes) -> None:
     if outputs == b"".join(right[0] for right in accepted):
         return
     built, size = cell.built, cell.built.subject.value_size

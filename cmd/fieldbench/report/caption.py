@@ -24,6 +24,10 @@ _QUANTITIES = {
     INSTRUCTIONS: "Instructions are counted, not timed.",
     OPERATIONS[0]: "M, S and I count field multiplications, squarings and inversions.",
 }
+_ON_A_GPU = (
+    "A GPU's throughput is the whole device's time for each value, with the data resident, and its "
+    "latency is one thread's; a CPU's figures are one core's."
+)
 _CYCLE_SOURCES = {
     "counter": "cycles from the hardware counter",
     "estimate": "cycles estimated from a chain of dependent additions",
@@ -45,6 +49,8 @@ def _meanings(rows: Sequence[Row]) -> list[str]:
     sentences = [_MODES[mode] for mode in names.modes(figured) if mode in _MODES]
     if any((row.lanes or 1) > 1 and row.mode == "throughput" for row in figured):
         sentences.append("SIMD throughput is per lane.")
+    if any(row.on_gpu for row in figured):
+        sentences.append(_ON_A_GPU)
     return sentences + [_QUANTITIES[each] for each in quantities(figured) if each in _QUANTITIES]
 
 
@@ -53,6 +59,7 @@ def _setting(rows: Sequence[Row]) -> str:
     versions = (f"{row.library} {row.library_version}" for row in passed if row.library_version)
     parts = [
         _processor(rows),
+        names.listed(f"driver {row.driver}" for row in rows if row.driver),
         *_cycles(passed),
         names.listed((row.compiler for row in rows), 6),
         ", ".join(names.distinct(versions)),

@@ -8,12 +8,14 @@ from fieldbench.catalog.names import look_up
 from fieldbench.catalog.ops import METRICS
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
+from fieldbench.measure.device import DeviceClock
 from fieldbench.measure.timer import Timer
 from fieldbench.measure.timers import Hyperfine, InstructionCounter, OperationCounter, WorkerClock
 from fieldbench.options import Options
 from fieldbench.toolchain import host, hyperfine
 from fieldbench.toolchain.build import Builder, CBuilder
 from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.cuda_build import CudaBuilder
 
 
 class Tools(NamedTuple):
@@ -37,6 +39,13 @@ class Equipment:
         return self._tools.get(platform) or self._tools.setdefault(platform, self._make(platform))
 
     def _make(self, platform: Platform) -> Tools:
+        if platform.device:
+            if self.metric != "time" or not isinstance(self._clock, WorkerClock):
+                raise InputError(
+                    f"the platform {platform.name} is timed by the GPU's own clock. "
+                    "Leave out --metric and --timer."
+                )
+            return Tools(CudaBuilder(Toolchain(platform), self._cflags, self._start), DeviceClock())
         counting = self.metric == "operations"
         builder = CBuilder(Toolchain(platform), self._cflags, counting, self._start)
         if counting:

@@ -11,7 +11,7 @@ from fieldbench.checks.expectations import Expectations
 from fieldbench.errors import InputError
 from fieldbench.measure.timer import Timer
 from fieldbench.toolchain.build import Builder, UnsupportedError
-from fieldbench.toolchain.compiler import BuildError, MissingToolError
+from fieldbench.toolchain.compiler import BuildError, MissingToolError, UnavailableError
 from fieldbench.toolchain.discovery import how_to_get
 from fieldbench.toolchain.generator import GeneratorError
 from fieldbench.toolchain.implementations import Implementation
@@ -58,6 +58,8 @@ class Job:
             self.built = BuiltWorker(executable, subject, impl.recipe, timeout * patience)
         except UnsupportedError as error:
             self.problem = Problem("unsupported", str(error))
+        except UnavailableError as error:
+            self.problem = Problem("unavailable", str(error))
         except GeneratorError as error:
             self.problem = Problem("crashed", str(error))
         except WorkerError as error:

@@ -1,17 +1,19 @@
 """The first stage of a run: from options to jobs, before anything is built."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.names import look_up
 from fieldbench.catalog.ops import MODES
+from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.selection import Task, select, with_suites
 from fieldbench.errors import InputError
 from fieldbench.options import Options
 from fieldbench.runs.equipment import Equipment
 from fieldbench.runs.job import Job
-from fieldbench.toolchain.implementations import Registry, load_adapters
+from fieldbench.toolchain.implementations import Implementation, Registry, load_adapters
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def make_plan(
 
     adapters = load_adapters(options.with_) if adapters is None else adapters
     by_subject: list[list[Job]] = [[] for _ in tasks]
-    for platform in dict.fromkeys(map(catalog.platform, options.platform or ["native"])):
+    names = options.platform or _default_platforms(adapters)
+    platforms = dict.fromkeys(map(catalog.platform, names))
+    for platform in platforms:
         builder, timer = equipment.tools(platform)
         registry = Registry(adapters, catalog, builder.toolchain, builder.machine)
         chosen = registry.choose(tasks, options.impl)
@@ -53,9 +57,26 @@ def make_plan(
             jobs += [
                 Job(impl, task, builder, None if check_only else timer, modes)
                 for impl in impls
-                if impl.named or platform.takes(impl.library)
+                if _has_rows(impl, platform, platforms)
             ]
     return Plan(options, list(filter(None, by_subject)))
+
+
+def _default_platforms(adapters: list[Adapter]) -> list[str]:
+    """Returns this machine's CPU, and its GPU too if --with gives CUDA code."""
+    given = (r for adapter in adapters if adapter.given_as for r in adapter.variants.values())
+    return ["native", "cuda"] if any(recipe.is_cuda for recipe in given) else ["native"]
+
+
+def _has_rows(impl: Implementation, platform: Platform, every: Iterable[Platform]) -> bool:
+    """Returns whether it gets rows here. Named code that suits no platform gets a refusal."""
+
+    def suits(one: Platform) -> bool:
+        return impl.generator is not None or impl.recipe.is_cuda == bool(one.device)
+
+    if suits(platform):
+        return impl.named or platform.takes(impl.library)
+    return impl.named and not any(map(suits, every))
 
 
 def _modes(options: Options) -> tuple[str, ...]:

@@ -70,7 +70,7 @@ class RowMaker:
             reason=problem.reason if problem else "",
             modulus=hex(field.modulus) if field.family == "prime" else field.definition,
             cpu=job.builder.processor,
-            core_type=self._core_type if job.platform.is_timed else "uniform",
+            core_type=self._core_type if job.platform.is_this_cpu else "uniform",
             seed=self._options.seed,
             commit=self._commit_of(impl.adapter.folder),
             date=self._date,
@@ -89,6 +89,7 @@ class RowMaker:
             library_build=labels.options,
             compiler=executable.compiler,
             flags=executable.flags,
+            driver=executable.driver,
             cases=result.cases if result else None,
             skipped=result.skipped if result else None,
         )
@@ -119,6 +120,8 @@ def _with_timing(row: Row, timing: Timing) -> Row:
         samples=timing.samples,
         floor_ns=timing.floor_ns,
         timer=timing.timer,
+        batch=timing.batch,
+        transfer_ns=timing.transfer_ns,
     )
     return _noted(row, timing.note)
 

@@ -23,6 +23,7 @@ DEFAULTS = vars(
     Row(machine="", platform="", field="", op="", mode="", impl="", library="", status="")
 )
 DECIMALS = 4
+_SMALL = 0.1  # A GPU's nanoseconds lie below this, and need more decimals.
 
 
 def to_frame(rows: Sequence[Row]) -> "DataFrame":
@@ -60,5 +61,6 @@ def _tidy(value: object) -> object:
     if isinstance(value, tuple):
         return tuple(_tidy(float(sample)) for sample in value)
     if isinstance(value, float):
-        return round(float(value), DECIMALS) if math.isfinite(value) else None
+        decimals = DECIMALS if value >= _SMALL else 2 * DECIMALS
+        return round(float(value), decimals) if math.isfinite(value) else None
     return value.strip() if isinstance(value, str) else value

@@ -35,7 +35,7 @@ class Row:
     instructions: float | None = None
     samples: tuple[float, ...] = ()  # ns of each restart
     cycles_source: str = ""  # counter, estimate, model
-    timer: str = ""  # hyperfine; empty for the worker's own clock
+    timer: str = ""  # hyperfine, device; empty for the worker's own clock
     counted_by: str = ""  # qemu, steps, simulator
     floor_ns: float | None = None  # an empty call in the same loop
 
@@ -61,3 +61,12 @@ class Row:
     commit: str = ""
     date: str = ""
     fieldbench_version: str = ""
+
+    # These are only for a GPU, which `cpu` then names.
+    driver: str = ""
+    batch: int | None = None  # the values of one timed launch
+    transfer_ns: tuple[float, ...] = ()  # of whole batches of 1, 2, 4... with their transfers
+
+    @property
+    def on_gpu(self) -> bool:
+        return bool(self.driver)

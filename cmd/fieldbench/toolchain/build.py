@@ -41,6 +41,7 @@ class Executable:
     flags: str = ""
     inline: bool = False
     launcher: tuple[str, ...] = ()  # goes before the command
+    driver: str = ""  # of the GPU that runs it
 
 
 class Builder(Protocol):
@@ -87,7 +88,9 @@ class CBuilder:
         return self.toolchain.cpu.name
 
     def build(self, impl: Implementation, subject: Subject) -> Executable:
-        recipe = self._recipe(impl, subject)
+        if impl.recipe.is_cuda:
+            raise UnsupportedError("it is CUDA code: add --platform cuda")
+        recipe = with_generated_source(impl, subject, self.machine, "generated.c")
         self._require_tools(recipe)
         if self.toolchain.is_foreign and (
             recipe.command or (recipe.build and not impl.adapter.given_as)
@@ -96,7 +99,7 @@ class CBuilder:
         install, folder = impl.install or Install(), impl.adapter.folder
         given = self._given_cflags if impl.adapter.given_as else ()
         own = [*recipe.cflags, *self._defines, *given]
-        flags = [*self._contract_flags(recipe, subject), *install.cflags]
+        flags = [_ALIGNED, *contract_flags(recipe, subject), *install.cflags]
         flags += [*(f"-I{folder / path}" for path in recipe.include)]
         flags += [flag for flag in own if not flag.startswith(("-l", "-L", "-Wl,"))]
 
@@ -119,34 +122,11 @@ class CBuilder:
             command, folder, identity, name, shlex.join(shown), recipe.inline, launcher
         )
 
-    def _recipe(self, impl: Implementation, subject: Subject) -> BuildRecipe:
-        if impl.generator is None:
-            return impl.recipe
-        if impl.failure:
-            raise GeneratorError(impl.failure)
-        answer = impl.generator.ask(subject, self.toolchain.machine, impl.variant)
-        if (source := answer.source) is None:
-            raise UnsupportedError(answer.unsupported or answer.unknown)
-        file = cache.text_file("generated.c", source.text)
-        return replace(
-            impl.recipe,
-            sources=(str(file),),
-            cflags=source.cflags,
-            link=source.link,
-            inline=source.inline,
-        )
-
     def _require_tools(self, recipe: BuildRecipe) -> None:
         if lacking := [f for f in recipe.requires if f not in self.toolchain.machine.features]:
             raise UnsupportedError(f"needs a CPU with {', '.join(lacking)}")
         if missing := [program for program in recipe.needs if not shutil.which(program)]:
             raise MissingToolError(f"needs {' and '.join(missing)}, which is not on PATH")
-
-    def _contract_flags(self, recipe: BuildRecipe, subject: Subject) -> list[str]:
-        flags = [_ALIGNED, f"-I{_contract().parent}"]
-        if recipe.per_field:
-            flags += ["-DBENCH_HAS_SUBJECT", f"-I{subject_header(subject).parent}"]
-        return flags
 
     def _run_build(
         self, impl: Implementation, recipe: BuildRecipe, subject: Subject, flags: list[str]
@@ -202,6 +182,34 @@ class CBuilder:
         shared = dict.fromkeys(p.parent for p in libraries if p.suffix != ".a" and p.suffix != ".o")
         search = [f for p in shared if not p.is_relative_to("/usr/lib") for f in _rpath(p)]
         return toolchain.link(objects, [*link, *search, "-lm"], cwd, any(map(is_cxx, sources)))
+
+
+def with_generated_source(
+    impl: Implementation, subject: Subject, machine: Machine, file_name: str
+) -> BuildRecipe:
+    """Returns the implementation's recipe. A generator's gets its one source under this name."""
+    if impl.generator is None:
+        return impl.recipe
+    if impl.failure:
+        raise GeneratorError(impl.failure)
+    answer = impl.generator.ask(subject, machine, impl.variant)
+    if (source := answer.source) is None:
+        raise UnsupportedError(answer.unsupported or answer.unknown)
+    return replace(
+        impl.recipe,
+        sources=(str(cache.text_file(file_name, source.text)),),
+        cflags=source.cflags,
+        link=source.link,
+        inline=source.inline,
+    )
+
+
+def contract_flags(recipe: BuildRecipe, subject: Subject) -> list[str]:
+    """Returns the flags with which code finds fieldbench.h, and in it the subject's macros."""
+    flags = [f"-I{_contract().parent}"]
+    if recipe.per_field:
+        flags += ["-DBENCH_HAS_SUBJECT", f"-I{subject_header(subject).parent}"]
+    return flags
 
 
 def _contract() -> Path:

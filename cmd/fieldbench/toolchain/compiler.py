@@ -32,6 +32,10 @@ class MissingToolError(BuildError):
     """A tool is missing, which is not the code's fault."""
 
 
+class UnavailableError(Exception):
+    """The platform cannot be had on this machine, whatever the code."""
+
+
 @dataclass(frozen=True)
 class Machine:
     """A machine is what code is generated for."""
@@ -135,14 +139,18 @@ class Toolchain:
 
     def compile(self, source: Path, flags: Sequence[str], cwd: Path, cxx: bool = False) -> Path:
         driver = self._driver(cxx or is_cxx(source))
-        command = [driver, *self.platform.cflags, *flags, "-c", str(cwd / source)]
+        return self.compile_with([driver, *self.platform.cflags, *flags], source, cwd, source.name)
+
+    def compile_with(self, compiler: Sequence[str], source: Path, cwd: Path, name: str) -> Path:
+        """Returns the object that a compiler, given with its flags, makes. Errors use `name`."""
+        command = [*compiler, "-c", str(cwd / source)]
 
         def make(product: Path) -> list[str]:
             listing = product.with_suffix(".d")
             try:
                 done = process.run([*command, "-MD", "-MF", listing, "-o", product], cwd=cwd)
                 if done.returncode:
-                    raise BuildError(f"{source.name} does not compile", done.stderr)
+                    raise BuildError(f"{name} does not compile", done.stderr)
                 return [str(cwd / source), *_dependencies(listing)]
             finally:
                 listing.unlink(missing_ok=True)

@@ -7,7 +7,8 @@ from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
 from fieldbench.toolchain import cache, process
-from fieldbench.toolchain.compiler import BuildError, Toolchain
+from fieldbench.toolchain.compiler import BuildError, Toolchain, UnavailableError
+from fieldbench.toolchain.cuda import find_gpu, find_toolkit
 from fieldbench.toolchain.discovery import find_installs
 from fieldbench.toolchain.launch import Launcher
 
@@ -28,6 +29,11 @@ def lacks(platform: Platform) -> list[str]:
         return [f"a C library ({error.output.partition(chr(10))[0]})"]
     except InputError as error:
         return [f"working tools ({str(error).partition(chr(10))[0]})"]
+    if platform.device:
+        try:
+            find_gpu(find_toolkit(), toolchain)
+        except UnavailableError as error:
+            return [f"a usable GPU ({error})"]
     done = process.run(command)
     cause = done.stderr.strip().partition("\n")[0] or f"status {done.returncode}"
     return [f"a way to run its programs ({cause})"] if done.returncode else []
@@ -35,6 +41,9 @@ def lacks(platform: Platform) -> list[str]:
 
 def summary(platform: Platform, adapters: Sequence[Adapter]) -> str:
     toolchain = Toolchain(platform)
+    if platform.device:
+        gpu = find_gpu(toolkit := find_toolkit(), toolchain)
+        return f"{toolkit.name}; {gpu.name}, {gpu.architecture}, driver {gpu.driver}; timed"
     counters = " or ".join(counter.name for counter in Launcher(toolchain).counters())
     parts = [f"{toolchain.name}, {toolchain.triplet}"]
     parts += ["timed"] * platform.is_timed + [f"counted by {counters}"] * bool(counters)

@@ -13,6 +13,7 @@ from fieldbench.report.layouts.genus import compares_genera, genus
 from fieldbench.report.layouts.paper import paper
 from fieldbench.report.layouts.places import by_place
 from fieldbench.report.layouts.ranking import ranking
+from fieldbench.report.layouts.transfers import transfers
 from fieldbench.report.quantities import OPERATIONS, has_figure, is_named, quantities
 from fieldbench.report.sheet import Note, Report, Sheet
 from fieldbench.store.row import ABSENT, PASSED, Row
@@ -33,7 +34,7 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
             baseline = None
 
     cells = Cells(remarks.Footnotes(ran), baseline)
-    sheets = _tables(measured, cells) + checks(checked, cells)
+    sheets = _tables(measured, cells) + transfers(measured, cells) + checks(checked, cells)
     if not sheets:
         notes.append(Note("Nothing was run."))
     notes += cells.footnotes.notes() + remarks.absences(rows)
