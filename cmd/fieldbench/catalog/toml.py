@@ -26,7 +26,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         curly = " Use straight quotation marks." if re.search("[“”‘’]", text) else ""
-        raise InputError(f"{path} is not valid TOML: {error}.{curly}") from None
+        advice = " Remove the lines of ```." if text.lstrip().startswith("```") else curly
+        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
     version = table.pop("format", FORMAT)
     if str(version) != str(FORMAT):
         raise InputError(

@@ -134,6 +134,7 @@ def test_the_config_in_the_current_folder_adds_names(tmp_path, monkeypatch, enco
     [
         ("[fields", "is not valid TOML"),
         (MINE.replace('"', "“"), "straight quotation marks"),
+        (f"```toml\n{MINE}```", "Remove the lines of ```"),
         ("format = 2", "reads format 1"),
         ("[feilds.mine]", "Did you mean fields?"),
         (MINE.replace("modulus", "modulo"), "fields.mine: unknown key 'modulo'"),
