@@ -1,9 +1,10 @@
 """Tests the check: takes single carries, folds and corrections out of generated code.
 
-    .venv/bin/python scripts/mutate.py [FIELD[:VARIANT]]...
+    .venv/bin/python scripts/mutate.py [SUBJECT[:VARIANT]]...
 
 Each mutant is one function with one thing removed, and goes through `bench check` as a user's file
-would. The script prints the counts and every survivor.
+would. A subject is a field, or `curve=NAME` for that curve's fused formulas. The script prints the
+counts and every survivor.
 """
 
 import contextlib
@@ -19,19 +20,25 @@ from pathlib import Path
 import fieldbench
 import fieldgen
 from fieldbench.catalog.config import Catalog
-from fieldbench.catalog.subjects import Subject
+from fieldbench.catalog.selection import one_subject
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
-from fieldgen.code import Code
+from fieldgen.ir.function import Function, FusedProgram
 from fieldgen.ir.word.program import Op, Value, WordProgram
-from fieldgen.targets import portable
+from fieldgen.targets.code import Code
 
 SUBJECTS = (
     "p192", "p224", "p256", "p25519", "2^127-735", "goldilocks", "random-192",
     "random-128:comba+barrett", "random-64:karatsuba+w32",
 )  # fmt: skip
 OPERATIONS = ("add", "sub", "mul", "sqr")
+# The operations of the harness that run each fused formula.
+FUSED = {
+    "point_double": "pdbl", "point_add_distinct": "padd", "point_add_affine_distinct": "pmul",
+    "point_double_usual": "pdbl", "point_add_usual": "padd", "point_add_affine_usual": "pmul",
+    "ladder_step": "pmul", "ladder_swap": "pmul",
+}  # fmt: skip
 EFFORTS = (0.02, 1)  # most mutants die of a few cases; the rest get the whole check
 KINDS = ("carry", "fold", "correction")
 
@@ -42,10 +49,8 @@ _WRAPPER = """\
 const size_t bench_element_size = sizeof(fg_fe);
 void bench_decode(void *r, const uint8_t *bytes) {{ fg_from_bytes(r, bytes); }}
 void bench_encode(uint8_t *bytes, const void *a) {{ fg_to_bytes(bytes, a); }}
-static void mutant(fg_fe *r, const fg_fe *a{second}) {{
-{body}
-}}
-#define fg_{op} mutant
+{function}
+#define fg_{op} fg_mutant
 void bench_add(void *r, const void *a, const void *b) {{ fg_add(r, a, b); }}
 void bench_sub(void *r, const void *a, const void *b) {{ fg_sub(r, a, b); }}
 void bench_mul(void *r, const void *a, const void *b) {{ fg_mul(r, a, b); }}
@@ -62,7 +67,7 @@ class Mutant:
 
 
 def _carries(program: WordProgram) -> Iterator[tuple[Op, str]]:
-    """Each addition and subtraction, with the note that it stands under."""
+    """Yields each addition and subtraction, with the note that it stands under."""
     note, count = "start", 0
     seen: Counter[str] = Counter()
     for op in program.live_ops():
@@ -90,31 +95,43 @@ def mutants(name: str, program: WordProgram) -> Iterator[Mutant]:
 
 
 def dead_carries(program: WordProgram) -> int:
-    """Those that the bounds prove to be zero, and that are therefore not in the code."""
+    """Returns how many carries the bounds put at zero, so that they are not in the code."""
     return sum(not op.results[1].bound for op, _ in _carries(program))
 
 
-def _source(program: WordProgram, mutant: Mutant) -> str:
-    changed = copy.copy(program)
+def _mutated(function: Function, mutant: Mutant) -> Function:
+    """Returns the function with the fault in it, as portable C whatever its target was."""
+    assert function.word_program
+    changed = copy.copy(function.word_program)
     changed.ops = [
         replace(op, args=tuple(mutant.forced.get(arg, arg) for arg in op.args))
-        for op in program.ops
+        for op in changed.ops
     ]
-    body = "\n".join(portable.statements(changed, "fg"))
-    second = "" if mutant.op == "sqr" else ", const fg_fe *b"
-    return _WRAPPER.format(body=body, op=mutant.op, second=second)
+    if isinstance(function.body, FusedProgram):
+        return replace(function, body=function.body._replace(words=changed), target="c")
+    return replace(function, body=changed, target="c")
 
 
-def _generate(field: str, variant: str) -> Code:
+def _source(code: Code, mutant: Mutant) -> str:
+    module, intact = code.module, code.module.functions[mutant.op]
+    function = _mutated(intact, mutant)
+    if module.kind == "field":
+        return _WRAPPER.format(function=code.define(replace(function, name="mutant")), op=mutant.op)
+    parts = tuple(function if part is intact else part for part in module.parts)
+    return Code(replace(module, parts=parts), code.prefix).source().text
+
+
+def _generate(name: str, is_curve: bool, variant: str) -> Code:
     catalog = Catalog()
     machine = Toolchain(catalog.platform("native")).machine
-    asked = question(Subject(catalog.field(field)), machine, variant)
-    return fieldgen.generate(spec.request_of(asked), variant, "fg")
+    subject = one_subject(catalog, *((None, name) if is_curve else (name, None)))
+    return fieldgen.generate(spec.request_of(question(subject, machine, variant)), variant, "fg")
 
 
-def _statuses(field: str, header: str, sources: list[str], op: str) -> list[str]:
+def _statuses(name: str, code: Code, sources: list[str], op: str) -> list[str]:
+    field, curve = (name, None) if code.module.kind == "field" else (None, name)
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
-        Path(folder, "field.h").write_text(header)
+        Path(folder, "field.h").write_text(code.header())
         files = [Path(folder, f"m{i}.c") for i in range(len(sources))]
         for file, source in zip(files, sources, strict=True):
             file.write_text(source)
@@ -122,28 +139,31 @@ def _statuses(field: str, header: str, sources: list[str], op: str) -> list[str]
         for effort in EFFORTS:
             alive = [file for file in files if status.get(f"user/{file.stem}", "ok") == "ok"]
             rows = fieldbench.check(
-                field, op, with_=alive, impl="user", cflags="-O0", effort=effort
+                field, op, curve=curve, with_=alive, impl="user", cflags="-O0", effort=effort
             )
             status.update(zip(rows.impl, rows.status, strict=True))
     return [status[f"user/{file.stem}"] for file in files]
 
 
-def examine(subject: str) -> tuple[Counter[str], list[Mutant]]:
-    """The counts, and the survivors. Mutants are printed as C, whatever the program's target."""
-    field, _, variant = subject.partition(":")
-    code = _generate(field, variant or "tuned")
-    header = code.header()
+def examine(subject: str, most: int | None = None) -> tuple[Counter[str], list[Mutant]]:
+    """Returns the counts and the survivors, of the first `most` mutants of each function."""
+    name, _, variant = subject.removeprefix("curve=").partition(":")
+    is_curve = subject.startswith("curve=")
+    code = _generate(name, is_curve, variant or "tuned")
+    programs = code.module.word_programs
+    ops = FUSED if is_curve else {op: op for op in OPERATIONS}
+    if not ops.keys() & programs.keys():
+        raise SystemExit(f"{subject} has no word program to mutate on this machine")
     counts: Counter[str] = Counter()
     survivors = []
-    for op in OPERATIONS:
-        program = code.programs[op]
-        made = list(mutants(op, program))
-        intact = Mutant(op, "none", "", {})
-        sources = [_source(program, mutant) for mutant in (intact, *made)]
-        control, *statuses = _statuses(field, header, sources, op)
-        if control != "ok" or set(statuses) - {"ok", "wrong"}:
-            raise SystemExit(f"{subject}: {op} is {control} intact; its mutants: {set(statuses)}")
-        counts["dead"] += dead_carries(program)
+    for function in (function for function in ops if function in programs):
+        made = list(mutants(function, programs[function]))[:most]
+        sources = [_source(code, mutant) for mutant in (Mutant(function, "none", "", {}), *made)]
+        control, *statuses = _statuses(name, code, sources, ops[function])
+        # A wrong formula may also make a loop that never ends, or a point that is refused.
+        if control != "ok" or set(statuses) - {"ok", "wrong", *("timeout", "crashed") * is_curve}:
+            raise SystemExit(f"{subject}: {function} is {control} intact; mutants: {set(statuses)}")
+        counts["dead"] += dead_carries(programs[function])
         counts.update(mutant.kind for mutant in made)
         survivors += [m for m, status in zip(made, statuses, strict=True) if status == "ok"]
     return counts, survivors

@@ -2,42 +2,37 @@
 
 import json
 import os
+from dataclasses import replace
+from pathlib import Path
 
 from fieldgen import families, spec
-from fieldgen.algebra.digits import split
-from fieldgen.code import FieldCode
-from fieldgen.targets.render import braces
+from fieldgen.fields.field import OPERATIONS, Field, field_module
+from fieldgen.ir.function import Template
+from fieldgen.ir.module import Build, Representation
+from fieldgen.targets.code import Code
 
 COORDINATES = {1: "modified", 2: "weighted", 3: "jacobian"}  # by genus
+ABSENT = ("mul_small", "dot", "div", "sqrt")  # formula_field.h has every other operation
 
 
-def gmp_field(p: int, width: int) -> FieldCode:
+def gmp_field(p: int, width: int) -> Field:
     limbs = -(-p.bit_length() // width)
     factor = 1 << limbs * width
-
-    def words(number: int) -> str:
-        return braces(split(number, limbs, width))
-
-    powers = ", ".join(words(pow(factor, k, p)) for k in (1, 2, 3))
-    lines = [
-        f'_Static_assert(GMP_NUMB_BITS == {width}, "a limb must be a word");',
-        f"#define fg_LIMBS {limbs}",
-        f"#define fg_BYTES {(p.bit_length() + 7) // 8}",
-        f"#define fg_NEGATED_INVERSE {pow(-p, -1, 1 << width):#x}",
-        f"static const mp_limb_t fg_modulus[] = {words(p)};",
-        f"static const mp_limb_t fg_factor[3][fg_LIMBS] = {{{powers}}};",
-        "#include <formula_field.h> /* has fg_half(r, a) too, which is looked for in this text */",
-    ]
-    return FieldCode(
-        prefix="fg",
-        summary=("The field is GMP's.",),
-        text="\n".join(lines),
-        word_bits=width,
-        variable_time=frozenset({"add", "sub", "mul", "sqr", "inv"}),
-        includes=("gmp.h",),
-        setup='bench_label("version", gmp_version);',
-        constant=lambda element: "{" + words(element * factor % p) + "}",
+    held = Representation(
+        characteristic=p,
+        radix_bits=width,
+        limbs=limbs,
+        element_limit=p - 1,
+        wide_limit=p * factor - 1,
+        factor=factor,
     )
+    powers = [pow(factor, k, p) for k in (1, 2, 3)]
+    values = {"p": p, "N": limbs, "powers": powers, "negated_inverse": pow(-p, -1, 1 << width)}
+    constants = Template(Path(__file__).with_name("constants.h.j2"), values)
+    offered = (function for name, function in OPERATIONS.items() if name not in ABSENT)
+    parts = [constants, *(replace(function, constant_time=False) for function in offered)]
+    build = Build(includes=("gmp.h",), setup=('bench_label("version", gmp_version);',))
+    return Field(field_module(["The field is GMP's."], held, parts, build))
 
 
 def source(request: spec.Request) -> str:
@@ -47,8 +42,9 @@ def source(request: spec.Request) -> str:
         return f"#include <fieldbench.h>\nconst char *bench_init(bench_setup *setup) {{{refusal}}}"
     genus = curve.genus if isinstance(curve, spec.Jacobian) else 1
     gmp = gmp_field(field.p, request.machine.word_bits)
-    variant = f"{COORDINATES[genus]}+wnaf+lazy"
-    return families.curves(curve).curve_code(request, variant, "fg", gmp).source().text
+    family = families.group_family(curve)
+    variant = family.choose(request, f"{COORDINATES[genus]}+wnaf+lazy")
+    return Code(family.build(request, variant, gmp), "fg").source().text
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from fieldgen import spec
 
 
 def answer(question: dict[str, Any]) -> dict[str, Any]:
-    request = spec.request_of(question)
     try:
+        request = spec.request_of(question)
         if question["variant"] is None:
             return {"presets": [asdict(preset) for preset in fieldgen.presets(request)]}
         return {"source": asdict(fieldgen.source(request, question["variant"]))}

@@ -1,20 +1,34 @@
 """What `bench gen --explain` prints: the choices made, and each straight-line function's work."""
 
-from fieldgen.code import Code
+from fieldgen.ir.function import VectorBody
+from fieldgen.ir.module import Module
+from fieldgen.ir.vector import interpret as vectors
+from fieldgen.ir.word import interpret as words
+from fieldgen.targets.code import Code
 
 _LEGEND = """\
 Counted from the generator's program, before registers are allocated. A product counts once,
 whether one half of it is used or both; add includes subtraction. Loops are not counted."""
 
 
+def counts(module: Module) -> dict[str, dict[str, int]]:
+    """Returns the operations of each word, fused and vector program, by class."""
+    found = {name: words.count(program) for name, program in module.word_programs.items()}
+    for name, function in module.functions.items():
+        if isinstance(function.body, VectorBody):
+            found[f"{name} (vectors)"] = vectors.count(function.body.instructions)
+    return found
+
+
 def explain(code: Code) -> str:
-    counts = {f"{code.prefix}_{name}": row for name, row in code.counts().items()}
-    if not counts:
+    rows = {f"{code.prefix}_{name}": row for name, row in counts(code.module).items()}
+    if not rows:
         return "\n".join([*code.summary, "", "This variant has no word programs to count.", ""])
-    classes = list(dict.fromkeys(c for row in counts.values() for c in row if row[c]))
-    title = f"{code.word_bits}-bit operations"
-    width = max(map(len, [title, *counts]))
+    in_order = dict.fromkeys(name for row in rows.values() for name in row)
+    classes = [name for name in in_order if any(row.get(name) for row in rows.values())]
+    title = f"{code.module.labels.word_bits}-bit operations"
+    width = max(map(len, [title, *rows]))
     table = [f"{title:{width}}" + "".join(f"{name:>8}" for name in classes)]
-    for function, row in sorted(counts.items()):
+    for function, row in sorted(rows.items()):
         table.append(f"{function:{width}}" + "".join(f"{row.get(name, 0):8}" for name in classes))
     return "\n".join([*code.summary, "", *table, "", _LEGEND, ""])

@@ -1,89 +1,83 @@
-"""Finds the subpackage that serves a field or a curve."""
+"""Finds the family of a field or a group, and has it build a module."""
 
 from dataclasses import replace
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Protocol, cast
 
-from fieldgen import spec
-from fieldgen.code import Code, FieldCode
+from fieldgen import spec, variants
+from fieldgen.fields.field import Field
+from fieldgen.groups.variant import GroupVariant
+from fieldgen.ir.function import Function
+from fieldgen.ir.module import Module
 from fieldgen.protocol import Preset
 
+# A family is imported when it is needed, since the generator starts afresh for each question.
 _PACKAGES = {
     spec.PrimeField: "fields.prime",
     spec.BinaryField: "fields.binary",
     spec.ExtensionField: "fields.extension",
+    spec.Curve: "groups.elliptic",
+    spec.Jacobian: "groups.hyperelliptic",
 }
-_GROUPS = {"groups.elliptic": "curves", "groups.hyperelliptic": "hyperelliptic curves"}
 
 
-class Family(Protocol):
-    """What the subpackage of a family of fields offers."""
-
-    def knows(self, variant: str) -> bool:
-        """Whether the name is a variant for some field of the family."""
+class FieldFamily(Protocol):
+    """What each package under `fields` offers."""
 
     def presets(self, field: Any, machine: spec.Machine) -> list[Preset]: ...
 
-    def field_code(
-        self, field: Any, machine: spec.Machine, variant: str, prefix: str
-    ) -> FieldCode: ...
+    def build(self, field: Any, machine: spec.Machine, variant: str) -> Field: ...
 
 
-class Curves(Protocol):
-    """What the subpackages `curves` and `jacobians` offer."""
+class GroupFamily(Protocol):
+    """What each family's package under `groups` offers."""
 
-    def knows(self, variant: str) -> bool: ...
+    GRAMMAR: variants.Grammar
 
     def presets(self, request: spec.Request) -> list[Preset]: ...
 
-    def curve_code(
-        self, request: spec.Request, variant: str, prefix: str, field: FieldCode | None = None
-    ) -> Code:
-        """`field` takes the place of a generated one."""
+    def choose(self, request: spec.Request, variant: str) -> GroupVariant:
+        """Returns the variant with every choice made."""
+
+    def build(self, request: spec.Request, variant: GroupVariant, field: Field) -> Module: ...
 
 
-def family(field: spec.Field) -> Family:
-    return cast(Family, import_module(f"fieldgen.{_PACKAGES[type(field)]}"))
+def field_family(field: spec.AnyField) -> FieldFamily:
+    return cast(FieldFamily, import_module(f"fieldgen.{_PACKAGES[type(field)]}"))
 
 
-def curves(curve: spec.Curve | spec.Jacobian) -> Curves:
-    name = "groups.hyperelliptic" if isinstance(curve, spec.Jacobian) else "groups.elliptic"
-    return cast(Curves, import_module(f"fieldgen.{name}"))
+def group_family(curve: spec.Curve | spec.Jacobian) -> GroupFamily:
+    return cast(GroupFamily, import_module(f"fieldgen.{_PACKAGES[type(curve)]}"))
 
 
-def owner(variant: str) -> str | None:
-    """The first subpackage that knows the variant."""
-    for name in (*_PACKAGES.values(), *_GROUPS):
-        if find_spec(f"fieldgen.{name}") and import_module(f"fieldgen.{name}").knows(variant):
-            return name
-    return None
-
-
-def is_for_fields(variant: str) -> bool:
-    return any(import_module(f"fieldgen.{name}").knows(variant) for name in _PACKAGES.values())
-
-
-def subjects_of(package: str) -> str:
-    return _GROUPS.get(package, f"{package.removeprefix('fields.')} fields")
-
-
-def field_under(request: spec.Request, variant: str, prefix: str, grammar: str) -> FieldCode:
-    """The field for the tokens that a curve's variant leaves over. `grammar` lists the others."""
+def build(request: spec.Request, variant: str) -> Module:
+    """Returns the module of the request's curve, or of its field if it has no curve."""
+    if not request.curve:
+        return _field(request, variant).module
+    family = group_family(request.curve)
+    chosen = family.choose(request, variant)
     try:
-        return field_code(request.field, request.machine, variant, prefix)
+        field = _field(request, chosen.field)
     except spec.UnknownVariantError as error:
-        if package := owner(variant):
-            raise spec.UnsupportedError(f"{variant} is for {subjects_of(package)}") from None
-        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {grammar}.") from None
+        if owner := variants.owner(chosen.field):
+            raise spec.UnsupportedError(f"{chosen.field} is for {owner.subjects}") from None
+        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {family.GRAMMAR.help}") from None
+    return family.build(request, chosen, field)
 
 
-def field_code(field: spec.Field, machine: spec.Machine, variant: str, prefix: str) -> FieldCode:
-    code = family(field).field_code(field, machine, variant, prefix)
-    multiplies = not isinstance(field, spec.BinaryField)
-    if multiplies and machine.arch == "sparc64" and code.word_bits == 64:
+def _field(request: spec.Request, variant: str) -> Field:
+    field = field_family(request.field).build(request.field, request.machine, variant)
+    held = field.representation
+    if request.machine.arch == "sparc64" and held.radix_bits == 64 and held.characteristic > 2:
         # It has no instruction for a product's upper half, and the compiler's stand-in branches.
-        warning = "NOT constant-time on this processor, whatever a function says. Try w32."
-        labels = {**code.labels, "constant_time": "no"}
-        return replace(code, labels=labels, summary=(*code.summary, warning))
-    return code
+        return replace(field, module=_without_constant_time(field.module))
+    return field
+
+
+def _without_constant_time(module: Module) -> Module:
+    warning = "NOT constant-time on this processor, whatever a function says. Try w32."
+    parts = (
+        replace(p, constant_time=False) if isinstance(p, Function) else p for p in module.parts
+    )
+    labels = replace(module.labels, constant_time=False)
+    return replace(module, summary=(*module.summary, warning), parts=tuple(parts), labels=labels)

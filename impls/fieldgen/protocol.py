@@ -18,9 +18,13 @@ class Preset:
 
 @dataclass(frozen=True)
 class Source:
-    """One C file that fulfils fieldbench.h, with its labels in `bench_labels`."""
+    """One C file that fulfils fieldbench.h, with its labels in `bench_labels`.
+
+    On a curve, `field` names the variant that generates the same field alone.
+    """
 
     text: str
     cflags: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
     inline: bool = False
+    field: str = ""

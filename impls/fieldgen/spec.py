@@ -1,7 +1,7 @@
 """What code is generated for: a field, perhaps a curve over it, and a machine."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 
 class UnsupportedError(Exception):
@@ -36,7 +36,10 @@ class ExtensionField:
     constant: int
 
 
-Field = PrimeField | BinaryField | ExtensionField
+AnyField = PrimeField | BinaryField | ExtensionField
+
+
+CurveForm = Literal["weierstrass", "binary", "montgomery"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Curve:
     """An elliptic curve and a base point of prime order. Scalars are below 2^scalar_bits."""
 
     name: str
-    form: Literal["weierstrass", "binary", "montgomery"]
+    form: CurveForm
     a: int
     b: int
     gx: int
@@ -81,24 +84,28 @@ class Machine:
 
 @dataclass(frozen=True)
 class Request:
-    field: Field
+    field: AnyField
     curve: Curve | Jacobian | None
     machine: Machine
 
 
-def _field_of(given: dict[str, Any]) -> Field:
+def _field_of(given: dict[str, Any]) -> AnyField:
     name, modulus = given["name"], given["modulus"]
     if given["family"] == "prime":
         return PrimeField(name, modulus)
     if given["family"] == "binary":
         return BinaryField(name, modulus)
-    return ExtensionField(name, modulus, given["degree"], given["constant"])
+    if given["family"] == "extension":
+        return ExtensionField(name, modulus, given["degree"], given["constant"])
+    raise UnsupportedError(f"there is no generator for fields of the family {given['family']!r}")
 
 
 def _curve_of(given: dict[str, Any]) -> Curve | Jacobian:
     if given["form"] == "hyperelliptic":
         return Jacobian(**{**given, "f": tuple(given["f"])})
-    return Curve(**given)
+    if given["form"] in get_args(CurveForm):
+        return Curve(**given)
+    raise UnsupportedError(f"there is no generator for curves of the form {given['form']!r}")
 
 
 def request_of(question: dict[str, Any]) -> Request:

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from itertools import product
 
 import fieldgen
-from fieldgen import spec
-from fieldgen.code import Code
+from fieldgen import families, spec
 from fieldgen.fields import prime
 from fieldgen.fields.binary import assemble as binary
 from fieldgen.fields.prime import forms
-from fieldgen.groups.elliptic import recipe_of
-from fieldgen.groups.hyperelliptic import variant as jacobians
+from fieldgen.groups.hyperelliptic.defaults import SYSTEMS
+from fieldgen.ir.module import Labels
 
 _PRODUCTS = ("mul", "sqr")
 _MOST_FORMS = 6  # of a function, each with every staging
@@ -35,12 +34,9 @@ class Contest:
 Judge = Callable[[Contest], str]
 
 
-def _leaks_more(code: Code, other: Code) -> bool:
-    if other.labels.get("constant_time") == "no":
-        return False
-    return code.labels.get("constant_time") == "no" or bool(
-        code.variable_time - other.variable_time
-    )
+def _leaks_more(labels: Labels, other: Labels) -> bool:
+    leaks = not labels.constant_time or bool(labels.variable_time - other.variable_time)
+    return leaks and other.constant_time
 
 
 @dataclass
@@ -58,7 +54,7 @@ class _Tuner:
                 code = fieldgen.generate(self.request, variant, "fg")
             except (spec.UnknownVariantError, spec.UnsupportedError):
                 continue
-            if not _leaks_more(code, first):
+            if not _leaks_more(code.module.labels, first.module.labels):
                 by_text.setdefault(code.text, variant)
         if len(by_text) > 1:
             self.best = self.judge(Contest(topic, ops, tuple(by_text.values())))
@@ -110,12 +106,10 @@ def tune(request: spec.Request, variant: str, judge: Judge) -> str:
     if isinstance(field, spec.BinaryField):
         _binary_field(tuner, field, ("pmul",) if curve else _PRODUCTS)
     if isinstance(curve, spec.Jacobian):
-        tuner.round("coordinates", ("pmul",), tuner.extended(jacobians.SYSTEMS[curve.genus]))
-        recipe = jacobians.complete(jacobians.parse(tuner.best), curve)
-        _window(tuner, recipe.method, recipe.width)
-    elif curve:
-        recipe = recipe_of(request, tuner.best)
-        _window(tuner, recipe.method, recipe.width)
+        tuner.round("coordinates", ("pmul",), tuner.extended(SYSTEMS[curve.genus]))
+    if curve:
+        chosen = families.group_family(curve).choose(request, tuner.best)
+        _window(tuner, chosen.method, chosen.width)
     elif isinstance(field, spec.PrimeField):
         _prime_field(tuner, field)
     elif isinstance(field, spec.ExtensionField):

@@ -61,7 +61,9 @@ def test_each_round_builds_on_the_last_winner_and_stays_constant_time(subject, t
         codes = [fieldgen.generate(request, variant, "t") for variant in contest.variants]
         assert len({code.text for code in codes}) == len(codes) > 1
         for code in codes:
-            assert "constant_time=yes" in code.source().text and not code.variable_time
+            assert (
+                "constant_time=yes" in code.source().text and not code.module.labels.variable_time
+            )
 
 
 def test_a_form_that_is_named_is_not_tuned():

@@ -18,8 +18,8 @@ from fieldbench.toolchain.compiler import Machine, Toolchain
 from fieldbench.toolchain.cuda_build import CUDA_MACHINE
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
-from fieldgen.code import Code
 from fieldgen.explain import explain
+from fieldgen.targets.code import Code
 
 # What Broadwell, Zen and their successors all have.
 _X86_64 = ("adx", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq", "sse2", "sse4_1", "ssse3")

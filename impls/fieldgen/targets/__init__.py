@@ -11,12 +11,23 @@ from fieldgen.targets import aarch64, mips32, portable, x86_64
 _ZEN_5 = {"sse4a", "avx512_vp2intersect"}
 
 
+# Each gives the C statements of a word program, under a prefix.
+PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
+    "c": portable.statements,
+    "x86-64": x86_64.statements,
+    "aarch64": aarch64.statements,
+    "mips32": mips32.statements,
+}
+
+
 @dataclass(frozen=True)
 class Target:
+    """What algorithms need to know of the code that they write. `name` is one of PRINTERS."""
+
+    name: str
     description: str
     word_bits: int
     carry_flags: bool
-    statements: Callable[[WordProgram, str], list[str]]
     accumulator: bool = False  # whether it prints the operations of ir/word/accumulator.py
     memory_operands: bool = False
     wide_core: bool = False
@@ -24,12 +35,8 @@ class Target:
     def program(self) -> WordProgram:
         return WordProgram(self.word_bits, self.carry_flags, self.wide_core)
 
-    def body(self, code: WordProgram, prefix: str) -> str:
-        """The inside of a C function, indented, without a final newline."""
-        return "\n".join(f"    {line}" for line in self.statements(code, prefix))
 
-
-MIPS32 = Target(mips32.DESCRIPTION, 32, False, mips32.statements, accumulator=True)
+MIPS32 = Target("mips32", mips32.DESCRIPTION, 32, False, accumulator=True)
 
 
 def c(machine: Machine, word_bits: int | None = None) -> Target:
@@ -37,7 +44,7 @@ def c(machine: Machine, word_bits: int | None = None) -> Target:
     word_bits = word_bits or machine.word_bits
     if word_bits > machine.word_bits:
         raise UnsupportedError(f"{word_bits}-bit words need a {word_bits}-bit machine")
-    return Target(f"portable C, {word_bits}-bit words", word_bits, False, portable.statements)
+    return Target("c", f"portable C, {word_bits}-bit words", word_bits, False)
 
 
 def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
@@ -46,11 +53,9 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
         wide = machine.features >= _ZEN_5
-        return Target(
-            description, word_bits, True, x86_64.statements, memory_operands=True, wide_core=wide
-        )
+        return Target("x86-64", description, word_bits, True, memory_operands=True, wide_core=wide)
     if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
-        return Target("AArch64 assembly, 64-bit words", word_bits, True, aarch64.statements)
+        return Target("aarch64", "AArch64 assembly, 64-bit words", word_bits, True)
     if mips32.has_extensions(machine) and word_bits == 32:
         return MIPS32
     return None

@@ -7,7 +7,6 @@ portable C. The compiler allocates the registers.
 from fieldgen.ir.word.program import ON_ACCUMULATOR, Op, WordProgram
 from fieldgen.spec import Machine
 from fieldgen.targets import portable
-from fieldgen.targets.render import render
 
 FEATURE = "ise"
 DESCRIPTION = "MIPS32 with M2ADDU, ADDAU, SHA, MULGF2 and MADDGF2, 32-bit words"
@@ -15,11 +14,6 @@ DESCRIPTION = "MIPS32 with M2ADDU, ADDAU, SHA, MULGF2 and MADDGF2, 32-bit words"
 
 def has_extensions(machine: Machine) -> bool:
     return not machine.portable and machine.arch.startswith("mips") and FEATURE in machine.features
-
-
-def helpers(prefix: str, word_bits: int, in_hardware: bool) -> str:
-    """Returns the accumulator's C functions. Without the hardware, the integer ones are plain C."""
-    return render("accumulator.h.j2", P=prefix, W=word_bits, in_hardware=in_hardware)
 
 
 class _Printer(portable.Printer):

@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from fieldgen.algebra.digits import split
 
 
-def braces(words: Iterable[int]) -> str:
-    """A C initializer of an array. Templates have it as a filter."""
-    return "{" + ", ".join(str(word) if word < 10 else f"{word:#x}" for word in words) + "}"
+def braces(value: int | Iterable[Any]) -> str:
+    """Returns the C initializer of a word, or of nested arrays of words."""
+    if isinstance(value, int):
+        return str(value) if value < 10 else f"{value:#x}"
+    return "{" + ", ".join(map(braces, value)) + "}"
 
 
 @cache
@@ -27,6 +30,8 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def render(template: str, /, **values: object) -> str:
-    """By convention `P` is the prefix and `W` the word size."""
+def render(template: str | Path, /, **values: object) -> str:
+    """Returns a filled template, which is one of ours unless it is given as a Path."""
+    if isinstance(template, Path):
+        return _environment().from_string(template.read_text()).render(values)
     return _environment().get_template(template).render(values)

@@ -119,10 +119,10 @@ class FieldExercise(Exercise):
         self.code = generate(field, variant, machine, prefix)
         self.name, self.field = f"{variant} on {field}", oracle(field)
         self.p, self.size = self.field.characteristic, self.field.size
-        skipped = self.code.variable_time if honest else set()
+        skipped = self.code.module.labels.variable_time if honest else set()
         self.steps = {step: value for ops, step, value in _STEPS if not skipped & set(ops.split())}
         constant = self.field.random(random.Random(0))
-        initialise = f"{{ const gf_fe c = {self.code.constant(constant)}; gf_add(&r, &r, &c); }}"
+        initialise = f"{{ const gf_fe c = {self.code.element(constant)}; gf_add(&r, &r, &c); }}"
         self.steps[initialise] = lambda f, a, b: f.add(a, constant)
         values = _operands(field, max(cases, 5))
         pairs = [(x, x) for x in values[:2]] + list(zip(values, values[::-1], strict=True))

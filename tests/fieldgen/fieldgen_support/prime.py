@@ -141,7 +141,7 @@ class Exercise:
         self.name, self.size = f"{variant} on {p:#x}", (p.bit_length() + 7) // 8
         self.p, self.switches = switch_to or p, switch_to is not None
         self.steps = _STEPS | (_INVERSES if inverses else {})
-        self.steps |= _SMALL if "mul_small" in self.code.programs else {}
+        self.steps |= _SMALL if "mul_small" in self.code.module.word_programs else {}
         values = hard_values(self.p - 1, cases)
         self.operands = [(values[0], values[0]), *zip(values, values[::-1], strict=True)][:cases]
 
@@ -178,7 +178,7 @@ def run_together(folder, exercises, compiler="gcc", flags=("-O1",), launcher=())
     calls = "".join(f"{each.code.prefix}_exercise();" for each in exercises)
     parts = [each.code.header() for each in exercises] + [_PRELUDE]
     parts += [each.text() for each in exercises] + [f"int main(void) {{ {calls} return 0; }}\n"]
-    needed = {flag for each in exercises for flag in each.code.cflags}
+    needed = {flag for each in exercises for flag in each.code.module.build.cflags}
     program = compile_c(folder, "\n".join(parts), compiler, [*flags, *needed])
     given = b"".join(each.input() for each in exercises)
     done = subprocess.run([*launcher, program], input=given, capture_output=True, check=False)

@@ -107,7 +107,8 @@ class Loaded:
     """The bench_* functions of one variant. Every result overwrites its first operand."""
 
     def __init__(self, request, variant, folder, flags=("-O0",)):
-        source = fieldgen.source(request, variant)
+        code = fieldgen.generate(request, variant, "fg")
+        source = code.source()
         (folder / "code.c").write_text(source.text + STUBS)
         compiler = ["gcc", "-shared", "-fPIC", f"-I{WORKER}", *WARNINGS, *flags, *source.cflags]
         subprocess.run([*compiler, "code.c", "-o", "code.so"], cwd=folder, check=True)
@@ -116,7 +117,7 @@ class Loaded:
         self.point_size = ctypes.c_size_t.in_dll(self.library, "bench_point_size").value
         self.element_bytes = ((ring_of(request.field).size - 1).bit_length() + 7) // 8
         self.scalar_bytes = (request.curve.scalar_bits + 7) // 8
-        self.labels = source.text.split("bench_labels[] = ")[1].splitlines()[0]
+        self.labels = code.module.labels
 
     def decode(self, point):
         numbers = b"".join(n.to_bytes(self.element_bytes) for n in point or (0, 0))

@@ -137,13 +137,14 @@ def test_a_target_agrees_with_the_interpreter_on_random_programs(make, word_bits
     target = make(HOST, word_bits)
     programs = [random_program(target, seed) for seed in range(150 if target.carry_flags else 50)]
     values = hard_values(2 ** (WORDS * word_bits) - 1, 16)
+    bodies = ["\n".join(targets.PRINTERS[target.name](code, "t")) for code in programs]
     functions = [
         f"static void f{i}(t_word *r, const t_word *a, const t_word *b) {{\n"
-        f"(void)a, (void)b;\n{target.body(code, 't')}\n}}\n"
-        for i, code in enumerate(programs)
+        f"(void)a, (void)b;\n{body}\n}}\n"
+        for i, body in enumerate(bodies)
     ]
     text = f"""#include <stdint.h>\n#include <stdio.h>\n#include <string.h>
-        {render("words.h.j2", P="t", W=word_bits, carryless=True)}
+        {render("words.h.j2", P="t", INLINE="static inline", W=word_bits, carryless=True)}
         {"".join(functions)}
         static void (*const all[])(t_word *, const t_word *, const t_word *) =
             {{{", ".join(f"f{i}" for i in range(len(programs)))}}};

@@ -8,8 +8,8 @@ from fieldgen.algebra.ring import PrimeRing
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.groups.elliptic.formulas import ladders, weierstrass
 from fieldgen.ir.formula.interpret import run
-from fieldgen.ir.formula.program import FLAG
 from fieldgen.ir.formula.value import constant
+from fieldgen.ir.types import FLAG
 from fieldgen.ir.word import interpret
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.lower.fused.compiler import Compiler

@@ -1,9 +1,9 @@
 """Binary fields GF(2^m) in a polynomial basis."""
 
-from fieldgen.code import FieldCode
 from fieldgen.fields.binary import assemble, variant
+from fieldgen.fields.field import Field
 from fieldgen.protocol import Preset
-from fieldgen.spec import BinaryField, Machine, UnknownVariantError, UnsupportedError
+from fieldgen.spec import BinaryField, Machine, UnsupportedError
 
 _PRODUCTS = ("mul", "imul", "dot")
 _INVERSES = ("inv", "div")
@@ -26,14 +26,6 @@ _SHOWN = (
 )
 
 
-def knows(name: str) -> bool:
-    try:
-        variant.parse(name)
-    except UnknownVariantError:
-        return False
-    return True
-
-
 def presets(field: BinaryField, machine: Machine) -> list[Preset]:
     """Those that the machine can run, without any that only repeats an earlier one."""
     same_products = assemble.choose(field.polynomial, machine, "tuned").mul in _ONE_PRODUCT
@@ -42,7 +34,7 @@ def presets(field: BinaryField, machine: Machine) -> list[Preset]:
         Preset("tuned", "Our fastest constant-time code", default=True),
         Preset("tuned-var", "Our fastest code of any kind", default=True, differs=differs),
     )
-    found: dict[variant.Variant, Preset] = {}
+    found: dict[variant.BinaryVariant, Preset] = {}
     rolled = Preset("rolled", "Loops throughout, and only the reduction unrolled")
     for preset in defaults + _SHOWN + (rolled,) * machine.arch.startswith("mips"):
         try:
@@ -52,6 +44,6 @@ def presets(field: BinaryField, machine: Machine) -> list[Preset]:
     return list(found.values())
 
 
-def field_code(field: BinaryField, machine: Machine, name: str, prefix: str) -> FieldCode:
+def build(field: BinaryField, machine: Machine, name: str) -> Field:
     chosen = assemble.choose(field.polynomial, machine, name)
-    return assemble.assemble(field.polynomial, machine, chosen, prefix)
+    return assemble.assemble(field.polynomial, machine, chosen)

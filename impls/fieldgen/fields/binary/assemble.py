@@ -1,24 +1,29 @@
-"""Puts the algorithms of a variant together as one header."""
+"""Puts the algorithms of a variant together as one module."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 from fieldgen import targets
 from fieldgen.algebra import gf2x
-from fieldgen.code import FieldCode
 from fieldgen.fields.binary import euclid, itoh_tsujii, multiply, reduce, scanning, square
-from fieldgen.fields.binary.context import Context, Part, joined
-from fieldgen.fields.binary.variant import Variant, resolve
+from fieldgen.fields.binary.context import Context
+from fieldgen.fields.binary.variant import BinaryVariant, resolve
 from fieldgen.fields.binary.vector.choose import Chooser, Operands
-from fieldgen.ir.vector import interpret
+from fieldgen.fields.field import OPERATIONS, Field, field_module
+from fieldgen.ir.function import Function, Part, Template, VectorBody, written_in
+from fieldgen.ir.module import Build, Representation
 from fieldgen.ir.vector.program import Instruction
 from fieldgen.spec import Machine
 from fieldgen.targets import mips32
 from fieldgen.targets.vector import neon, x86
 from fieldgen.targets.vector.cost import estimate
 
-_IN_WORDS: dict[str, Callable[[Context], Part]] = {
+_BASICS = (
+    "set_zero", "set_one", "from_bytes", "to_bytes", "add", "sub", "wide_add", "wide_sub",
+    "neg", "is_zero", "equal", "select",
+)  # fmt: skip
+_IN_WORDS: dict[str, Callable[[Context], list[Part]]] = {
     "shift-add": multiply.shift_and_add,
     "comb-w4": multiply.comb,
     "comb-simd": multiply.comb_in_vectors,
@@ -32,7 +37,7 @@ _IN_WORDS: dict[str, Callable[[Context], Part]] = {
     "fast": reduce.fast,
     "barrett": reduce.barrett,
 }
-_EUCLID: dict[str, Callable[[Context], Part]] = {
+_EUCLID: dict[str, Callable[[Context], list[Part]]] = {
     "eea": lambda field: euclid.extended(field, bit_scan=False),
     "eea-bitscan": lambda field: euclid.extended(field, bit_scan=True),
     "bea": euclid.binary,
@@ -50,53 +55,34 @@ _SHIFTS_WORTH_A_WORD = 24
 _THROUGH_MEMORY = 14
 
 
-@dataclass(frozen=True, kw_only=True)
-class BinaryCode(FieldCode):
-    """`vector_programs` are the functions that run in vector registers, by name."""
-
-    variant: Variant
-    vector_programs: dict[str, list[Instruction]]
-
-    def counts(self) -> dict[str, dict[str, int]]:
-        in_vectors = {
-            f"{name} (vectors)": interpret.count(instructions)
-            for name, instructions in self.vector_programs.items()
-        }
-        return super().counts() | in_vectors
-
-
-def choose(modulus: int, machine: Machine, name: str) -> Variant:
-    words = Context("", modulus, targets.c(machine), False, frozenset())
+def choose(modulus: int, machine: Machine, name: str) -> BinaryVariant:
+    words = Context(modulus, targets.c(machine), False, frozenset())
     sparse = reduce.shifts_per_word(words) <= _SHIFTS_WORTH_A_WORD * (words.words + 1)
     return resolve(name, machine, sparse)
 
 
-def assemble(modulus: int, machine: Machine, variant: Variant, prefix: str) -> BinaryCode:
+def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
     vectors = neon if neon.FEATURE in machine.features else x86
     features = vectors.features_to_use(variant.needs - {mips32.FEATURE}, machine.features)
     target = targets.c(machine, variant.word_bits)
-    field = Context(prefix, modulus, target, bool(features - {"bmi2"}), features, variant.rolled)
-    builder = _Builder(field, variant)
-    parts = builder.parts()
-    accumulator = mips32.helpers(prefix, 32, True) if mips32.FEATURE in variant.needs else ""
-    leaking = builder.leaking(parts)
-    return BinaryCode(
-        prefix=prefix,
-        summary=_summary(field, variant, leaking),
-        text=accumulator + joined(*parts.values()).text,
-        word_bits=variant.word_bits,
-        variable_time=leaking,
-        labels={"inverts_zero": "yes"},
-        includes=vectors.includes(features),
-        cflags=vectors.cflags(features),
-        programs=joined(*parts.values()).programs,
-        constant=field.constant,
-        variant=variant,
-        vector_programs=builder.vector_programs,
+    field = Context(modulus, target, bool(features - {"bmi2"}), features, variant.rolled)
+    parts = _Builder(field, variant).parts()
+    if mips32.FEATURE in variant.needs:
+        parts.insert(0, Template("accumulator", {"in_hardware": True}))
+    representation = Representation(
+        characteristic=2,
+        radix_bits=field.word_bits,
+        limbs=field.stored_words,
+        element_limit=(1 << field.m) - 1,
+        wide_limit=(1 << 2 * field.m - 1) - 1,
     )
+    build = Build(vectors.includes(features), vectors.cflags(features))
+    module = field_module((), representation, parts, build)
+    summary = _summary(field, variant, module.labels.variable_time)
+    return Field(replace(module, summary=summary), stays_in_registers="pclmulqdq" in features)
 
 
-def _summary(field: Context, variant: Variant, leaking: frozenset[str]) -> tuple[str, ...]:
+def _summary(field: Context, variant: BinaryVariant, leaking: frozenset[str]) -> tuple[str, ...]:
     terms = [f"z^{i}" if i > 1 else "1z"[i] for i in reversed(gf2x.exponents(field.modulus))]
     polynomial = " + ".join(terms) if len(terms) < 10 else f"{field.modulus:#x}"
     exceptions = f", except {', '.join(sorted(leaking))}" if leaking else ""
@@ -110,49 +96,31 @@ def _summary(field: Context, variant: Variant, leaking: frozenset[str]) -> tuple
 
 
 class _Builder:
-    def __init__(self, field: Context, variant: Variant) -> None:
+    def __init__(self, field: Context, variant: BinaryVariant) -> None:
         self.field = field
         self.variant = variant
         self.vector_programs: dict[str, list[Instruction]] = {}
-        self._vectors = neon if neon.FEATURE in field.features else x86
-        lanes = self._vectors.widest(field.features)
+        vectors = neon if neon.FEATURE in field.features else x86
+        lanes = vectors.widest(field.features)
         self.chooser = Chooser(field.modulus, lanes, shifts=variant.reduce != "fold-clmul")
 
-    def parts(self) -> dict[str, Part]:
-        """In an order in which each function comes before its callers."""
+    def parts(self) -> list[Part]:
+        """Returns the parts, with each function before its callers."""
         field, variant = self.field, self.variant
-        parts = {
-            "basics": Part(field.render("basics")),
-            "imul": self._unreduced("imul", variant.mul, "r = ab, unreduced."),
-            "isqr": self._unreduced("isqr", variant.sqr, "r = a^2, unreduced."),
-            "reduce": self._reduction(),
-            "mul": self._reduced("mul", variant.mul, "r = ab."),
-            "sqr": self._reduced("sqr", variant.sqr, "r = a^2."),
-            "dot": Part(field.render("dot")),
-            "sqrt": square.root(field),
-        }
-        if variant.inv in _EUCLID or variant.div == "div-bea":
-            parts["euclid"] = euclid.state(field)
-        return parts | {"inv": self._inversion(), "div": self._division()}
-
-    def leaking(self, parts: dict[str, Part]) -> frozenset[str]:
-        """The operations that leak, or call one that does."""
-        calls = {
-            "imul": [],
-            "isqr": [],
-            "reduce": ["imul"] if self.variant.reduce == "barrett" else [],
-            "mul": ["imul", "reduce"],
-            "sqr": ["isqr", "reduce"],
-            "dot": ["mul"],
-            "sqrt": ["mul"],
-            "inv": ["mul", "sqr"],
-            "div": ["inv"],
-        }
-        found: set[str] = set()
-        for op, callees in calls.items():
-            if parts[op].leaks or found.intersection(callees):
-                found.add(op)
-        return frozenset(found - {"isqr"})
+        shares_euclid = variant.inv in _EUCLID or variant.div == "div-bea"
+        return [
+            *field.template("basics", *_BASICS),
+            *self._unreduced("imul", variant.mul),
+            *self._unreduced("isqr", variant.sqr),
+            *self._reduction(),
+            *self._reduced("mul", variant.mul),
+            *self._reduced("sqr", variant.sqr),
+            *field.template("dot", "dot"),
+            *square.root(field),
+            *(euclid.state(field) if shares_euclid else ()),
+            *self._inversion(),
+            *self._division(),
+        ]
 
     @cached_property
     def _operands(self) -> dict[str, Operands]:
@@ -166,30 +134,29 @@ class _Builder:
         }
         return {token: makers[token]() for token in self.variant.tokens if token in makers}
 
-    def _in_vectors(self, name: str, comment: str, instructions: list[Instruction]) -> Part:
-        self.vector_programs[name] = instructions
-        lines = self._vectors.statements(instructions, self.field.features)
-        return Part(self.field.function(name, comment, "\n".join(f"    {line}" for line in lines)))
+    def _in_vectors(self, declared: Function, instructions: list[Instruction]) -> list[Part]:
+        self.vector_programs[declared.name] = instructions
+        return [replace(declared, body=VectorBody(instructions, self.field.features), calls=())]
 
-    def _unreduced(self, name: str, token: str, comment: str) -> Part:
+    def _unreduced(self, name: str, token: str) -> list[Part]:
         if token in _IN_WORDS:
             return _IN_WORDS[token](self.field)
         instructions = self.chooser.wide(self._operands[token], self.field.wide_limbs)
-        return self._in_vectors(name, comment, instructions)
+        return self._in_vectors(OPERATIONS[name], instructions)
 
-    def _reduction(self) -> Part:
+    def _reduction(self) -> list[Part]:
         if self.variant.reduce in _IN_WORDS:
             return _IN_WORDS[self.variant.reduce](self.field)
         instructions = self.chooser.reduced(self.chooser.loaded, self.chooser.folding)
-        return self._in_vectors("reduce", "r = a mod f.", instructions)
+        return self._in_vectors(replace(OPERATIONS["reduce"], summary="r = a mod f."), instructions)
 
-    def _reduced(self, name: str, token: str, comment: str) -> Part:
-        """One program where both halves are in vector registers, else one after the other."""
+    def _reduced(self, name: str, token: str) -> list[Part]:
+        """Returns one program if both halves are in vector registers, and else two calls."""
         if token in _IN_WORDS or self.variant.reduce in _IN_WORDS:
-            return Part(self.field.function(name, comment, ""))
-        return self._in_vectors(name, comment, self.chooser.reduced(self._operands[token]))
+            return written_in(Template("field/by_halves", {"name": name}), [OPERATIONS[name]])
+        return self._in_vectors(OPERATIONS[name], self.chooser.reduced(self._operands[token]))
 
-    def _inversion(self) -> Part:
+    def _inversion(self) -> list[Part]:
         if self.variant.inv in _EUCLID:
             return _EUCLID[self.variant.inv](self.field)
         return itoh_tsujii.inverse(self.field, _TABLES[self.variant.inv], self._cycles())
@@ -209,10 +176,8 @@ class _Builder:
             sqr = max(cost.latency - _THROUGH_MEMORY, cost.throughput)
         return itoh_tsujii.Cycles(mul, sqr)
 
-    def _division(self) -> Part:
+    def _division(self) -> list[Part]:
         if self.variant.div == "div-inv":
-            return Part(self.field.render("div_by_inv"))
-        if self.variant.inv == "bea":
-            return Part(self.field.render("div_by_bea"), leaks=True)
-        by_euclid = Part(self.field.render("div_by_bea"))
-        return joined(euclid.binary_division(self.field), by_euclid)
+            return written_in(Template("field/divide"), [OPERATIONS["div"]])
+        shared = [] if self.variant.inv == "bea" else euclid.binary_division(self.field)
+        return shared + self.field.template("div_by_bea", "div", leaks=True)

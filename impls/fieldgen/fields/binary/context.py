@@ -1,22 +1,12 @@
-"""What every algorithm is given, and what it gives back."""
+"""What every algorithm for binary fields is given."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from fieldgen.algebra import gf2x
-from fieldgen.algebra.digits import split
+from fieldgen.fields.field import OPERATIONS
+from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.word.program import Value, WordProgram, Words
 from fieldgen.targets import Target
-from fieldgen.targets.render import braces, render
-
-
-@dataclass(frozen=True)
-class Part:
-    """Some C functions. `leaks` says that their time or addresses depend on the operands."""
-
-    text: str
-    leaks: bool = False
-    programs: Mapping[str, WordProgram] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -26,7 +16,6 @@ class Context:
     `features` are those that the code may use.
     """
 
-    prefix: str
     modulus: int
     target: Target
     vectors: bool
@@ -73,38 +62,37 @@ class Context:
     def wide_words(self) -> int:
         return self.words_for(self.wide_limbs * self.limb_bits)
 
-    def constant(self, value: int) -> str:
-        return "{" + braces(split(value, self.stored_words, self.word_bits)) + "}"
-
     def load(self, code: WordProgram, name: str) -> list[Value]:
-        return code.load(f"{name}->w", self.words, (1 << self.m) - 1)
+        return code.load(f"{name}", self.words, (1 << self.m) - 1)
 
     def load_wide(self, code: WordProgram, name: str) -> list[Value]:
         bits = 2 * self.m - 1
-        return code.load(f"{name}->w", self.words_for(bits), (1 << bits) - 1)
+        return code.load(f"{name}", self.words_for(bits), (1 << bits) - 1)
 
     def store(self, code: WordProgram, name: str, words: Words) -> None:
-        code.store(f"{name}->w", [*words, *[0] * self.stored_words][: self.stored_words])
+        code.store(f"{name}", [*words, *[0] * self.stored_words][: self.stored_words])
 
     def store_wide(self, code: WordProgram, name: str, words: Words) -> None:
-        code.store(f"{name}->w", [*words, *[0] * self.wide_words][: self.wide_words])
+        code.store(f"{name}", [*words, *[0] * self.wide_words][: self.wide_words])
 
-    def render(self, template: str, **values: object) -> str:
-        names = {"P": self.prefix, "W": self.word_bits, "N": self.words, "m": self.m, "field": self}
-        return render(f"binary/{template}.h.j2", **names, **values)
+    def template(
+        self, name: str, /, *operations: str | Function, leaks: bool = False, **values: object
+    ) -> list[Part]:
+        """Returns a template and the operations that it defines.
 
-    def function(self, name: str, comment: str, body: str) -> str:
-        """One of the functions whose parameters templates/function.h.j2 knows."""
-        return self.render("function", name=name, comment=comment, body=body)
+        `leaks` says that their time or their addresses depend on the operands.
+        """
+        template = Template(
+            f"binary/{name}", {"N": self.words, "m": self.m, "field": self} | values
+        )
+        declared = [replace(_declared(each), constant_time=not leaks) for each in operations]
+        return written_in(template, declared)
 
-    def part(self, name: str, comment: str, code: WordProgram) -> Part:
-        text = self.function(name, comment, self.target.body(code, self.prefix))
-        return Part(text, programs={name: code})
+    def function(self, operation: str | Function, code: WordProgram, summary: str = "") -> Function:
+        declared = _declared(operation)
+        summary = summary or declared.summary
+        return replace(declared, summary=summary, body=code, calls=(), target=self.target.name)
 
 
-def joined(*parts: Part) -> Part:
-    return Part(
-        "\n".join(part.text for part in parts),
-        any(part.leaks for part in parts),
-        {name: code for part in parts for name, code in part.programs.items()},
-    )
+def _declared(operation: str | Function) -> Function:
+    return OPERATIONS[operation] if isinstance(operation, str) else operation

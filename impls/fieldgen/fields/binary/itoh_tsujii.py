@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from fieldgen.algebra import gf2x
 from fieldgen.algebra.chain import doublings
 from fieldgen.algebra.digits import split
-from fieldgen.fields.binary.context import Context, Part
+from fieldgen.fields.binary.context import Context
+from fieldgen.ir.function import Part
 
 # `masked` reads a whole matrix and is constant-time; `indexed` looks up four bits at a time.
 Tables = Literal["none", "masked", "indexed"]
@@ -25,7 +26,7 @@ class Cycles(NamedTuple):
     sqr: float
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """The runs of squarings that have a table, and how many bits of an element a table covers.
 
     With g = z^(2^k), k squarings send a(z) to a(g). A table of the first `span` powers of g
@@ -45,19 +46,20 @@ def route(k: int, maps: tuple[int, ...]) -> list[int]:
     return steps
 
 
-def inverse(field: Context, tables: Tables, cycles: Cycles) -> Part:
+def inverse(field: Context, tables: Tables, cycles: Cycles) -> list[Part]:
     links = doublings(field.m - 1)
     maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
     images = gf2x.frobenius_of_z(field.modulus)
     powers = {k: gf2x.powers(images[k], field.modulus, span + 1) for k in maps}
-    text = field.render(
+    return field.template(
         "itoh_tsujii",
+        "inv",
+        leaks=tables == "indexed" and bool(maps),
         tables=tables,
         span=span,
         rows={k: _rows(field, tables, each) for k, each in powers.items()},
         links=[(link, Counter(route(link.k, maps))) for link in links],
     )
-    return Part(text, leaks=tables == "indexed" and bool(maps))
 
 
 def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
@@ -68,14 +70,14 @@ def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
     return [split(row, field.stored_words, field.word_bits) for row in (*rows, last)]
 
 
-def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> Layout:
+def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> TableLayout:
     row_bytes = field.limbs * field.limb_bits // 8
     rows_per_bit = 4 if tables == "indexed" else 1
 
-    def size(layout: Layout) -> int:
+    def size(layout: TableLayout) -> int:
         return len(layout.maps) * layout.span * rows_per_bit * row_bytes
 
-    def estimate(layout: Layout) -> float:
+    def estimate(layout: TableLayout) -> float:
         lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > _FIRST_CACHE_BYTES)
         each = lookups + (field.m - 1) // layout.span * cycles.mul
         return sum(each if step > 1 else cycles.sqr for k in runs for step in route(k, layout.maps))
@@ -83,7 +85,7 @@ def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles
     long_runs = [k for k in runs if k > 1]
     spans = {min(field.m, -(-field.m // (64 * pieces)) * 64) for pieces in range(1, 9)}
     layouts = (
-        Layout(maps, span)
+        TableLayout(maps, span)
         for count in range(6)
         for maps in combinations(long_runs, count)
         for span in sorted(spans)

@@ -1,35 +1,38 @@
 """Products of polynomials without a carry-less multiplier. Each defines P_imul."""
 
+from dataclasses import replace
 from itertools import combinations, zip_longest
 
-from fieldgen.fields.binary.context import Context, Part, joined
+from fieldgen.fields.binary.context import Context
+from fieldgen.ir.function import Function, Part
 from fieldgen.ir.word.program import Value, WordProgram, Words
 
 
-def shift_and_add(field: Context) -> Part:
-    return Part(field.render("shift_add"))
+def shift_and_add(field: Context) -> list[Part]:
+    return field.template("shift_add", "imul")
 
 
-def comb(field: Context) -> Part:
-    return Part(field.render("comb"), leaks=True)
+def comb(field: Context) -> list[Part]:
+    return field.template("comb", "imul", leaks=True)
 
 
-def comb_in_vectors(field: Context) -> Part:
-    return Part(field.render("comb_simd"), leaks=True)
+def comb_in_vectors(field: Context) -> list[Part]:
+    return field.template("comb_simd", "imul", leaks=True)
 
 
-def karatsuba_on_table(field: Context) -> Part:
-    return joined(Part(field.render("clmul_table"), leaks=True), _unrolled_karatsuba(field))
+def karatsuba_on_table(field: Context) -> list[Part]:
+    """Returns a product that leaks, since each product of words indexes a table."""
+    return [*field.template("clmul_table"), replace(_unrolled(field), constant_time=False)]
 
 
-def karatsuba_on_integers(field: Context) -> Part:
-    return joined(Part(field.render("clmul_integer")), _unrolled_karatsuba(field))
+def karatsuba_on_integers(field: Context) -> list[Part]:
+    return [*field.template("clmul_integer"), _unrolled(field)]
 
 
-def _unrolled_karatsuba(field: Context) -> Part:
+def _unrolled(field: Context) -> Function:
     code = field.target.program()
     field.store_wide(code, "r", karatsuba(code, field.load(code, "a"), field.load(code, "b")))
-    return field.part("imul", "r = ab, by Karatsuba's method down to single words.", code)
+    return field.function("imul", code, "r = ab, by Karatsuba's method down to single words.")
 
 
 def karatsuba(code: WordProgram, a: Words, b: Words) -> list[Value]:

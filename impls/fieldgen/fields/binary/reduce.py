@@ -1,8 +1,13 @@
 """Reduction in words. Each algorithm defines P_reduce."""
 
+from dataclasses import replace
+
 from fieldgen.algebra import gf2x
-from fieldgen.fields.binary.context import Context, Part, joined
+from fieldgen.fields.binary.context import Context
 from fieldgen.fields.binary.multiply import add
+from fieldgen.fields.field import OPERATIONS
+from fieldgen.ir.function import Function, Part
+from fieldgen.ir.types import ELEMENT, WIDE_VALUE
 from fieldgen.ir.word.program import Value, WordProgram, Words
 from fieldgen.spec import UnsupportedError
 
@@ -18,13 +23,13 @@ def shifts_per_word(field: Context) -> int:
     return 2 * field.tail.bit_count() + _reciprocal(field).bit_count() - 1
 
 
-def fast(field: Context) -> Part:
+def fast(field: Context) -> list[Part]:
     if shifts_per_word(field) * field.words > _MOST_SHIFTS:
         terms = field.modulus.bit_count()
         raise UnsupportedError(f"{terms} terms are too many for `fast` to unroll; use `barrett`")
     code = field.target.program()
     field.store(code, "r", fold_words(code, field, field.load_wide(code, "a")))
-    return field.part("reduce", "r = a mod f, a word at a time from the top.", code)
+    return [field.function("reduce", code, "r = a mod f, a word at a time from the top.")]
 
 
 def fold_words(code: WordProgram, field: Context, wide: Words) -> list[Value]:
@@ -50,7 +55,7 @@ def _quotient(code: WordProgram, field: Context, top: Value) -> Value:
     return quotient
 
 
-def barrett(field: Context) -> Part:
+def barrett(field: Context) -> list[Part]:
     """Two products by P_imul, whatever the polynomial."""
     high, low = field.target.program(), field.target.program()
     index, count = divmod(field.m, field.word_bits)
@@ -60,8 +65,10 @@ def barrett(field: Context) -> Part:
     wide = field.load_wide(low, "a")
     field.store(low, "r", [*wide[:index], low.and_(wide[index], (1 << count) - 1)])
     reciprocal, _ = gf2x.divide(1 << 2 * field.m, field.modulus)
-    return joined(
-        field.part("high_half", "r = a / z^m, rounded down.", high),
-        field.part("low_half", "r = a mod z^m.", low),
-        Part(field.render("barrett", reciprocal=reciprocal ^ 1 << field.m)),
-    )
+    r, a = {"r": ELEMENT}, {"a": WIDE_VALUE}
+    declared = replace(OPERATIONS["reduce"], calls=("imul",))
+    return [
+        field.function(Function("high_half", "r = a / z^m, rounded down.", r, a), high),
+        field.function(Function("low_half", "r = a mod z^m.", r, a), low),
+        *field.template("barrett", declared, reciprocal=reciprocal ^ 1 << field.m),
+    ]

@@ -1,21 +1,26 @@
 """Squares and square roots in words. Squaring puts a zero between every two bits."""
 
+from dataclasses import replace
+
 from fieldgen.algebra import gf2x
-from fieldgen.fields.binary.context import Context, Part, joined
+from fieldgen.fields.binary.context import Context
+from fieldgen.fields.field import OPERATIONS
+from fieldgen.ir.function import Function, Part
+from fieldgen.ir.types import ELEMENT
 from fieldgen.ir.word.program import Value, WordProgram, bound
 
 
-def by_table(field: Context) -> Part:
+def by_table(field: Context) -> list[Part]:
     squares = [gf2x.square(byte) for byte in range(256)]
-    return Part(field.render("square_table", squares=squares), leaks=True)
+    return field.template("square_table", "isqr", leaks=True, squares=squares)
 
 
-def by_deposit(field: Context) -> Part:
+def by_deposit(field: Context) -> list[Part]:
     """It leaks on AMD processors before Zen 3, where PDEP is a microcoded loop."""
-    return Part(field.render("square_deposit"), leaks=True)
+    return field.template("square_deposit", "isqr", leaks=True)
 
 
-def by_masks(field: Context) -> Part:
+def by_masks(field: Context) -> list[Part]:
     code = field.target.program()
     half = field.word_bits // 2
     halves = [
@@ -24,7 +29,7 @@ def by_masks(field: Context) -> Part:
         for part in (code.and_(word, (1 << half) - 1), code.shr(word, half))
     ]
     field.store_wide(code, "r", [_spread(code, part) for part in halves])
-    return field.part("isqr", "r = a^2, spreading the bits by shifts and masks.", code)
+    return [field.function("isqr", code, "r = a^2, spreading the bits by shifts and masks.")]
 
 
 def _runs(code: WordProgram, length: int) -> int:
@@ -52,7 +57,7 @@ def _gather(code: WordProgram, word: Value) -> Value:
     return word
 
 
-def root(field: Context) -> Part:
+def root(field: Context) -> list[Part]:
     """With a = e^2 + z o^2, the root is e + sqrt(z) o."""
     code = field.target.program()
     words = [*field.load(code, "a"), 0]
@@ -61,7 +66,7 @@ def root(field: Context) -> Part:
         pairs = zip(halves[::2], halves[1::2], strict=False)
         field.store(code, name, [code.or_(x, code.shl(y, field.word_bits // 2)) for x, y in pairs])
     root_of_z = gf2x.frobenius_of_z(field.modulus)[-1]
-    return joined(
-        field.part("unzip", "The even and the odd bits of a.", code),
-        Part(field.render("sqrt", root_of_z=root_of_z)),
-    )
+    outputs = {"even": ELEMENT, "odd": ELEMENT}
+    unzip = Function("unzip", "The even and the odd bits of a.", outputs, {"a": ELEMENT})
+    declared = replace(OPERATIONS["sqrt"], calls=("mul",))
+    return [field.function(unzip, code), *field.template("sqrt", declared, root_of_z=root_of_z)]

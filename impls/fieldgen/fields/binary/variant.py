@@ -1,52 +1,27 @@
-"""Variant names: which algorithm fills each slot, and what the machine must have for it."""
+"""Chooses the algorithm for each slot of a variant, and knows what the CPU must have for it."""
 
 from dataclasses import dataclass
 
-from fieldgen.spec import Machine, UnknownVariantError, UnsupportedError
+from fieldgen import variants
+from fieldgen.spec import Machine, UnsupportedError
 
-# Each slot's tokens, with the CPU features that they need.
-SLOTS: dict[str, dict[str, tuple[str, ...]]] = {
-    "mul": {
-        "shift-add": (),
-        "comb-w4": (),
-        "comb-simd": ("sse2",),
-        "karatsuba-table": (),
-        "karatsuba-integer": (),
-        "pclmul": ("pclmulqdq", "ssse3"),
-        "vpclmul": ("pclmulqdq", "ssse3", "avx2", "vpclmulqdq"),
-        "pmull": ("pmull",),
-        "mulgf2": ("ise",),
-    },
-    "sqr": {
-        "sqr-table": (),
-        "sqr-masks": (),
-        "sqr-deposit": ("bmi2",),
-        "sqr-mulgf2": ("ise",),
-        "sqr-clmul": ("pclmulqdq", "ssse3"),
-        "sqr-vector": ("pclmulqdq", "ssse3"),
-    },
-    "reduce": {
-        "fast": (),
-        "barrett": (),
-        "fold-clmul": ("pclmulqdq", "ssse3"),
-        "fold-vector": ("pclmulqdq", "ssse3"),
-    },
-    "inv": dict.fromkeys(
-        ("eea", "eea-bitscan", "bea", "aia", "itoh-tsujii", "itoh-tsujii-masked",
-         "itoh-tsujii-table"), ()
+# These tokens need CPU features.
+_NEEDS = {
+    "comb-simd": ("sse2",),
+    "vpclmul": ("pclmulqdq", "ssse3", "avx2", "vpclmulqdq"),
+    "pmull": ("pmull",),
+    "sqr-deposit": ("bmi2",),
+    **dict.fromkeys(("mulgf2", "sqr-mulgf2"), ("ise",)),
+    **dict.fromkeys(
+        ("pclmul", "sqr-clmul", "sqr-vector", "fold-clmul", "fold-vector"), ("pclmulqdq", "ssse3")
     ),
-    "div": {"div-inv": (), "div-bea": ()},
-    "word": {"w32": (), "w64": ()},
-    "target": {"c": ()},
-    "base": {"tuned": (), "tuned-var": (), "guide": (), "rolled": ()},
-}  # fmt: skip
-_SLOT_OF = {token: slot for slot, tokens in SLOTS.items() for token in tokens}
+}
 CARRYLESS = ("pclmul", "vpclmul", "pmull")
 _GUIDE = {"mul": "comb-w4", "sqr": "sqr-table", "reduce": "fast", "inv": "eea-bitscan"}
 
 
 @dataclass(frozen=True)
-class Variant:
+class BinaryVariant:
     mul: str
     sqr: str
     reduce: str
@@ -65,7 +40,7 @@ class Variant:
 
 
 def _needs(token: str) -> tuple[str, ...]:
-    return SLOTS[_SLOT_OF[token]][token]
+    return _NEEDS.get(token, ())
 
 
 def can_run(token: str, machine: Machine) -> bool:
@@ -75,35 +50,18 @@ def can_run(token: str, machine: Machine) -> bool:
     return not _needs(token) or (not machine.portable and present >= set(_needs(token)))
 
 
-def parse(name: str) -> dict[str, str]:
-    """The token that the name gives each slot."""
-    named: dict[str, str] = {}
-    for token in name.split("+"):
-        if token not in _SLOT_OF:
-            known = "; ".join(" ".join(tokens) for tokens in SLOTS.values())
-            raise UnknownVariantError(
-                f"{token!r} names no algorithm for binary fields. "
-                f"Join with + at most one from each of these groups: {known}"
-            )
-        slot = _SLOT_OF[token]
-        if slot in named:
-            raise UnknownVariantError(f"{named[slot]} and {token} do the same job; name only one")
-        named[slot] = token
-    return named
-
-
-def resolve(name: str, machine: Machine, sparse: bool) -> Variant:
+def resolve(name: str, machine: Machine, sparse: bool) -> BinaryVariant:
     """Fills the slots that the name leaves open. `sparse` says that `fast` beats `barrett`."""
-    named = parse(name)
+    named = variants.BINARY.parse(name)
     for token in named.values():
-        if not can_run(token, machine) or (_needs(token) and "target" in named):
-            cause = "intrinsics" if machine.portable or "target" in named else "a CPU with"
+        if not can_run(token, machine) or (_needs(token) and "language" in named):
+            cause = "intrinsics" if machine.portable or "language" in named else "a CPU with"
             raise UnsupportedError(f"{token} needs {cause}: {', '.join(_needs(token))}")
     chosen = _defaults(named, machine, sparse) | named
     division = chosen.get("div", "div-bea" if chosen["inv"] == "bea" else "div-inv")
     word_bits = int(named["word"][1:]) if "word" in named else machine.word_bits
     rolled = named.get("base") == "rolled"
-    return Variant(
+    return BinaryVariant(
         chosen["mul"], chosen["sqr"], chosen["reduce"], chosen["inv"], division, word_bits, rolled
     )
 
@@ -114,7 +72,7 @@ def _defaults(named: dict[str, str], machine: Machine, sparse: bool) -> dict[str
     if named.get("base") == "guide":
         return _GUIDE | reduction
     in_words = {"mul": "mulgf2", "sqr": "sqr-mulgf2"}
-    if not can_run("mulgf2", machine) or "target" in named:
+    if not can_run("mulgf2", machine) or "language" in named:
         in_words = {}
     if named.get("base") == "rolled":
         return _GUIDE | in_words | reduction
@@ -123,7 +81,7 @@ def _defaults(named: dict[str, str], machine: Machine, sparse: bool) -> dict[str
     if "mul" in named:
         carryless = named["mul"] in CARRYLESS
     else:
-        carryless = can_run("sqr-clmul", machine) and not named.keys() & {"word", "target"}
+        carryless = can_run("sqr-clmul", machine) and not named.keys() & {"word", "language"}
     if carryless:
         if can_run("pmull", machine):
             return {"mul": "pmull", "sqr": "sqr-clmul", "reduce": "fold-vector"} | inversion

@@ -1,22 +1,14 @@
 """Optimal extension fields GF(p)[z] / (z^d - w), for a prime below 2^64."""
 
-from fieldgen import targets
+from fieldgen import targets, variants
 from fieldgen.algebra.chain import doublings
-from fieldgen.algebra.digits import split
-from fieldgen.code import FieldCode
 from fieldgen.fields.extension import coefficient, constants, lanes
+from fieldgen.fields.field import OPERATIONS, Field, field_module
+from fieldgen.ir.function import Template, written_in
+from fieldgen.ir.module import Build, Representation
 from fieldgen.ir.word.number import word_count
 from fieldgen.protocol import Preset
-from fieldgen.spec import ExtensionField, Machine, UnknownVariantError, UnsupportedError
-from fieldgen.targets.render import braces, render
-
-_GROUPS = (("tuned", "tuned-var"), ("accumulate", "avx2"), ("w32", "w64"), ("c",))
-
-
-def knows(variant: str) -> bool:
-    tokens = variant.split("+")
-    counts = [sum(token in group for token in tokens) for group in _GROUPS]
-    return sum(counts) == len(tokens) and max(counts) == 1
+from fieldgen.spec import ExtensionField, Machine, UnsupportedError
 
 
 def _avx2_obstacle(field: ExtensionField, machine: Machine) -> str | None:
@@ -40,70 +32,54 @@ def presets(field: ExtensionField, machine: Machine) -> list[Preset]:
     return found
 
 
-def field_code(field: ExtensionField, machine: Machine, variant: str, prefix: str) -> FieldCode:
-    if not knows(variant):
-        groups = "; ".join(" ".join(group) for group in _GROUPS)
-        raise UnknownVariantError(
-            f"{variant!r} is no variant for extension fields. "
-            f"Join with + at most one from each of these groups: {groups}"
-        )
-    tokens = set(variant.split("+"))
-    if "avx2" in tokens and (obstacle := _avx2_obstacle(field, machine)):
+def build(field: ExtensionField, machine: Machine, variant: str) -> Field:
+    named = variants.EXTENSION.parse(variant)
+    avx2 = named.get("product") == "avx2"
+    if avx2 and (obstacle := _avx2_obstacle(field, machine)):
         raise UnsupportedError(obstacle)
-    if {"avx2", "c"} <= tokens:
+    if avx2 and "language" in named:
         raise UnsupportedError("avx2 needs intrinsics, which c forbids")
-    avx2 = "avx2" in tokens or (tokens <= set(_GROUPS[0]) and _avx2_wins(field, machine))
-    word_bits = 32 if "w32" in tokens else 64 if "w64" in tokens else None
-    return _assemble(field, targets.c(machine, word_bits), avx2, prefix)
+    avx2 = avx2 or (named.keys() == {"base"} and _avx2_wins(field, machine))
+    word_bits = int(named["word"][1:]) if "word" in named else None
+    return _assemble(field, targets.c(machine, word_bits), avx2)
 
 
-def _assemble(field: ExtensionField, target: targets.Target, avx2: bool, prefix: str) -> FieldCode:
-    p, d = field.p, field.degree
-    width, size = target.word_bits, (p.bit_length() + 7) // 8
-    slots = lanes.LANES if avx2 else d
-
-    def coef(value: int) -> str:
-        return "{" + braces(split(value, word_count(p, width), width)) + "}"
-
-    def element(values: list[int]) -> str:
-        return "{{" + ", ".join(map(coef, values)) + "}}"
-
-    kernels = coefficient.kernels(field, target)
-    links = doublings(d - 1)
-    text = render(
-        "extension/field.h.j2",
-        P=prefix,
-        W=width,
-        p=p,
-        d=d,
-        w=field.constant,
-        avx2=avx2,
-        slots=slots,
-        size=size,
-        coef=coef,
-        element=element,
-        coef_words=word_count(p, width),
-        column_words=word_count(coefficient.column_limit(field) - 1, width),
-        kernels={name: (each, target.body(each.code, prefix)) for name, each in kernels.items()},
-        links=links,
-        maps={k: constants.frobenius(field, k) for k in sorted({1, *(link.k for link in links)})},
-        sqrt=constants.square_root(field),
-        lanes=lanes.plan(field) if avx2 else None,
-        stored_bits=width if p >> 32 else 32,
+def _assemble(field: ExtensionField, target: targets.Target, avx2: bool) -> Field:
+    p, d, width = field.p, field.degree, target.word_bits
+    held = Representation(
+        characteristic=p,
+        radix_bits=width,
+        limbs=word_count(p, width),
+        element_limit=p - 1,
+        wide_limit=coefficient.column_limit(field) - 1,
+        degree=d,
     )
-    return FieldCode(
-        prefix=prefix,
-        summary=(
-            f"GF(p)[z] / (z^d - w), where p = {p}, d = {d} and w = {field.constant}.",
-            "",
-            "An element is its coefficients, lowest first, each below p.",
-            f"Multiplication: {'AVX2' if avx2 else 'accumulation'}; {target.description}.",
-            "Inversion through Frobenius maps. Constant-time.",
-        ),
-        text=text,
-        word_bits=width,
-        includes=("immintrin.h",) if avx2 else (),
-        cflags=("-mavx2",) if avx2 else (),
-        programs={name: kernel.code for name, kernel in kernels.items()},
-        constant=lambda value: element(split(value, d, 8 * size)),
+    kernels, links = coefficient.kernels(field, target), doublings(d - 1)
+    maps = sorted({1, *(link.k for link in links)})
+    values = {
+        "p": p,
+        "d": d,
+        "w": field.constant,
+        "avx2": avx2,
+        "slots": lanes.LANES if avx2 else d,
+        "size": (p.bit_length() + 7) // 8,
+        "coef_words": held.limbs,
+        "column_words": word_count(held.wide_limit, width),
+        "kernels": [kernel.name for kernel in kernels],
+        "links": links,
+        "maps": {k: constants.frobenius(field, k) for k in maps},
+        "sqrt": constants.square_root(field),
+        "lanes": lanes.plan(field) if avx2 else None,
+        "stored_bits": width if p >> 32 else 32,
+    }
+    offered = [each for name, each in OPERATIONS.items() if name not in ("half", "mul_small")]
+    parts = [*written_in(Template("extension/field", values), offered), *kernels]
+    summary = (
+        f"GF(p)[z] / (z^d - w), where p = {p}, d = {d} and w = {field.constant}.",
+        "",
+        "An element is its coefficients, lowest first, each below p.",
+        f"Multiplication: {'AVX2' if avx2 else 'accumulation'}; {target.description}.",
+        "Inversion through Frobenius maps. Constant-time.",
     )
+    needs = Build(("immintrin.h",), ("-mavx2",)) if avx2 else Build()
+    return Field(field_module(summary, held, parts, needs))

@@ -1,23 +1,17 @@
 """Word programs for GF(p), and for the sums of products that an extension's columns are."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.ir.function import Function
+from fieldgen.ir.types import Type
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import ExtensionField
 from fieldgen.targets import Target
 
-
-@dataclass(frozen=True)
-class Kernel:
-    """A function on coefficients or columns. `parameters` are (type, name) pairs, output first."""
-
-    comment: str
-    parameters: tuple[tuple[str, str], ...]
-    code: WordProgram
+_COEFFICIENT, _COLUMN = Type("coef", kind="number"), Type("column", kind="number")
 
 
 def column_limit(field: ExtensionField) -> int:
@@ -25,32 +19,40 @@ def column_limit(field: ExtensionField) -> int:
     return field.degree * field.p**2
 
 
-def kernels(field: ExtensionField, target: Target) -> dict[str, Kernel]:
-    p, limit = field.p, column_limit(field)
-    coefs = (("coef", "r"), ("coef", "a"), ("coef", "b"))
-    columns = (("column", "r"), ("column", "a"), ("column", "b"))
-    return {
-        "coef_add": Kernel("r = a + b mod p.", coefs, _add(target.program(), p)),
-        "coef_sub": Kernel("r = a - b mod p.", coefs, _sub(target.program(), p)),
-        "coef_mul": Kernel("r = ab mod p.", coefs, _mul(target.program(), p)),
-        "column_add": Kernel("r = a + b mod d p^2.", columns, _add(target.program(), limit)),
-        "column_sub": Kernel("r = a - b mod d p^2.", columns, _sub(target.program(), limit)),
-        "accumulate": Kernel(
-            "r += ab, for one of at most d products.",
-            (columns[0], *coefs[1:]),
-            _accumulate(target.program(), field),
+def kernels(field: ExtensionField, target: Target) -> list[Function]:
+    """Returns the functions on coefficients and on columns."""
+    p, limit, new = field.p, column_limit(field), target.program
+    coef, column, square = _COEFFICIENT, _COLUMN, (field.p - 1) ** 2
+
+    def kernel(
+        name: str, summary: str, r: Type, operand: Type, code: WordProgram, /, **largest: int
+    ) -> Function:
+        inputs = dict.fromkeys("a" if name == "column_double" else "ab", operand)
+        limits = {coef: p - 1, column: limit - 1}
+        requires = dict.fromkeys(inputs, limits[operand]) | largest
+        return Function(
+            name, summary, {"r": r}, inputs, None, requires, {"r": limits[r]}, body=code
+        )
+
+    return [
+        kernel("coef_add", "r = a + b mod p.", coef, coef, _add(new(), p)),
+        kernel("coef_sub", "r = a - b mod p.", coef, coef, _sub(new(), p)),
+        kernel("coef_mul", "r = ab mod p.", coef, coef, _mul(new(), p)),
+        kernel("column_add", "r = a + b mod d p^2.", column, column, _add(new(), limit)),
+        kernel("column_sub", "r = a - b mod d p^2.", column, column, _sub(new(), limit)),
+        kernel(
+            "accumulate", "r += ab, for one of at most d products.",
+            column, coef, _accumulate(new(), field), r=(field.degree - 1) * square,
         ),
-        "column_double": Kernel(
-            "r = 2a, for a sum of at most d/2 products.",
-            columns[:2],
-            _double(target.program(), field),
+        kernel(
+            "column_double", "r = 2a, for a sum of at most d/2 products.",
+            column, column, _double(new(), field), a=field.degree // 2 * square,
         ),
-        "column_reduce": Kernel(
-            "r = a + wb mod p, for the columns of z^k and z^(k+d).",
-            (coefs[0], *columns[1:]),
-            _reduce_columns(target.program(), field),
+        kernel(
+            "column_reduce", "r = a + wb mod p, for the columns of z^k and z^(k+d).",
+            coef, column, _reduce_columns(new(), field),
         ),
-    }
+    ]  # fmt: skip
 
 
 def _remainder(code: WordProgram, x: Number, p: int) -> Number:
@@ -80,7 +82,7 @@ def _load(code: WordProgram, modulus: int) -> tuple[Number, Number]:
 
 
 def _stored(code: WordProgram, x: Number, modulus: int) -> WordProgram:
-    code.store("r->w", x.padded(number.word_count(modulus - 1, code.word_bits)))
+    code.store("r", x.padded(number.word_count(modulus - 1, code.word_bits)))
     return code
 
 
@@ -102,13 +104,13 @@ def _mul(code: WordProgram, p: int) -> WordProgram:
 
 def _accumulate(code: WordProgram, field: ExtensionField) -> WordProgram:
     a, b = _load(code, field.p)
-    total = number.load(code, "r->w", (field.degree - 1) * (field.p - 1) ** 2)
+    total = number.load(code, "r", (field.degree - 1) * (field.p - 1) ** 2)
     product = number.add_product(code, number.ZERO, a, b)
     return _stored(code, number.add(code, total, product), column_limit(field))
 
 
 def _double(code: WordProgram, field: ExtensionField) -> WordProgram:
-    half = number.load(code, "a->w", field.degree // 2 * (field.p - 1) ** 2)
+    half = number.load(code, "a", field.degree // 2 * (field.p - 1) ** 2)
     return _stored(code, number.shift_left(code, half, 1), column_limit(field))
 
 

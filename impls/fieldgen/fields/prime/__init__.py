@@ -1,32 +1,32 @@
 """Prime fields: any product with any reduction and any inversion, on any target."""
 
+from dataclasses import replace
+
 from fieldgen import targets
-from fieldgen.algebra.digits import split
-from fieldgen.code import FieldCode
+from fieldgen.fields.field import Field, field_module
 from fieldgen.fields.prime import kernels, multiplication, scanning, square_root
 from fieldgen.fields.prime.catalogue import presets
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.inversion import INVERSIONS, Inversion
+from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
-from fieldgen.fields.prime.variant import Variant, parse
-from fieldgen.spec import Machine, PrimeField, UnknownVariantError, UnsupportedError
-from fieldgen.targets import Target, mips32
-from fieldgen.targets.render import braces, render
+from fieldgen.fields.prime.multiplication import Multiplication
+from fieldgen.fields.prime.variant import PrimeVariant, parse
+from fieldgen.ir.function import Function, Part
+from fieldgen.ir.module import Representation
+from fieldgen.ir.types import BYTES
+from fieldgen.spec import Machine, PrimeField, UnsupportedError
+from fieldgen.targets import Target
 
-__all__ = ["field_code", "knows", "open_forms", "presets"]
+__all__ = ["build", "open_forms", "presets"]
 
+_SET_MODULUS = Function(
+    "set_modulus", "Switches to another odd prime.", {}, {"bytes": BYTES}, constant_time=False
+)
 _DEFAULT_INVERSIONS = {"tuned-var": "bingcd", "rolled": "binary"}
 
 
-def knows(variant: str) -> bool:
-    try:
-        parse(variant)
-    except UnknownVariantError:
-        return False
-    return True
-
-
-def _target(variant: Variant, machine: Machine) -> Target:
+def _target(variant: PrimeVariant, machine: Machine) -> Target:
     portable = targets.c(machine, variant.word_bits)
     assembly = targets.assembly(machine, variant.word_bits)
     if variant.language == "asm" and not assembly:
@@ -37,7 +37,7 @@ def _target(variant: Variant, machine: Machine) -> Target:
 
 
 def _summary(
-    field: PrimeField, built: kernels.Kernels, mul: multiplication.Multiplication, inv: Inversion
+    field: PrimeField, built: Kernels, mul: Multiplication, inv: Inversion
 ) -> tuple[str, ...]:
     modulus = built.modulus
     digits = f"{field.p:#x}"
@@ -48,7 +48,7 @@ def _summary(
         f"Arithmetic in GF(p) for the {field.p.bit_length()}-bit prime"
         + (f" {field.name}," if len(field.name) <= 40 else ""),
         *(f"{'    ' if i else 'p = '}{line}" for i, line in enumerate(lines)),
-        *([f"or any other prime given to {built.prefix}_set_modulus."] if modulus.array else []),
+        *(["or any other prime given to {P}_set_modulus."] if modulus.array else []),
         "",
         f"An element x is held as {held}, fully reduced, in {modulus.words} "
         f"word{'s' * (modulus.words > 1)}, lowest first.",
@@ -59,69 +59,78 @@ def _summary(
     )
 
 
-def _kernels(field: PrimeField, machine: Machine, variant: Variant, prefix: str) -> kernels.Kernels:
+def _kernels(field: PrimeField, machine: Machine, variant: PrimeVariant) -> Kernels:
     target = _target(variant, machine)
-    array = f"{prefix}_modulus" if variant.base == "fixed-size" else ""
+    array = "modulus" if variant.base == "fixed-size" else ""
     modulus = Modulus(field.p, target.word_bits, array)
     if variant.base == "tuned-inline" and modulus.words > 1:
         raise UnsupportedError("tuned-inline is for primes of one word")
-    return kernels.Kernels(modulus, target, targets.c(machine, target.word_bits), prefix)
+    return Kernels(modulus, target, targets.c(machine, target.word_bits))
 
 
 def open_forms(
     field: PrimeField, machine: Machine, variant: str
 ) -> tuple[dict[str, list[Form]], dict[str, str]]:
-    """Each function's forms, if the variant has any, and the names that it gives."""
+    """Returns each function's forms, if the variant has any, and the names that it gives."""
     chosen = parse(variant)
-    built = _kernels(field, machine, chosen, "fg")
+    built = _kernels(field, machine, chosen)
     possible = multiplication.has_forms(built, chosen)
     return multiplication.forms_of(built, chosen) if possible else {}, chosen.forms
 
 
-def field_code(field: PrimeField, machine: Machine, variant: str, prefix: str) -> FieldCode:
+def build(field: PrimeField, machine: Machine, variant: str) -> Field:
     chosen = parse(variant)
-    built = _kernels(field, machine, chosen, prefix)
-    modulus, target = built.modulus, built.target
-    p, width = field.p, target.word_bits
-    mul = multiplication.define(built, chosen, machine)
-    if rolled := chosen.base == "rolled":
-        scanning.define_rolled(built, "add", "sub")
-    elif target.accumulator and not modulus.array and modulus.words > 1:
-        scanning.define_sums(built)
-    else:
-        kernels.define_sums(built)
-    kernels.define_linear(built)
-    kernels.define_small_multiple(built)
-    kernels.define_comparisons(built)
+    built = _kernels(field, machine, chosen)
+    modulus = built.modulus
+    mul = multiplication.choose(built, chosen, machine)
     inversion = chosen.inversion or _DEFAULT_INVERSIONS.get(chosen.base, "safegcd")
     inv = INVERSIONS[inversion](built, mul.factor)
-
-    def raw(value: int) -> str:
-        return "{" + braces(split(value % p, modulus.words, width)) + "}"
-
-    text = render(
-        "prime/field.h.j2",
-        P=prefix, W=width, p=p, modulus=modulus, body=built.bodies, mul=mul, inv=inv,
-        sqrt=square_root.plan(p), raw=raw, pow=pow,
-        assembly=target.carry_flags and machine.arch == "x86_64",
-        storage="static" if modulus.array else "static const",
-    )  # fmt: skip
-    if target.accumulator or rolled:
-        text = mips32.helpers(prefix, width, target.accumulator) + text
-    threaded = "-fopenmp" in mul.cflags
-    set_modulus = f"{prefix}_set_modulus(setup->field->modulus.bytes);"
-    return FieldCode(
-        prefix=prefix,
-        summary=_summary(field, built, mul, inv),
-        text=text,
-        word_bits=width,
-        variable_time=frozenset(() if inv.constant_time else ("inv", "div")),
-        labels={"inverts_zero": "yes"} | ({"threads": "yes"} if threaded else {}),
-        includes=mul.includes,
-        cflags=mul.cflags,
-        link=("-fopenmp",) if threaded else (),
-        programs=built.programs,
-        setup=set_modulus if modulus.array else "",
-        inline=chosen.base == "tuned-inline",
-        constant=lambda value: raw(value * mul.factor),
+    representation = Representation(
+        characteristic=field.p,
+        radix_bits=modulus.word_bits,
+        limbs=modulus.words,
+        element_limit=modulus.limit - 1,
+        wide_limit=modulus.wide_limit,
+        factor=mul.factor,
     )
+    parts = _parts(built, mul, inv, rolled=chosen.base == "rolled")
+    needs = replace(mul.build, inline=chosen.base == "tuned-inline")
+    summary = _summary(field, built, mul, inv)
+    return Field(field_module(summary, representation, parts, needs, mul.threads))
+
+
+def _sums(built: Kernels, rolled: bool) -> list[Part]:
+    if rolled:
+        return scanning.rolled(built, "add", "sub")
+    if built.target.accumulator and not built.modulus.array and built.modulus.words > 1:
+        return scanning.sums(built)
+    return kernels.sums(built)
+
+
+def _parts(built: Kernels, mul: Multiplication, inv: Inversion, rolled: bool) -> list[Part]:
+    """Returns the parts of the header, with each function before its callers."""
+    modulus, template, factor = built.modulus, built.template, mul.factor
+    in_hardware = built.target.accumulator
+    inverse = pow(-modulus.p, -1, 1 << modulus.word_bits)
+    select, *others = kernels.linear(built)
+    sqrt = square_root.plan(modulus.p)
+    slots = 1 + max((link.to for link in (*sqrt.chain, *inv.chain)), default=1)
+    switch = template("prime/set_modulus", _SET_MODULUS, corrections=inv.corrections)
+    return [
+        *(template("accumulator", in_hardware=in_hardware) if in_hardware or rolled else ()),
+        *template("prime/types", "set_zero", "set_one", factor=factor, negated_inverse=inverse),
+        *kernels.comparisons(built),
+        select,
+        *_sums(built, rolled),
+        *others,
+        *kernels.small_multiple(built),
+        *template("prime/bits"),
+        *mul.parts,
+        *kernels.wide_sums(built),
+        *template("prime/dot", "dot"),
+        *template("prime/bytes", "from_bytes", "to_bytes", factor=factor),
+        *(() if modulus.array else template("prime/power", slots=slots)),
+        *inv.parts,
+        *template("prime/sqrt", "sqrt", sqrt=sqrt),
+        *(switch if modulus.array else ()),
+    ]

@@ -1,12 +1,14 @@
-"""What each inversion's template needs: constants, step counts and kernels."""
+"""The inversions. Each is a template, with the constants and the word programs that it needs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
-from fieldgen.algebra.chain import chain
+from fieldgen.algebra.chain import ChainLink, chain
+from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.ir.function import Function, Part
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
@@ -18,12 +20,25 @@ _LEAST_GROWING_LIMBS = 3
 
 @dataclass(frozen=True)
 class Inversion:
-    """Its template is templates/inverse_NAME.h.j2."""
+    """The `parts` define inv and div.
 
-    name: str
+    `chain` is any addition chain that they give to `power`, and `corrections` the length of any
+    table that `set_modulus` must fill.
+    """
+
     description: str
-    constant_time: bool
-    data: dict[str, object] = field(default_factory=dict)
+    parts: list[Part]
+    chain: Sequence[ChainLink] = ()
+    corrections: int = 0
+
+
+def _parts(kernels: Kernels, name: str, constant_time: bool, **values: object) -> list[Part]:
+    timing = "Constant time." if constant_time else "Variable time."
+    summary = f"r = 1/a, and 0 for a = 0. {timing}"
+    inv = replace(OPERATIONS["inv"], summary=summary, constant_time=constant_time)
+    div = replace(OPERATIONS["div"], summary=f"r = a/b, and 0 for b = 0. {timing}")
+    inverse = kernels.template(f"prime/inverse_{name}", inv, **values)
+    return inverse + kernels.template("field/divide", div)
 
 
 def _run_length(modulus: Modulus) -> int:
@@ -31,12 +46,14 @@ def _run_length(modulus: Modulus) -> int:
     return (modulus.word_bits - 4) // 3
 
 
-def _signed_limbs(modulus: Modulus, factor: int) -> dict[str, object]:
-    """The modulus gets digits of either sign, so that most of a special prime's are zero.
+def _signed_limbs(kernels: Kernels, factor: int) -> dict[str, object]:
+    """Returns the values of signed_limbs.h.j2, which works on M limbs of L bits.
 
+    The modulus gets `digits` of either sign, so that most of a special prime's are zero.
     The cofactors stay below p for the first `growing` batches, which therefore neither reduce nor
     divide them. A product by `rescale` makes up for that.
     """
+    modulus = kernels.modulus
     bits = 3 * _run_length(modulus)
     count = 1 + -(-max(0, modulus.bits - (modulus.word_bits - 2)) // bits)
     digits, rest, half = [], modulus.p, 1 << (bits - 1)
@@ -45,11 +62,12 @@ def _signed_limbs(modulus: Modulus, factor: int) -> dict[str, object]:
         rest = (rest - digits[-1]) >> bits
     growing = count - 1 if count >= _LEAST_GROWING_LIMBS and not modulus.array else 0
     return {
-        "bits": bits,
-        "count": count,
-        "modulus": [*digits, rest],
+        "L": bits,
+        "M": count,
+        "digits": [*digits, rest],
         "growing": growing,
-        "rescale": factor**3 * pow(2, -bits * growing, modulus.p),
+        "rescale": factor**3 * pow(2, -bits * growing, modulus.p) % modulus.p,
+        "assembly": kernels.target.name == "x86-64",
     }
 
 
@@ -58,64 +76,74 @@ def _safegcd(kernels: Kernels, factor: int) -> Inversion:
     # This many half-delta steps always reach g = 0: the bound proved for s2n-bignum.
     steps = -(-(9437 * modulus.bits + 1) // 4096)
     runs = -(-steps // run)
-    values = _signed_limbs(modulus, factor) | {"run": run, "runs": runs}
-    return Inversion("safegcd", f"Bernstein-Yang, {runs * run} division steps", True, values)
+    parts = _parts(kernels, "safegcd", True, S=run, runs=runs, **_signed_limbs(kernels, factor))
+    return Inversion(f"Bernstein-Yang, {runs * run} division steps", parts)
 
 
 def _bingcd(kernels: Kernels, factor: int) -> Inversion:
-    values = _signed_limbs(kernels.modulus, factor)
-    return Inversion("bingcd", "Pornin's binary GCD", False, values)
+    parts = _parts(kernels, "bingcd", False, **_signed_limbs(kernels, factor))
+    return Inversion("Pornin's binary GCD", parts)
 
 
-def _define_integers(kernels: Kernels) -> None:
-    """Arithmetic on plain integers that stay within [0, p]."""
-    modulus = kernels.modulus
+def _on_integers(
+    kernels: Kernels, like: str, name: str, summary: str, operation: Callable[..., Number]
+) -> Function:
+    """Returns a function on plain integers within [0, p], with the parameters of `like`."""
+    declared, limit = OPERATIONS[like], kernels.modulus.limit
 
-    def integer(code: WordProgram, name: str) -> Number:
-        return number.load(code, f"{name}->w", modulus.limit)
+    def emit(code: WordProgram) -> Number:
+        return operation(code, *(number.load(code, name, limit) for name in declared.inputs))
 
-    def combine(
-        operation: Callable[[WordProgram, Number, Number], Number], code: WordProgram
-    ) -> Number:
-        return operation(code, integer(code, "a"), integer(code, "b"))
+    bounds = dict.fromkeys(declared.inputs, limit)
+    declared = replace(declared, name=name, summary=summary, requires=bounds, ensures={"r": limit})
+    return kernels.function(declared, kernels.program(emit))
 
-    kernels.define("integer_add", kernels.program(partial(combine, number.add)))
-    kernels.define("integer_sub", kernels.program(partial(combine, number.sub)))
+
+def _integers(kernels: Kernels) -> list[Part]:
+    add, sub = (
+        "r = a + b as integers, for a sum of at most p.",
+        "r = a - b as integers, for b <= a <= p.",
+    )
+    return [
+        _on_integers(kernels, "add", "integer_add", add, number.add),
+        _on_integers(kernels, "sub", "integer_sub", sub, number.sub),
+        *kernels.template("prime/compare"),
+    ]
 
 
 def _binary(kernels: Kernels, factor: int) -> Inversion:
-    modulus = kernels.modulus
-
-    def halve(code: WordProgram) -> Number:
-        return number.shift_right(code, number.load(code, "a->w", modulus.limit), 1)
-
-    _define_integers(kernels)
-    kernels.define("integer_halve", kernels.program(halve))
-    return Inversion("binary", "binary (Guide to ECC, Algorithm 2.22)", False)
+    summary, shift = (
+        "r = a / 2 as integers, for an even a.",
+        partial(number.shift_right, distance=1),
+    )
+    halve = _on_integers(kernels, "half", "integer_halve", summary, shift)
+    parts = [*_integers(kernels), halve, *_parts(kernels, "binary", False)]
+    return Inversion("binary (Guide to ECC, Algorithm 2.22)", parts)
 
 
 def _kaliski(kernels: Kernels, factor: int) -> Inversion:
     modulus, p = kernels.modulus, kernels.modulus.p
     if modulus.bits > _KALISKI_MOST_BITS:
         raise UnsupportedError(f"kaliski's table is too large above {_KALISKI_MOST_BITS} bits")
-    _define_integers(kernels)
     least = 0 if modulus.array else modulus.bits - 2
     table = [pow(factor, 3, p) * pow(2, -least, p) % p]
     for _ in range(least, 2 * modulus.bits):
         table.append(table[-1] * (p + 1) // 2 % p)
-    return Inversion("kaliski", "Kaliski's almost-inverse", False, {"least": least, "table": table})
+    parts = _integers(kernels) + _parts(kernels, "kaliski", False, least=least, table=table)
+    return Inversion("Kaliski's almost-inverse", parts, corrections=len(table))
 
 
 def _euclid(kernels: Kernels, factor: int) -> Inversion:
     if kernels.modulus.words > 1:
         raise UnsupportedError("euclid needs a prime of one word")
-    return Inversion("euclid", "extended Euclid", False)
+    return Inversion("extended Euclid", _parts(kernels, "euclid", False, factor=factor))
 
 
 def _fermat(kernels: Kernels, factor: int) -> Inversion:
     if kernels.modulus.array:
         raise UnsupportedError("fermat's addition chain needs a modulus known at compile time")
-    return Inversion("fermat", "Fermat", True, {"chain": chain(kernels.modulus.p - 2)})
+    links = chain(kernels.modulus.p - 2)
+    return Inversion("Fermat", _parts(kernels, "fermat", True, chain=links), links)
 
 
 INVERSIONS = {

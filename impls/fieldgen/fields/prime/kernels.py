@@ -1,42 +1,63 @@
-"""Collects the bodies of a field's short functions, and writes those that need no product."""
+"""Makes the functions of a prime field, and writes those that need no product."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
+from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
+from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.targets import Target, cost
 
-Formula = Callable[[WordProgram], Number]
+Emitter = Callable[[WordProgram], Number]
 
 
+@dataclass(frozen=True)
 class Kernels:
-    """`bodies` and `programs` go by the function's name, without the prefix."""
+    """Comparisons are written for the `portable` target, and all else for `target`."""
 
-    def __init__(self, modulus: Modulus, target: Target, portable: Target, prefix: str) -> None:
-        self.modulus = modulus
-        self.target = target
-        self.portable = portable
-        self.prefix = prefix
-        self.bodies: dict[str, str] = {}
-        self.programs: dict[str, WordProgram] = {}
+    modulus: Modulus
+    target: Target
+    portable: Target
 
-    def program(self, formula: Formula, wide: bool = False, separate: bool = False) -> WordProgram:
-        """Stores the formula's value in r, an element or a wide value."""
+    def program(self, emit: Emitter, wide: bool = False, separate: bool = False) -> WordProgram:
+        """Returns a program that stores the emitted number in r, an element or a wide value."""
         code = self.target.program()
         count = self.modulus.wide_words if wide else self.modulus.words
-        code.store("r->w", formula(code).padded(count), separate=separate)
+        code.store("r", emit(code).padded(count), separate=separate)
         return code
 
-    def define(self, name: str, code: WordProgram, target: Target | None = None) -> None:
-        self.programs[name] = code
-        self.bodies[name] = (target or self.target).body(code, self.prefix)
+    def cheapest(self, emitters: Iterable[Emitter]) -> WordProgram:
+        programs = [*map(self.program, emitters)]
+        return min(programs, key=cost.estimate) if programs[1:] else programs[0]
 
-    def define_cheapest(self, name: str, formulas: Iterable[Formula]) -> None:
-        self.define(name, min(map(self.program, formulas), key=cost.estimate))
+    def declared(self, operation: str | Function) -> Function:
+        """Returns a helper as it is, or the named operation with what a prime field promises."""
+        if isinstance(operation, Function):
+            return operation
+        function, bits = OPERATIONS[operation], self.modulus.bits
+        summary = function.summary
+        if operation in ("imul", "isqr"):
+            summary = summary.removesuffix(".") + ": at most (p - 1)^2."
+            function = replace(function, ensures={"r": (self.modulus.limit - 1) ** 2})
+        elif operation in ("wide_add", "wide_sub"):
+            summary = summary.replace(", unreduced", f" mod p 2^{bits}")
+        return replace(function, summary=f"{summary} Constant time.")
+
+    def function(
+        self, operation: str | Function, code: WordProgram, target: Target | None = None
+    ) -> Function:
+        target = target or self.target
+        return replace(self.declared(operation), body=code, calls=(), target=target.name)
+
+    def template(self, name: str, /, *operations: str | Function, **values: object) -> list[Part]:
+        """Returns a template and the operations that it defines. N is the number of words."""
+        common = {"modulus": self.modulus, "p": self.modulus.p, "N": self.modulus.words}
+        return written_in(Template(name, common | values), [*map(self.declared, operations)])
 
     def operands(self, code: WordProgram) -> tuple[Number, Number]:
         return self.modulus.element(code, "a"), self.modulus.element(code, "b")
@@ -64,50 +85,54 @@ def _choice(kernels: Kernels, code: WordProgram) -> Number:
     return number.bounded(code, code.select(code.argument("take_b", 1), a.words, b.words))
 
 
-def define_sums(kernels: Kernels) -> None:
+def sums(kernels: Kernels) -> list[Part]:
+    """Returns add and sub."""
     modulus = kernels.modulus
-    sums = [_sum_then_choose]
+    ways = [_sum_then_choose]
     if not modulus.array and fold.offset(modulus) == 1:
-        sums.append(_mersenne_sum)
-    kernels.define_cheapest("add", (partial(formula, kernels) for formula in sums))
-    difference = kernels.program(lambda code: modulus.difference(code, *kernels.operands(code)))
-    kernels.define("sub", difference)
+        ways.append(_mersenne_sum)
+    add = kernels.cheapest(partial(emit, kernels) for emit in ways)
+    sub = kernels.program(lambda code: modulus.difference(code, *kernels.operands(code)))
+    return [kernels.function("add", add), kernels.function("sub", sub)]
 
 
-def define_linear(kernels: Kernels) -> None:
+def linear(kernels: Kernels) -> list[Function]:
+    """Returns select, neg and half."""
     modulus = kernels.modulus
-    elements: dict[str, Formula] = {
+    emitters: dict[str, Emitter] = {
+        "select": partial(_choice, kernels),
         "neg": lambda code: modulus.difference(code, number.ZERO, modulus.element(code, "a")),
         "half": lambda code: modulus.half(code, modulus.element(code, "a")),
-        "select": partial(_choice, kernels),
     }
-    for name, formula in elements.items():
-        kernels.define(name, kernels.program(formula))
-    kernels.define("wide_add", kernels.program(partial(_wide_sum, modulus), wide=True))
-    kernels.define("wide_sub", kernels.program(partial(_wide_difference, modulus), wide=True))
+    return [kernels.function(name, kernels.program(emit)) for name, emit in emitters.items()]
 
 
-def define_small_multiple(kernels: Kernels) -> None:
-    """Only where folding makes it much cheaper than a product. It suits any representation."""
+def wide_sums(kernels: Kernels) -> list[Function]:
+    return [
+        kernels.function(name, kernels.program(partial(emit, kernels.modulus), wide=True))
+        for name, emit in (("wide_add", _wide_sum), ("wide_sub", _wide_difference))
+    ]
+
+
+def small_multiple(kernels: Kernels) -> list[Function]:
+    """Returns mul_small where folding makes it much cheaper than a product, and else nothing."""
     modulus = kernels.modulus
     if modulus.array or modulus.words < 2 or fold.offset(modulus) >> modulus.word_bits:
-        return
+        return []
 
     def multiple(biased: bool, code: WordProgram) -> Number:
         a, k = modulus.element(code, "a"), code.argument("k", (1 << 32) - 1)
-        return fold.Fold(modulus, biased=biased).reduce(
-            code, number.add_row(code, number.ZERO, a, k)
-        )
+        product = number.add_row(code, number.ZERO, a, k)
+        return fold.Fold(modulus, biased=biased).reduce(code, product)
 
-    if fold.applies(modulus):
-        kernels.define_cheapest("mul_small", (partial(multiple, end) for end in (False, True)))
+    ways = (partial(multiple, biased) for biased in (False, True))
+    return [kernels.function("mul_small", kernels.cheapest(ways))] if fold.applies(modulus) else []
 
 
-def define_comparisons(kernels: Kernels) -> None:
-    code = kernels.portable.program()
-    code.give(code.is_zero(kernels.modulus.element(code, "a").words))
-    kernels.define("is_zero", code, kernels.portable)
-    code = kernels.portable.program()
-    a, b = kernels.operands(code)
-    code.give(code.is_zero([code.xor(x, y) for x, y in zip(a.words, b.words, strict=True)]))
-    kernels.define("equal", code, kernels.portable)
+def comparisons(kernels: Kernels) -> list[Function]:
+    is_zero, equal = kernels.portable.program(), kernels.portable.program()
+    is_zero.give(is_zero.is_zero(kernels.modulus.element(is_zero, "a").words))
+    a, b = kernels.operands(equal)
+    equal.give(equal.is_zero([equal.xor(x, y) for x, y in zip(a.words, b.words, strict=True)]))
+    programs = {"is_zero": is_zero, "equal": equal}
+    return [kernels.function(name, code, kernels.portable) for name, code in programs.items()]

@@ -1,14 +1,16 @@
 """Puts a product and a reduction together as mul, sqr, imul, isqr and reduce."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from fieldgen.fields.prime import forms, loops, reductions, scanning
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.products import COMBA_ON_ACCUMULATOR, STRAIGHT_LINE, Product, limbs
 from fieldgen.fields.prime.reductions import by_columns
-from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.fields.prime.variant import Variant
+from fieldgen.fields.prime.reductions.montgomery import Montgomery
+from fieldgen.fields.prime.variant import PrimeVariant
+from fieldgen.ir.function import Part
+from fieldgen.ir.module import Build
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
@@ -21,20 +23,19 @@ HALF_DOUBLE_BITS = 26
 
 @dataclass(frozen=True)
 class Multiplication:
-    """`template` defines the functions that are not among the kernels; it reads `data`."""
+    """The `parts` define the five functions; `product` and `reduction` describe them."""
 
     product: str
     reduction: str
     factor: int
-    template: str = ""
-    data: object = None
-    includes: tuple[str, ...] = ()
-    cflags: tuple[str, ...] = ()
+    parts: list[Part]
+    build: Build = field(default_factory=Build)
+    threads: bool = False
     forms: str = ""  # as the tokens of a variant
 
 
-def forms_of(kernels: Kernels, variant: Variant) -> dict[str, list[Form]]:
-    """Of mul, sqr and reduce, for a product that is a straight line."""
+def forms_of(kernels: Kernels, variant: PrimeVariant) -> dict[str, list[Form]]:
+    """Returns the forms of mul, sqr and reduce, for a product that is a straight line."""
     name = variant.product or "schoolbook"
     ways = reductions.candidates(variant.reduction, kernels.modulus, by_rows=name == "schoolbook")
     if variant.product and not variant.reduction:
@@ -46,63 +47,94 @@ def forms_of(kernels: Kernels, variant: Variant) -> dict[str, list[Form]]:
     }
 
 
-def _define_reduction(kernels: Kernels, name: str | None) -> Reduction:
-    """For a product that is defined elsewhere."""
+def _separate_reduction(kernels: Kernels, name: str | None) -> Form:
+    """Returns the cheapest `reduce`, for a product that is written elsewhere."""
     ways = reductions.candidates(name, kernels.modulus, by_rows=False)
-    form = forms.cheapest(forms.of_function(kernels, "reduce", None, ways))
-    kernels.define("reduce", form.code)
-    return form.reduction
+    return forms.cheapest(forms.of_function(kernels, "reduce", None, ways))
 
 
-def _define_unreduced(kernels: Kernels, product: Product) -> None:
+def _unreduced(kernels: Kernels, product: Product) -> list[Part]:
     def imul(code: WordProgram) -> Number:
         return product.multiply(code, *kernels.operands(code))
 
     def isqr(code: WordProgram) -> Number:
         return product.square(code, kernels.modulus.element(code, "a"))
 
-    kernels.define("imul", kernels.program(imul, wide=True, separate=True))
-    kernels.define("isqr", kernels.program(isqr, wide=True, separate=True))
+    return [
+        kernels.function(name, kernels.program(emit, wide=True, separate=True))
+        for name, emit in (("imul", imul), ("isqr", isqr))
+    ]
 
 
-def _half_double(kernels: Kernels, variant: Variant) -> Multiplication:
+def _functions(*chosen: Form) -> list[Part]:
+    return [form.kernels.function(form.function, form.code) for form in chosen]
+
+
+def _by_halves(kernels: Kernels) -> list[Part]:
+    """Returns mul and sqr as calls of the unreduced product and of the reduction."""
+    mul, sqr = (kernels.template("field/by_halves", name, name=name) for name in ("mul", "sqr"))
+    return mul + sqr
+
+
+def _described(product: str, form: Form, parts: list[Part]) -> Multiplication:
+    return Multiplication(product, form.reduction.description, form.reduction.factor, parts)
+
+
+def _half_double(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
     if kernels.modulus.array or kernels.modulus.bits > HALF_DOUBLE_BITS:
         raise UnsupportedError(f"half-double needs a fixed prime below 2^{HALF_DOUBLE_BITS}")
     if variant.product:
         raise UnsupportedError(f"half-double has its own product, so not {variant.product}")
-    _define_unreduced(kernels, STRAIGHT_LINE["schoolbook"])
-    template = "prime/half_double.h.j2"
-    return Multiplication("in a double", "by a reciprocal", 1, template)
+    parts = _unreduced(kernels, STRAIGHT_LINE["schoolbook"])
+    parts += kernels.template("prime/half_double", "reduce", "mul", "sqr")
+    return Multiplication("in a double", "by a reciprocal", 1, parts)
 
 
-def _looped(kernels: Kernels, variant: Variant) -> Multiplication:
-    lengths = loops.define_products(kernels)
-    if variant.reduction == "pseudo-mersenne" or loops.prefers_folding(kernels.modulus, variant):
-        reduction, factor = _define_reduction(kernels, "pseudo-mersenne").description, 1
-    else:
-        reduction, factor = "Montgomery, in a loop", loops.define_montgomery(kernels)
-    template = "prime/loops.h.j2"
-    return Multiplication("schoolbook, in a loop", reduction, factor, template, lengths)
+def _looped(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
+    product, modulus = "schoolbook, in a loop", kernels.modulus
+    folds = variant.reduction == "pseudo-mersenne" or loops.prefers_folding(modulus, variant)
+    parts = loops.parts(kernels, montgomery=not folds) + _by_halves(kernels)
+    if not folds:
+        return Multiplication(product, "Montgomery, in a loop", Montgomery(modulus).factor, parts)
+    reduce = _separate_reduction(kernels, "pseudo-mersenne")
+    return _described(product, reduce, _functions(reduce) + parts)
 
 
-def _scanned(kernels: Kernels, variant: Variant) -> Multiplication:
-    """Comba's method on an accumulator, which reduces too where it is in hardware and suits."""
-    rolled, name = variant.base == "rolled", variant.reduction
+def _scanned(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
+    """Returns Comba's method on an accumulator, which in hardware may reduce too."""
+    name, comba = variant.reduction, COMBA_ON_ACCUMULATOR
     columns = by_columns.candidate(name, kernels.modulus) if kernels.target.accumulator else None
-    if rolled:
-        scanning.define_rolled(kernels, "imul", "isqr")
-    else:
-        _define_unreduced(kernels, COMBA_ON_ACCUMULATOR)
-    if columns:
-        kernels.define("reduce", Form(kernels, "reduce", columns).code)
-        for function in () if rolled else ("mul", "sqr"):
-            kernels.define(function, Form(kernels, function, columns, COMBA_ON_ACCUMULATOR).code)
-    reduction = columns or _define_reduction(kernels, name)
-    product = "comba, in loops" if rolled else "comba"
-    return Multiplication(product, reduction.description, reduction.factor)
+    reduce = Form(kernels, "reduce", columns) if columns else _separate_reduction(kernels, name)
+    if variant.base == "rolled":
+        parts = scanning.rolled(kernels, "imul", "isqr") + _functions(reduce) + _by_halves(kernels)
+        return _described("comba, in loops", reduce, parts)
+    parts = _unreduced(kernels, comba) + _functions(reduce)
+    if not columns:
+        return _described("comba", reduce, parts + _by_halves(kernels))
+    mul, sqr = (Form(kernels, function, columns, comba) for function in ("mul", "sqr"))
+    return _described("comba", reduce, parts + _functions(mul, sqr))
 
 
-def _is_scanned(kernels: Kernels, variant: Variant) -> bool:
+def _straight_line(kernels: Kernels, variant: PrimeVariant, name: str) -> Multiplication:
+    chosen = forms.choose(forms_of(kernels, variant), variant.forms)
+    mul, sqr = chosen["mul"], chosen["sqr"]
+    parts = _unreduced(kernels, STRAIGHT_LINE[name]) + _functions(chosen["reduce"], mul, sqr)
+    return replace(_described(name, mul, parts), forms=f"mul={mul.name}+sqr={sqr.name}")
+
+
+def _on_limbs(
+    kernels: Kernels, variant: PrimeVariant, name: str, machine: Machine
+) -> Multiplication:
+    layout = limbs.layout(name, kernels.modulus, machine, portable=variant.language == "c")
+    reduce = _separate_reduction(kernels, variant.reduction)
+    products = kernels.template(layout.template, "imul", "isqr", layout=layout)
+    described = _described(name, reduce, _functions(reduce) + products + _by_halves(kernels))
+    threads = name == "delayed-carry-omp"
+    build = Build(layout.includes, layout.cflags, link=layout.cflags if threads else ())
+    return replace(described, build=build, threads=threads)
+
+
+def _is_scanned(kernels: Kernels, variant: PrimeVariant) -> bool:
     modulus = kernels.modulus
     possible = (
         variant.product in (None, "comba")
@@ -118,8 +150,8 @@ def _is_scanned(kernels: Kernels, variant: Variant) -> bool:
     return possible and (in_hardware or variant.base == "rolled")
 
 
-def has_forms(kernels: Kernels, variant: Variant) -> bool:
-    """Whether mul and sqr are each one straight line, which `forms_of` can write in many ways."""
+def has_forms(kernels: Kernels, variant: PrimeVariant) -> bool:
+    """Returns whether mul and sqr are each one straight line, which has many forms."""
     return (
         (variant.product or "schoolbook") in STRAIGHT_LINE
         and variant.reduction != "half-double"
@@ -128,7 +160,7 @@ def has_forms(kernels: Kernels, variant: Variant) -> bool:
     )
 
 
-def define(kernels: Kernels, variant: Variant, machine: Machine) -> Multiplication:
+def choose(kernels: Kernels, variant: PrimeVariant, machine: Machine) -> Multiplication:
     modulus, name = kernels.modulus, variant.product or "schoolbook"
     if variant.forms and not has_forms(kernels, variant):
         raise UnsupportedError("mul= and sqr= name forms of straight-line code, and this is none")
@@ -147,16 +179,5 @@ def define(kernels: Kernels, variant: Variant, machine: Machine) -> Multiplicati
     if modulus.words < least:
         raise UnsupportedError(f"{name} needs a prime of at least {least} words")
     if name in STRAIGHT_LINE:
-        chosen = forms.choose(forms_of(kernels, variant), variant.forms)
-        _define_unreduced(kernels, STRAIGHT_LINE[name])
-        for function, form in chosen.items():
-            kernels.define(function, form.code)
-        reduction = chosen["mul"].reduction
-        tokens = f"mul={chosen['mul'].name}+sqr={chosen['sqr'].name}"
-        return Multiplication(name, reduction.description, reduction.factor, forms=tokens)
-    layout = limbs.layout(name, modulus, machine, portable=variant.language == "c")
-    reduction = _define_reduction(kernels, variant.reduction)
-    return Multiplication(
-        name, reduction.description, reduction.factor,
-        layout.template, layout, layout.includes, layout.cflags,
-    )  # fmt: skip
+        return _straight_line(kernels, variant, name)
+    return _on_limbs(kernels, variant, name, machine)

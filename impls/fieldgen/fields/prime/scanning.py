@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.reductions.by_columns import settle, words_of
+from fieldgen.ir.function import Part
 from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import Value, WordProgram
-from fieldgen.targets.render import render
 
 
 def _settled_sum(kernels: Kernels, acc: Accumulator, *rows: Iterable[Value]) -> Number:
@@ -18,8 +18,8 @@ def _settled_sum(kernels: Kernels, acc: Accumulator, *rows: Iterable[Value]) -> 
     return settle(acc, kernels.modulus, u)
 
 
-def define_sums(kernels: Kernels) -> None:
-    """Defines add and sub, whose u of `settle` are a + b + (R - p) and a + ~b + 1."""
+def sums(kernels: Kernels) -> list[Part]:
+    """Returns add and sub, whose u of `settle` are a + b + (R - p) and a + ~b + 1."""
 
     def add(code: WordProgram) -> Number:
         (a, b), offset = kernels.operands(code), words_of(kernels.modulus, -kernels.modulus.p)
@@ -30,13 +30,10 @@ def define_sums(kernels: Kernels) -> None:
         acc.add(1)
         return _settled_sum(kernels, acc, a.words, (code.xor(x, code.ones) for x in b.words))
 
-    kernels.define("add", kernels.program(add))
-    kernels.define("sub", kernels.program(sub))
+    programs = {"add": kernels.program(add), "sub": kernels.program(sub)}
+    return [kernels.function(name, code) for name, code in programs.items()]
 
 
-def define_rolled(kernels: Kernels, *names: str) -> None:
-    """Defines those of add, sub, imul and isqr that are named, as loops."""
-    modulus = kernels.modulus
-    values = {"P": kernels.prefix, "N": modulus.words, "wide_words": modulus.wide_words}
-    for name in names:
-        kernels.bodies[name] = render("prime/rolled.h.j2", name=name, **values).rstrip("\n")
+def rolled(kernels: Kernels, *names: str) -> list[Part]:
+    """Returns those of add, sub, imul and isqr that are named, as loops."""
+    return [part for name in names for part in kernels.template("prime/rolled", name, name=name)]

@@ -1,102 +1,124 @@
-"""Puts a field, a group and a method together into one header."""
+"""Puts a field, an elliptic curve and a method together into one module."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
 
 from fieldgen import spec
-from fieldgen.code import Code, FieldCode
-from fieldgen.groups.elliptic.group import Group
-from fieldgen.groups.printer import Printer
-from fieldgen.ir.formula.program import COUNTED, Formula
+from fieldgen.fields.field import Field
+from fieldgen.groups.builder import Builder, heading
+from fieldgen.groups.elliptic.group import EllipticGroup
+from fieldgen.groups.operations import conversions
+from fieldgen.groups.scalar import multiplication
+from fieldgen.ir.function import Function, Part
+from fieldgen.ir.module import Labels, Module, functions_of
 from fieldgen.lower.fused.fuser import Fuser
-from fieldgen.targets.render import render
 
-_OPERATIONS = frozenset({"padd", "pdbl", "pmul", "pmul-base"})
+# These functions do the operations that the harness times.
+_TIMED = {
+    "padd": "point_add",
+    "pdbl": "point_double",
+    "pmul": "affine_mul",
+    "pmul-base": "base_mul",
+}
 _EQUATIONS = {
     "weierstrass": "y^2 = x^3 + ax + b",
     "binary": "y^2 + xy = x^3 + ax^2 + b",
     "montgomery": "by^2 = x^3 + ax^2 + x",
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class CurveCode(Code):
-    bench: str
-
-    def wrappers(self) -> str:
-        return self.bench
+_AFFINE = ("affine_set_infinity", "affine_is_infinity", "affine_set_base")
+_CONVERSIONS = ("point_from_affine", "point_to_affine")
+_LAW = (
+    "point_set_infinity", "point_is_infinity", *_CONVERSIONS, "points_to_affine",
+    "point_add", "point_add_affine",
+)  # fmt: skip
 
 
 def assemble(
-    group: Group, field: FieldCode, machine: spec.Machine, fuse: Fuser | None
-) -> CurveCode:
-    """Templates call the field's prefix P. G is the same, unless the public points have no y."""
-    prefix, ring = field.prefix, group.model.a.ring
-    inner = f"{prefix}_model" if group.x_only else prefix
-    method = group.method(min(field.word_bits, machine.word_bits))
-    # A binary field's intrinsics keep their operands in registers once they are inlined.
-    in_vectors = group.curve.form == "binary" and "-mpclmul" in field.cflags
-
-    def printer(owner: str, formulas: Mapping[str, Formula]) -> Callable[[str], str]:
-        target = Printer(ring, field, owner, "lazy" in group.recipe.options, fuse, in_vectors)
-        return lambda name: target.function(name, formulas[name])
-
-    values = {
-        "P": prefix,
-        "G": inner,
-        "W": method.word_bits,
-        "field": field,
-        "group": group,
-        "method": method,
-        "secret": group.recipe.constant_time,
-        "counted": COUNTED,
-        "vectors": not machine.portable,
-        "largest": (ring.size - 1).to_bytes(((ring.size - 1).bit_length() + 7) // 8),
-        "formula": printer(inner, group.formulas()),
-        "x_formula": printer(prefix, group.x_only_formulas()) if group.x_only else None,
-    }
-    variable_time = _variable_time(group, field)
-    wide_lookups = group.recipe.constant_time and "avx2" in machine.features
-    return CurveCode(
-        prefix=prefix,
-        summary=(*_summary(group, method.description, variable_time), "", *field.summary),
-        text=render("elliptic/curve.h.j2", **values),
-        bench=render("elliptic/bench.c.j2", **values),
-        word_bits=field.word_bits,
-        variable_time=frozenset() if variable_time == _OPERATIONS else variable_time,
-        labels=_labels(group, field, variable_time),
-        includes=field.includes,
-        cflags=(*field.cflags, *(["-mavx2"] if wide_lookups and not machine.portable else [])),
-        link=field.link,
-        programs=field.programs,
-        setup=f"{field.setup}\n    {prefix}_base_table_init(&bench_base);".strip(),
+    group: EllipticGroup, field: Field, machine: spec.Machine, fuser: Fuser | None
+) -> Module:
+    method = group.method(min(field.representation.radix_bits, machine.word_bits))
+    values = {"group": group, "vectors": not machine.portable}
+    builder = Builder(field, group.model.a.ring, method, group.formulas(), fuser, values)
+    parts = builder.over_field(_x_only(group, builder) if group.x_only else _whole(group, builder))
+    labels = _labels(group, field, functions_of(parts))
+    build = field.module.build
+    if group.variant.constant_time and "avx2" in machine.features and not machine.portable:
+        build = replace(build, cflags=(*build.cflags, "-mavx2"))  # for scanning tables
+    return Module(
+        "elliptic",
+        (*_summary(group, method.description, labels), "", *field.module.summary),
+        field.representation,
+        parts,
+        labels,
+        replace(build, inline=False),
+        group.variant.field,
     )
 
 
-def _variable_time(group: Group, field: FieldCode) -> frozenset[str]:
-    leaks = (
-        field.variable_time - {"inv", "div", "sqrt"} or field.labels.get("constant_time") == "no"
+def _points(group: EllipticGroup, builder: Builder) -> list[Part]:
+    """Returns the affine points and the group law."""
+    formulas = ["affine_neg", "affine_neg_if", "affine_equation"]
+    formulas += ["affine_enter", "affine_leave"] * group.model.is_copy
+    parts = builder.template("elliptic/affine", *_AFFINE, *conversions("x", "y"), formulas=formulas)
+    if not group.adds_distinct:
+        own, formulas = ("point_neg", "point_double"), ["point_double_ordinary"]
+        formulas += ["point_add_distinct"]
+        return parts + builder.template("elliptic/chords", *_LAW, *own, formulas=formulas)
+    formulas = ["point_lift", "point_normalise", "point_neg", "point_double"]
+    formulas += ["point_add_distinct", "point_add_affine_distinct"]
+    return parts + builder.template("elliptic/projective", *_LAW, formulas=formulas)
+
+
+def _whole(group: EllipticGroup, builder: Builder) -> list[Part]:
+    table: list[Part] = []
+    if group.has_common_z_table(builder.method):
+        table += map(builder.formula, ("coz_double", "coz_add", "coz_scale"))
+        table += builder.template("elliptic/coz_table")
+    return [
+        heading("Points"),
+        *_points(group, builder),
+        *multiplication.scalars(builder),
+        *multiplication.any_point(builder, table),
+        *multiplication.base_point(builder),
+    ]
+
+
+def _x_only(group: EllipticGroup, builder: Builder) -> list[Part]:
+    """Returns points without y. A table for the base point needs whole ones, on the model."""
+    model = replace(builder, scope="model")
+    public = replace(builder, formulas=group.x_only_formulas())
+    own: list[str | Function] = [*_AFFINE, *conversions("x"), *_CONVERSIONS]
+    return [
+        heading("Points"),
+        *(_points(group, model) if builder.method.comb else ()),
+        *public.template("elliptic/x_only", *own, formulas=["point_double"]),
+        *multiplication.scalars(model),
+        *multiplication.any_point(public),
+        *multiplication.base_point(public),
+    ]
+
+
+def _labels(group: EllipticGroup, field: Field, functions: Mapping[str, Function]) -> Labels:
+    timed = {op: functions[name] for op, name in _TIMED.items() if name in functions}
+    leaking = frozenset(op for op, function in timed.items() if not function.constant_time)
+    constant_time = group.variant.constant_time and "pdbl" not in leaking
+    return Labels(
+        constant_time=constant_time,
+        variable_time=leaking if constant_time else frozenset(),
+        word_bits=field.representation.radix_bits,
+        counts=True,
+        x_only=group.x_only,
+        subgroup_only=group.subgroup_only,
     )
-    if leaks or not group.recipe.constant_time:
-        return _OPERATIONS
-    return frozenset({"pmul", "pmul-base"} if "inv" in field.variable_time else ())
 
 
-def _labels(group: Group, field: FieldCode, variable_time: frozenset[str]) -> dict[str, str]:
-    labels = {key: field.labels[key] for key in ("canonical", "version") if key in field.labels}
-    labels["constant_time"] = "no" if variable_time == _OPERATIONS else "yes"
-    declared = {"counts": True, "x_only": group.x_only, "subgroup_only": group.subgroup_only}
-    return labels | {key: "yes" for key, holds in declared.items() if holds}
-
-
-def _summary(group: Group, method: str, variable_time: frozenset[str]) -> list[str]:
-    curve = group.curve
-    timing = "NOT constant-time" if "pmul" in variable_time else "constant-time"
+def _summary(group: EllipticGroup, method: str, labels: Labels) -> list[str]:
+    curve, leaks = group.curve, not labels.constant_time or "pmul" in labels.variable_time
     lines = [
         f"The curve {curve.name}: {_EQUATIONS[curve.form]}, with",
         f"  a = {curve.a:#x}",
         f"  b = {curve.b:#x}",
-        f"Scalar multiplication is {timing}, by {method}.",
+        f"Scalar multiplication is {'NOT ' * leaks}constant-time, by {method}.",
     ]
     if group.subgroup_only:
         lines.append("It is right only for multiples of the base point.")

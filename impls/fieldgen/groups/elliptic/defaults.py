@@ -6,40 +6,40 @@ from fieldgen import spec
 from fieldgen.groups.elliptic.model import Model
 from fieldgen.groups.scalar.koblitz import is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
-from fieldgen.groups.variant import WIDTHS, GroupVariant
+from fieldgen.groups.variant import GroupVariant
+from fieldgen.variants import WIDTHS
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
 
 
 def complete(
-    recipe: GroupVariant,
+    variant: GroupVariant,
     curve: spec.Curve,
     model: Model,
     machine: spec.Machine,
     glv: CubeRoot | None,
 ) -> GroupVariant:
-    if not recipe.start and not recipe.is_for_curves:
-        recipe = replace(recipe, start="tuned")
-    if recipe.start:
-        recipe = _tuned(recipe, curve, model, glv)
+    if not variant.base and not variant.names_an_algorithm:
+        variant = replace(variant, base="tuned")
+    if variant.base:
+        variant = _tuned(variant, curve, model, glv)
     coordinates = "lopez-dahab" if curve.form == "binary" else "jacobian"
-    recipe = replace(
-        recipe, coordinates=recipe.coordinates or coordinates, method=recipe.method or "wnaf"
+    variant = replace(
+        variant, coordinates=variant.coordinates or coordinates, method=variant.method or "wnaf"
     )
     return replace(
-        recipe,
-        width=recipe.width or _width(recipe, curve.scalar_bits),
-        base_width=recipe.base_width or _base_width(recipe, machine),
-        field=recipe.field or recipe.start or ("tuned" if recipe.constant_time else "tuned-var"),
+        variant,
+        width=variant.width or _width(variant, curve.scalar_bits),
+        table_width=variant.table_width or _table_width(variant, machine),
     )
 
 
 def _tuned(
-    recipe: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
+    variant: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
 ) -> GroupVariant:
-    method = recipe.method or _fastest_method(curve, secret=recipe.start == "tuned")
-    options = {*recipe.options, "lazy"}
+    method = variant.method or _fastest_method(curve, secret=variant.base == "tuned")
+    options = {*variant.options, "lazy"}
     coordinates = ""
     if curve.form != "binary" and "generic-a" not in options:
         options.add("rescale-a")
@@ -49,10 +49,10 @@ def _tuned(
         if glv and _splitting_pays(curve, glv, method, "subgroup" in options):
             options.add("glv")
     return replace(
-        recipe,
-        coordinates=recipe.coordinates or coordinates,
+        variant,
+        coordinates=variant.coordinates or coordinates,
         method=method,
-        base=recipe.base or ("base-window" if curve.order % 2 else ""),
+        table=variant.table or ("base-window" if curve.order % 2 else ""),
         options=frozenset(options),
     )
 
@@ -71,21 +71,21 @@ def _fastest_method(curve: spec.Curve, secret: bool) -> str:
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"
 
 
-def _width(recipe: GroupVariant, bits: int) -> int:
+def _width(variant: GroupVariant, bits: int) -> int:
     """The least cost in field products: about 12 for an addition and 14 for a table entry."""
 
     def cost(width: int) -> float:
-        if recipe.method == "fixed-window":
+        if variant.method == "fixed-window":
             entries = 1 << width - 1
             return 14 * entries + (12 + entries / 16) * bits / width
-        per_entry = 26 if recipe.method == "wtnaf" else 14
+        per_entry = 26 if variant.method == "wtnaf" else 14
         return float(per_entry * (1 << width - 2) + 12 * bits / (width + 1))
 
     return min(WIDTHS, key=cost)
 
 
-def _base_width(recipe: GroupVariant, machine: spec.Machine) -> int:
+def _table_width(variant: GroupVariant, machine: spec.Machine) -> int:
     """Wider tables gain little, and take more than a few milliseconds to build."""
     if machine.word_bits < 64:
         return 4
-    return 6 if recipe.constant_time else 7
+    return 6 if variant.constant_time else 7

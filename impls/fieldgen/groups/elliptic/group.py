@@ -1,11 +1,11 @@
-"""Gathers the formulas and the facts of an elliptic curve for one recipe."""
+"""Gathers the formulas and the facts of an elliptic curve for one variant."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from fieldgen import spec
 from fieldgen.groups.elliptic.formulas import binary, coz, ladders, weierstrass
-from fieldgen.groups.elliptic.formulas.system import AFFINE, System
+from fieldgen.groups.elliptic.formulas.system import AFFINE, PointSystem
 from fieldgen.groups.elliptic.model import Model
 from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
@@ -14,7 +14,7 @@ from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import constant
 
-PRIME_SYSTEMS: dict[str, type[System]] = {
+PRIME_SYSTEMS: dict[str, type[PointSystem]] = {
     "affine": weierstrass.Affine,
     "affine-div": weierstrass.AffineByDivision,
     "projective": weierstrass.Projective,
@@ -22,7 +22,7 @@ PRIME_SYSTEMS: dict[str, type[System]] = {
     "chudnovsky": weierstrass.Chudnovsky,
     "modified": weierstrass.ModifiedJacobian,
 }
-BINARY_SYSTEMS: dict[str, type[System]] = {
+BINARY_SYSTEMS: dict[str, type[PointSystem]] = {
     "affine": binary.Affine,
     "affine-div": binary.AffineByDivision,
     "lopez-dahab": binary.LopezDahab,
@@ -30,9 +30,9 @@ BINARY_SYSTEMS: dict[str, type[System]] = {
 
 
 @dataclass(frozen=True)
-class Group:
+class EllipticGroup:
     curve: spec.Curve
-    recipe: GroupVariant
+    variant: GroupVariant
     given_model: Model
     cube_root: CubeRoot | None
 
@@ -41,34 +41,34 @@ class Group:
             raise spec.UnsupportedError(refusal)
 
     def _refusal(self) -> str | None:
-        recipe, form = self.recipe, self.curve.form
-        if recipe.coordinates not in self._systems:
-            return f"{recipe.coordinates} coordinates are not for {form} curves"
-        if recipe.method == "ladder" and form == "weierstrass":
+        variant, form = self.variant, self.curve.form
+        if variant.coordinates not in self._systems:
+            return f"{variant.coordinates} coordinates are not for {form} curves"
+        if variant.method == "ladder" and form == "weierstrass":
             return "the ladder needs a Montgomery curve or a binary one"
-        if recipe.method == "wtnaf" and not is_koblitz(self.curve):
+        if variant.method == "wtnaf" and not is_koblitz(self.curve):
             return "the τ-adic NAF needs a Koblitz curve"
-        if "glv" in recipe.options and not self.cube_root:
+        if "glv" in variant.options and not self.cube_root:
             return "glv needs a curve y^2 = x^3 + b with p = 1 mod 3"
-        if "glv" in recipe.options and recipe.method not in ("wnaf", "fixed-window"):
+        if "glv" in variant.options and variant.method not in ("wnaf", "fixed-window"):
             return "glv works with naf, wnaf and fixed-window"
-        if "rescale-a" in recipe.options and form == "binary":
+        if "rescale-a" in variant.options and form == "binary":
             return "rescale-a is for curves over prime fields"
         return None
 
     @property
-    def _systems(self) -> dict[str, type[System]]:
+    def _systems(self) -> dict[str, type[PointSystem]]:
         return BINARY_SYSTEMS if self.curve.form == "binary" else PRIME_SYSTEMS
 
     @cached_property
     def model(self) -> Model:
-        model, options = self.given_model, self.recipe.options
+        model, options = self.given_model, self.variant.options
         model = model.with_a_minus_3() if "rescale-a" in options else model
         return model.with_opaque_a() if "generic-a" in options else model
 
     @property
-    def system(self) -> System:
-        return self._systems[self.recipe.coordinates](self.model.a, self.model.b)
+    def system(self) -> PointSystem:
+        return self._systems[self.variant.coordinates](self.model.a, self.model.b)
 
     @property
     def adds_distinct(self) -> bool:
@@ -77,11 +77,11 @@ class Group:
 
     @property
     def x_only(self) -> bool:
-        return self.curve.form == "montgomery" and self.recipe.method == "ladder"
+        return self.curve.form == "montgomery" and self.variant.method == "ladder"
 
     @property
     def subgroup_only(self) -> bool:
-        return "subgroup" in self.recipe.options and self.curve.cofactor > 1
+        return "subgroup" in self.variant.options and self.curve.cofactor > 1
 
     @property
     def base(self) -> list[int]:
@@ -91,21 +91,22 @@ class Group:
 
     def method(self, word_bits: int) -> Method:
         curve, tau, lattice = self.curve, None, None
-        if self.cube_root and "glv" in self.recipe.options:
+        if self.cube_root and "glv" in self.variant.options:
             lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
-        if self.recipe.method == "wtnaf":
+        if self.variant.method == "wtnaf":
             degree = self.model.a.ring.size.bit_length() - 1
-            tau = TauAdic(1 if curve.a else -1, degree, self.recipe.width)
+            tau = TauAdic(1 if curve.a else -1, degree, self.variant.width)
             lattice = tau.lattice
         everywhere = curve.cofactor == 1 or self.subgroup_only
         return Method(
-            self.recipe, curve.scalar_bits, word_bits, curve.order, everywhere, lattice, tau
+            self.variant, curve.scalar_bits, word_bits, curve.order, everywhere, lattice, tau
         )
 
-    def table_template(self, method: Method) -> str:
+    def has_common_z_table(self, method: Method) -> bool:
+        """Returns whether the odd multiples can be made by additions with a common z."""
         projective = self.curve.form != "binary" and self.adds_distinct
-        common_z = projective and method.entries > 1 and method.ordinary_table
-        return f"{'elliptic/coz_table' if common_z else 'scalar/table'}.h.j2"
+        windowed = self.variant.method in ("wnaf", "fixed-window")
+        return projective and windowed and method.entries > 1 and method.ordinary_table
 
     def formulas(self) -> dict[str, Formula]:
         formulas = self.system.formulas() | self.model.formulas() | coz.formulas(self.model.a)

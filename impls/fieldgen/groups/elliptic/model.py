@@ -59,7 +59,7 @@ class Model:
         return replace(self, a=replace(self.a, op="opaque"))
 
 
-def ring_of(field: spec.Field) -> Ring:
+def ring_of(field: spec.AnyField) -> Ring:
     if isinstance(field, spec.ExtensionField):
         raise spec.UnsupportedError("curves over extension fields are not generated")
     return (

@@ -1,81 +1,75 @@
-"""Puts a field, a coordinate system and a method together into one header."""
+"""Puts a field, a coordinate system and a method together into one module."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from fieldgen import spec
 from fieldgen.algebra.ring import PrimeRing
-from fieldgen.code import FieldCode
-from fieldgen.groups.elliptic.assemble import CurveCode
-from fieldgen.groups.hyperelliptic.formulas.system import System
-from fieldgen.groups.hyperelliptic.variant import SYSTEMS
-from fieldgen.groups.printer import Printer
+from fieldgen.fields.field import Field
+from fieldgen.groups.builder import Builder, heading
+from fieldgen.groups.hyperelliptic.defaults import SYSTEMS
+from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem
+from fieldgen.groups.operations import conversions
+from fieldgen.groups.scalar import multiplication
 from fieldgen.groups.scalar.methods import Method
 from fieldgen.groups.variant import GroupVariant
-from fieldgen.ir.formula.program import COUNTED
 from fieldgen.ir.formula.value import constant
+from fieldgen.ir.function import Part
+from fieldgen.ir.module import Labels, Module
 from fieldgen.lower.fused.fuser import Fuser
-from fieldgen.targets.render import render
+
+_AFFINE = ("affine_set_infinity", "affine_is_infinity", "affine_neg")
+_CONVERSIONS = ("point_from_affine", "point_to_affine", "points_to_affine")
+_LAW = (
+    "point_is_infinity", "point_set_infinity", "point_neg",
+    "point_double", "point_add", "point_add_affine",
+)  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Group:
-    """What the templates ask of the group. Cantor's algorithm alone has no `system`."""
-
-    curve: spec.Jacobian
-    system: System | None
-
-    def table_template(self, method: Method) -> str:
-        return "scalar/table.h.j2"
-
-
-def system_of(curve: spec.Jacobian, ring: PrimeRing, coordinates: str) -> System:
+def system_of(curve: spec.Jacobian, ring: PrimeRing, coordinates: str) -> DivisorSystem:
     f = tuple(constant(ring, number, f"f{i}") for i, number in enumerate(curve.f))
     return SYSTEMS[curve.genus][coordinates](f)
 
 
 def assemble(
     curve: spec.Jacobian,
-    p: int,
-    recipe: GroupVariant,
-    field: FieldCode,
+    variant: GroupVariant,
+    field: Field,
     machine: spec.Machine,
-    fuse: Fuser | None,
-) -> CurveCode:
-    prefix, ring, lazy = field.prefix, PrimeRing(p), "lazy" in recipe.options
-    system = None if recipe.coordinates == "cantor" else system_of(curve, ring, recipe.coordinates)
-    word_bits = min(field.word_bits, machine.word_bits)
-    method = Method(recipe, curve.scalar_bits, word_bits, order=0, everywhere=False)
-    printer, formulas = (
-        Printer(ring, field, prefix, lazy, fuse),
-        system.formulas() if system else {},
+    fuser: Fuser | None,
+) -> Module:
+    held, coordinates = field.representation, variant.coordinates
+    ring = PrimeRing(held.characteristic)
+    system = None if coordinates == "cantor" else system_of(curve, ring, coordinates)
+    word_bits = min(held.radix_bits, machine.word_bits)
+    method = Method(variant, curve.scalar_bits, word_bits, order=0, everywhere=False)
+    values = {"g": curve.genus, "f": curve.f, "system": system, "lazy": "lazy" in variant.options}
+    builder = Builder(field, ring, method, system.formulas() if system else {}, fuser, values)
+    return Module(
+        "hyperelliptic",
+        (*_summary(curve, method), "", *field.module.summary),
+        held,
+        builder.over_field(_parts(builder, has_denominators=bool(system and system.extra))),
+        Labels(constant_time=False, word_bits=held.radix_bits, counts=True),
+        replace(field.module.build, inline=False),
+        variant.field,
     )
-    values = {
-        "P": prefix,
-        "G": prefix,
-        "W": word_bits,
-        "g": curve.genus,
-        "field": field,
-        "group": Group(curve, system),
-        "method": method,
-        "lazy": lazy,
-        "counted": COUNTED,
-        "largest": (p - 1).to_bytes((p.bit_length() + 7) // 8),
-        "formula": lambda name: printer.function(name, formulas[name]),
-    }
-    labels = {key: field.labels[key] for key in ("canonical", "version") if key in field.labels}
-    return CurveCode(
-        prefix=prefix,
-        summary=(*_summary(curve, method), "", *field.summary),
-        text=render("hyperelliptic/jacobian.h.j2", **values),
-        bench=render("hyperelliptic/bench.c.j2", **values),
-        word_bits=field.word_bits,
-        labels=labels | {"constant_time": "no", "counts": "yes"},
-        includes=field.includes,
-        cflags=field.cflags,
-        link=field.link,
-        programs=field.programs,
-        setup=field.setup,
-    )
+
+
+def _parts(builder: Builder, has_denominators: bool) -> list[Part]:
+    usual = [name for name in builder.formulas if name.endswith("_usual")]
+    others = [name for name in builder.formulas if name not in usual]
+    coordinates = "hyperelliptic/projective" if has_denominators else "hyperelliptic/plain"
+    return [
+        heading("Polynomials"),
+        *builder.template("hyperelliptic/polynomials"),
+        heading("Divisors"),
+        *builder.template("hyperelliptic/affine", *_AFFINE, *conversions("bytes")),
+        *builder.template("hyperelliptic/cantor", "cantor_add"),
+        *builder.template(coordinates, *_CONVERSIONS, formulas=others),
+        *builder.template("hyperelliptic/law", *_LAW, formulas=usual),
+        *multiplication.scalars(builder),
+        *multiplication.any_point(builder),
+    ]
 
 
 def _summary(curve: spec.Jacobian, method: Method) -> list[str]:

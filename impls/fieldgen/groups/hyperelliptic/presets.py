@@ -1,7 +1,7 @@
 """The variants that are listed by name: each system with and without lazy reduction."""
 
 from fieldgen import spec
-from fieldgen.groups.hyperelliptic.variant import SYSTEMS
+from fieldgen.groups.hyperelliptic.defaults import SYSTEMS
 from fieldgen.protocol import Preset
 
 

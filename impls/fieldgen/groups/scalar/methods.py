@@ -8,7 +8,6 @@ from fieldgen.groups.scalar.lattice import Lattice
 from fieldgen.groups.scalar.regular import Comb, first_safe_position
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.spec import UnsupportedError
-from fieldgen.targets.render import braces
 
 # Bits to spare above a scalar: for a sign, a window that overhangs, and rounding in a split.
 _HEADROOM = 10
@@ -18,17 +17,13 @@ _HEADROOM = 10
 class Method:
     """`order` is the base point's. It is `everywhere` if all finite inputs have that order."""
 
-    recipe: GroupVariant
+    variant: GroupVariant
     scalar_bits: int
     word_bits: int
     order: int
     everywhere: bool
     lattice: Lattice | None = None
     tau: TauAdic | None = None
-
-    @property
-    def template(self) -> str:
-        return f"scalar/{self.recipe.method.replace('-', '_')}.h.j2"
 
     @property
     def parts(self) -> int:
@@ -38,12 +33,12 @@ class Method:
     def part_bits(self) -> int:
         """Of each part of the scalar, and enough for one window."""
         bits = self.lattice.bound.bit_length() if self.lattice else self.scalar_bits
-        return max(bits, self.recipe.width)
+        return max(bits, self.variant.width)
 
     @property
     def entries(self) -> int:
         """The size of the table of odd multiples."""
-        return 1 << self.recipe.width - (1 if self.recipe.method == "fixed-window" else 2)
+        return 1 << self.variant.width - (1 if self.variant.method == "fixed-window" else 2)
 
     @property
     def ordinary_table(self) -> bool:
@@ -60,18 +55,18 @@ class Method:
         if not self.ordinary_table:
             return self.part_bits
         bound = self.lattice.bound if self.lattice else self.order
-        position = first_safe_position(self.order, self.recipe.width, bound, self.parts)
+        position = first_safe_position(self.order, self.variant.width, bound, self.parts)
         return position if position < bound.bit_length() else self.part_bits
 
     @property
     def comb(self) -> Comb | None:
-        if not self.recipe.base:
+        if not self.variant.table:
             return None
         if self.order % 2 == 0:
-            raise UnsupportedError(f"{self.recipe.base} needs a base point of odd order")
-        teeth = self.recipe.base_width
+            raise UnsupportedError(f"{self.variant.table} needs a base point of odd order")
+        teeth = self.variant.table_width
         steps = -(-self.order.bit_length() // teeth)
-        return Comb(teeth, steps, 1) if self.recipe.base == "base-comb" else Comb(teeth, 1, steps)
+        return Comb(teeth, steps, 1) if self.variant.table == "base-comb" else Comb(teeth, 1, steps)
 
     @property
     def words(self) -> int:
@@ -85,13 +80,13 @@ class Method:
         largest = (max(self.lattice.weights) << self.scalar_bits) // self.lattice.determinant + 1
         return -(-largest.bit_length() // self.word_bits)
 
-    def constant(self, number: int) -> str:
-        """The initializer of a scalar, in two's complement."""
-        return "{" + braces(split(number, self.words, self.word_bits)) + "}"
+    def words_of(self, number: int) -> list[list[int]]:
+        """Returns a scalar's one member, which is its words in two's complement."""
+        return [split(number, self.words, self.word_bits)]
 
     @property
     def description(self) -> str:
-        width = self.recipe.width
+        width = self.variant.width
         names = {
             "double-add": "double-and-add",
             "ladder": "a ladder on x",
@@ -100,4 +95,4 @@ class Method:
             "fixed-window": f"a signed fixed window of {width} bits",
         }
         glv = ", on a scalar split by an endomorphism" if self.lattice and not self.tau else ""
-        return names[self.recipe.method] + glv
+        return names[self.variant.method] + glv

@@ -6,18 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fieldgen.ir.formula.value import Value
-
-
-@dataclass(frozen=True)
-class Shape:
-    """A C type: a struct of field elements, or without members ELEMENT or FLAG."""
-
-    type: str
-    members: tuple[str, ...] = ()
-
-
-ELEMENT = Shape("fe")
-FLAG = Shape("int")
+from fieldgen.ir.types import Type
 
 
 class Place(NamedTuple):
@@ -25,7 +14,7 @@ class Place(NamedTuple):
 
     operand: str
     member: str
-    shape: Shape
+    shape: Type
 
 
 @dataclass(frozen=True)
@@ -38,8 +27,8 @@ class Formula:
 
     summary: str
     function: Callable[..., Sequence[Value]]
-    outputs: Mapping[str, Shape]
-    inputs: Mapping[str, Shape]
+    outputs: Mapping[str, Type]
+    inputs: Mapping[str, Type]
     hot: bool = False
     loose: tuple[str, ...] = ()
 
@@ -81,7 +70,7 @@ class FormulaProgram:
         return Counts(**Counter(kind for step in self.steps for kind in COUNTED.get(step.op, ())))
 
 
-def places(operands: Mapping[str, Shape]) -> list[Place]:
+def places(operands: Mapping[str, Type]) -> list[Place]:
     return [
         Place(name, member, shape)
         for name, shape in operands.items()

@@ -1,7 +1,8 @@
 """Turns the steps of a formula into word operations."""
 
-from fieldgen.ir.formula.program import FLAG, FormulaProgram, Place
+from fieldgen.ir.formula.program import FormulaProgram, Place
 from fieldgen.ir.formula.value import WIDE, Value
+from fieldgen.ir.types import FLAG
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import WordProgram

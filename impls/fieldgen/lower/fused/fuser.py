@@ -1,15 +1,14 @@
-"""Prints the formulas of inner loops as one assembly statement each."""
+"""Decides whether the formulas of inner loops can become one word program each."""
 
 from dataclasses import dataclass
 
 from fieldgen import spec, targets
-from fieldgen.algebra.digits import split
-from fieldgen.code import FieldCode
+from fieldgen.fields.field import Field
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.ir.formula.program import FormulaProgram
+from fieldgen.ir.word.program import WordProgram
 from fieldgen.lower.fused.compiler import Compiler
 from fieldgen.lower.fused.loose import Loose
-from fieldgen.targets.render import braces, render
 
 # Beyond this the loop outgrows the instruction cache.
 _MOST_WORDS = 9
@@ -19,31 +18,25 @@ _MOST_WORDS = 9
 class Fuser:
     loose: Loose
     target: targets.Target
-    prefix: str
 
-    def __call__(self, program: FormulaProgram) -> str:
-        """The inside of the C function."""
-        code = Compiler(program, self.loose, self.target.program()).run()
-        return render(
-            "group/fused.h.j2",
-            counts=program.counts._asdict(),
-            body=self.target.body(code, self.prefix),
-        )
+    def compile(self, program: FormulaProgram) -> WordProgram:
+        return Compiler(program, self.loose, self.target.program()).run()
 
 
-def fuser(
-    field: spec.Field, code: FieldCode, machine: spec.Machine, least_words: int = 2
-) -> Fuser | None:
-    """None unless the field's elements are arrays of words, in a form that `Loose` knows."""
+def fuser(field: Field, machine: spec.Machine, least_words: int = 2) -> Fuser | None:
+    """Returns None unless the field is prime, and holds its elements as `Loose` expects."""
+    held, p = field.representation, field.representation.characteristic
     target = targets.assembly(machine) if machine.arch == "x86_64" else None
-    if not target or not isinstance(field, spec.PrimeField):
+    if (
+        not target
+        or p == 2
+        or (held.degree, held.lanes, held.radix_bits) != (1, 1, target.word_bits)
+    ):
         return None
-    modulus = Modulus(field.p, target.word_bits)
-    if not least_words <= modulus.words <= _MOST_WORDS:
+    if not least_words <= held.limbs <= _MOST_WORDS:
         return None
-    for factor in (1, 1 << modulus.words * target.word_bits):
-        one = braces(split(factor % field.p, modulus.words, target.word_bits))
-        loose = Loose(modulus, factor)
-        if code.constant(1) == "{" + one + "}" and loose.is_possible:
-            return Fuser(loose, target, code.prefix)
+    for factor in (1, 1 << held.limbs * held.radix_bits):
+        loose = Loose(Modulus(p, held.radix_bits), factor)
+        if (factor - held.factor) % p == 0 and loose.is_possible:
+            return Fuser(loose, target)
     return None

@@ -55,7 +55,7 @@ def _best_form(modulus: Modulus, factor: int, step: str, exact: bool) -> Reducti
     def estimate(form: Reduction) -> float:
         code = WordProgram(modulus.word_bits, carry_flags=True)
         operands = modulus.element(code, "a"), modulus.element(code, "b")
-        code.store("r->w", _LOWERINGS[step](code, form, *operands).words)
+        code.store("r", _LOWERINGS[step](code, form, *operands).words)
         return cost.estimate(code)
 
     forms = _forms(modulus, factor, exact)

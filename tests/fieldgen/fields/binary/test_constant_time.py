@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from fieldgen.ir.function import VectorBody
 from fieldgen_support.binary import (
     CARRYLESS,
     EVERYTHING,
@@ -45,17 +46,38 @@ def test_a_table_indexed_by_the_operand_is_noticed(tmp_path):
     assert "uninitialised value" in complaints(tmp_path, [(FIELD, "c+tuned-var")], honest=False)
 
 
-def test_code_beyond_valgrind_has_no_branch_or_index():
-    """Only these functions differ with the wider features, and they are intrinsics in a row."""
-    code = generate(nist(571), "itoh-tsujii", x86(EVERYTHING))
-    assert code.vector_programs.keys() == {"imul", "isqr", "reduce", "mul", "sqr"}
-    assert "clmulepi64_epi128" in code.text
-    for name in code.vector_programs:
-        body = re.search(rf"void gf_{name}\(.*?\n{{\n(.*?)\n}}", code.text, re.DOTALL)[1]
-        body = re.sub(r"\((const )?__m128i \*\)[abr]->w \+ \d+", "address", body)
-        for line in body.splitlines():
-            assert re.fullmatch(r" +(const __m\d+i \w+ = )?_mm[\w(), ]+;", line), line
+@pytest.mark.parametrize("m", [163, 571])
+def test_code_beyond_valgrind_has_no_branch_or_index(m):
+    """Wider features change the five vector programs of `tuned`, and the plan of its inversion.
+
+    The programs must be intrinsics in a row. The inversion is the template that valgrind runs, with
+    other tables and another chain, whose lengths are all constants; so only these may differ.
+    """
+    wide, narrow = (generate(nist(m), "tuned", x86(f)) for f in (EVERYTHING, CARRYLESS | {"avx2"}))
+    assert wide.module.functions.keys() == narrow.module.functions.keys()
+    bodies = {name: function.body for name, function in wide.module.functions.items()}
+    in_vectors = {name for name, body in bodies.items() if isinstance(body, VectorBody)}
+    assert in_vectors == {"imul", "isqr", "reduce", "mul", "sqr"}
+    assert "clmulepi64_epi128" in wide.text
+    for name in in_vectors:
+        for line in wide.statements(wide.module.functions[name]):
+            line = re.sub(r"\((const )?__m128i \*\)[abr]->w \+ \d+", "address", line)
+            assert re.fullmatch(r"(const __m\d+i \w+ = )?_mm[\w(), ]+;", line), line
             assert not re.search("gather|scatter|mask", line)
+
+    ours, checked = definitions(wide), definitions(narrow)
+    assert {name for name in ours if ours[name] != checked.get(name)} <= in_vectors | {"map", "inv"}
+    assert bodies["inv"].values["tables"] == "masked"
+    for name in ours.keys() & {"map", "inv"}:
+        without_fixed_loop = re.sub(
+            r"for \(int start = \d+; start >= 0; start -= \d+\)", "", ours[name]
+        )
+        assert not re.search(r"\b(if|for|while|switch)\b|\?|\[\D", without_fixed_loop)
+
+
+def definitions(code):
+    """Returns the text of each function's body, by the function's name."""
+    return dict(re.findall(r"gf_(\w+)\([^\n;]*\)\n{\n(.*?)\n}", code.text, re.DOTALL))
 
 
 @pytest.mark.sweep

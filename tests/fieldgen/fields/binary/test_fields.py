@@ -5,7 +5,7 @@ import re
 import pytest
 
 import fieldbench
-from fieldgen.fields.binary.variant import SLOTS
+from fieldgen import variants
 from fieldgen.spec import Machine, UnknownVariantError, UnsupportedError
 from fieldgen_support.binary import (
     CARRYLESS,
@@ -29,7 +29,7 @@ NAMED = ["b47", "b113", "b163", "b191", "b233", "b251", "b283", "b409", "b571"]
 
 def mixtures(fields):
     """Steps through all slots at once, so that algorithms meet in ever different company."""
-    slots = [list(SLOTS[slot]) for slot in ("mul", "sqr", "reduce", "inv", "word")]
+    slots = [list(variants.BINARY.slots[slot]) for slot in ("mul", "sqr", "reduce", "inv", "word")]
     for i, field in enumerate(fields):
         tokens = [slot[(i + k * (i // 7)) % len(slot)] for k, slot in enumerate(slots)]
         yield field, "+".join(tokens + ["div-bea"] * (i % 5 == 0))
@@ -74,8 +74,9 @@ def test_wide_registers_as_cpp(tmp_path):
 )
 def test_tuned_follows_the_machine_and_stays_constant_time(machine, product):
     code = generate(nist(163), "tuned", machine)
-    assert (code.variant.mul, code.variable_time) == (product, set())
-    assert ("intrin.h" in code.header()) == ("pclmul" in product) == bool(code.cflags)
+    assert f"Algorithms: {product}, " in code.header()
+    assert not code.module.labels.variable_time
+    assert ("intrin.h" in code.header()) == ("pclmul" in product) == bool(code.module.build.cflags)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,9 @@ def test_tuned_follows_the_machine_and_stays_constant_time(machine, product):
     ],
 )
 def test_a_leak_is_labelled_in_every_caller(variant, expected):
-    assert generate(nist(163), variant, x86(CARRYLESS)).variable_time == set(expected.split())
+    assert generate(nist(163), variant, x86(CARRYLESS)).module.labels.variable_time == set(
+        expected.split()
+    )
 
 
 @pytest.mark.parametrize(

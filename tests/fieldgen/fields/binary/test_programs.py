@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fieldbench.oracle.binary_field import BinaryField, carryless_product
 from fieldgen import targets
-from fieldgen.explain import explain
+from fieldgen.explain import counts, explain
 from fieldgen.fields.binary import multiply, reduce, scanning
 from fieldgen.fields.binary.context import Context
 from fieldgen.fields.binary.vector.choose import Chooser, plans
@@ -54,13 +54,13 @@ def test_any_plan_under_any_folding(modulus, lanes, rng):
 @settings(max_examples=150)
 @given(moduli(), st.sampled_from([32, 64]), st.randoms(use_true_random=False))
 def test_karatsuba_and_reduction_in_words(modulus, word_bits, rng):
-    field = Context("gf", modulus, targets.c(x86(()), word_bits), False, frozenset())
-    imul = multiply.karatsuba_on_integers(field).programs["imul"]
+    field = Context(modulus, targets.c(x86(()), word_bits), False, frozenset())
+    imul = multiply.karatsuba_on_integers(field)[-1].body
     a, b = rng.choice(operands(rng, field.m)), rng.getrandbits(field.m)
-    assert interpret.run(imul, {"a->w": a, "b->w": b})["r->w"] == carryless_product(a, b)
-    fast = reduce.fast(field).programs["reduce"]
+    assert interpret.run(imul, {"a": a, "b": b})["r"] == carryless_product(a, b)
+    fast = reduce.fast(field)[0].body
     for wide in operands(rng, 2 * field.m - 1):
-        assert interpret.run(fast, {"a->w": wide})["r->w"] == BinaryField(modulus).reduce(wide)
+        assert interpret.run(fast, {"a": wide})["r"] == BinaryField(modulus).reduce(wide)
 
 
 def test_a_false_claim_about_bits_is_noticed():
@@ -72,19 +72,22 @@ def test_a_false_claim_about_bits_is_noticed():
 
 @pytest.mark.parametrize("modulus", [0b111, 1 << 32 | 0x8D, 1 << 163 | 0xC9, 1 << 191 | 0x201])
 def test_products_on_the_accumulator(modulus):
-    field = Context("gf", modulus, targets.c(x86(()), 32), False, frozenset())
-    imul, isqr = scanning.product(field).programs["imul"], scanning.square(field).programs["isqr"]
+    field = Context(modulus, targets.c(x86(()), 32), False, frozenset())
+    imul, isqr = (
+        scanning.product(field).module.word_programs["imul"],
+        scanning.square(field).module.word_programs["isqr"],
+    )
     values = operands(random.Random(modulus), field.m)
     for a, b in product(values, values):
-        assert interpret.run(imul, {"a->w": a, "b->w": b})["r->w"] == carryless_product(a, b)
-        assert interpret.run(isqr, {"a->w": a})["r->w"] == carryless_product(a, a)
+        assert interpret.run(imul, {"a": a, "b": b})["r"] == carryless_product(a, b)
+        assert interpret.run(isqr, {"a": a})["r"] == carryless_product(a, a)
 
 
 def test_explain_counts_vector_instructions():
     code = generate(nist(163), "pclmul+sqr-clmul+fold-clmul", x86(EVERYTHING))
     # Karatsuba's six products for three words; three more fold the top, and one the last bits.
-    assert code.counts()["imul (vectors)"]["clmul"] == 6
-    assert code.counts()["mul (vectors)"]["clmul"] == 10
+    assert counts(code.module)["imul (vectors)"]["clmul"] == 6
+    assert counts(code.module)["mul (vectors)"]["clmul"] == 10
     assert "gf_mul (vectors)" in explain(code)
 
 

@@ -30,7 +30,8 @@ def test_coefficient_programs_hold_their_bounds(bits, d, word_bits, data):
 
     p = data.draw(st.sampled_from(boundary_primes(bits)))
     field = ExtensionField("test", p, d, max(1, below(p)))
-    kernels = coefficient.kernels(field, targets.c(x86(()), word_bits))
+    functions = coefficient.kernels(field, targets.c(x86(()), word_bits))
+    kernels = {function.name: function.body for function in functions}
     limit = coefficient.column_limit(field)
     a, b, x, y, total = below(p), below(p), below(limit), below(limit), (d - 1) * (p - 1) ** 2
     cases = {
@@ -45,8 +46,8 @@ def test_coefficient_programs_hold_their_bounds(bits, d, word_bits, data):
     }
     assert cases.keys() == kernels.keys()
     for name, (first, second, expected) in cases.items():
-        inputs = {"a->w": first, "b->w": second, "r->w": total}
-        assert interpret.run(kernels[name].code, inputs)["r->w"] == expected, name
+        inputs = {"a": first, "b": second, "r": total}
+        assert interpret.run(kernels[name], inputs)["r"] == expected, name
 
 
 def test_every_preset_as_cpp(tmp_path):
@@ -74,7 +75,7 @@ def test_primes_and_degrees_of_each_kind(tmp_path):
     [
         ("avx2", (), UnsupportedError, "AVX2"),
         ("avx2", ("avx2",), UnsupportedError, r"below 2\^31"),
-        ("avx2+accumulate", (), UnknownVariantError, "at most one"),
+        ("avx2+accumulate", (), UnknownVariantError, "name only one"),
         ("comb-w4", (), UnsupportedError, "binary fields"),
     ],
 )
@@ -84,7 +85,7 @@ def test_a_bad_name_is_explained(variant, features, error, message):
 
 
 def test_tuned_does_without_avx2():
-    assert generate(extension(M31, 6), machine=x86({"avx2"})).cflags == ("-mavx2",)
+    assert generate(extension(M31, 6), machine=x86({"avx2"})).module.build.cflags == ("-mavx2",)
     assert "intrin" not in generate(extension(M31, 6), machine=x86(())).header()
 
 

@@ -23,7 +23,7 @@ def complaints(folder, choices, compiler, level="-O2", trust_labels=True):
     exercises = []
     for p, variant in choices:
         try:
-            variable = trust_labels and generate(p, variant).variable_time
+            variable = trust_labels and generate(p, variant).module.labels.variable_time
         except UnsupportedError:
             continue
         exercises.append(Exercise(p, variant, f"f{len(exercises)}", 1, inverses=not variable))

@@ -6,8 +6,8 @@ import pytest
 
 import fieldbench
 from fieldgen.fields import prime
-from fieldgen.fields.prime.variant import TOKENS
 from fieldgen.spec import PrimeField, UnsupportedError
+from fieldgen.variants import PRIME
 from fieldgen_support.prime import HOST, PRIMES, boundary_primes, generate
 from support import assert_all_ok
 
@@ -62,7 +62,7 @@ def test_tuned_on_named_fields(name):
 
 
 def combination(p, rng):
-    groups = [(*tokens, None) for tokens in TOKENS.values()]
+    groups = [(*tokens, None) for slot, tokens in PRIME.slots.items() if slot not in ("mul", "sqr")]
     while True:
         variant = "+".join(filter(None, map(rng.choice, groups)))
         if variant and "omp" not in variant and serves(p, variant):

@@ -41,7 +41,7 @@ def holds(form, p, cases):
     inverse, values = pow(form.reduction.factor, -1, p), hard_values(p - 1, cases)
     for a, b in [(p - 1, p - 1), *zip(values, reversed(values), strict=True)]:
         expected = a * (b if form.function == "mul" else a)
-        got = run(form.code, {"a->w": a, "b->w": b})["r->w"]
+        got = run(form.code, {"a": a, "b": b})["r"]
         assert got == expected * inverse % p, (form.name, a, b)
 
 
@@ -115,7 +115,7 @@ def test_a_staging_changes_the_loads_and_nothing_else():
         (2**255 - 19, "mul=fold-load0+sqr=montgomery-stride1-load0", UnsupportedError, "different"),
         (2**255 - 19, "simd+mul=fold-load0", UnsupportedError, "straight-line"),
         (2**1279 - 1, "mul=fold-load0", UnsupportedError, "straight-line"),
-        (2**255 - 19, "mul=fold-load0+mul=fold-load1", UnknownVariantError, "Keep one"),
+        (2**255 - 19, "mul=fold-load0+mul=fold-load1", UnknownVariantError, "name only one"),
         (2**255 - 19, "mul=*/", UnknownVariantError, "names no algorithm"),
     ],
 )
@@ -138,7 +138,7 @@ def test_a_wide_core_gets_the_shorter_chain():
 @pytest.mark.parametrize("total_bits", [1, 64, 128, 256])
 def test_a_multiple_by_borrowing(factor, total_bits):
     code, most = WordProgram(64, carry_flags=True), 2**total_bits - 1
-    total, x = number.load(code, "a->w", most), number.load(code, "b->w", 2**64 - 1)
-    code.store("r->w", add_multiple(code, total, x, factor, shifts=True).words)
+    total, x = number.load(code, "a", most), number.load(code, "b", 2**64 - 1)
+    code.store("r", add_multiple(code, total, x, factor, shifts=True).words)
     for a, b in product([0, 1, most // 2, most], [0, 1, 2, 2**63, 2**64 - 1]):
-        assert run(code, {"a->w": a, "b->w": b})["r->w"] == a + b * factor
+        assert run(code, {"a": a, "b": b})["r"] == a + b * factor

@@ -23,7 +23,7 @@ def holds(code, formula, expected, limits, cases):
     code.store("r", formula.words)
     columns = [hard_values(limit, cases, seed) for seed, limit in enumerate(limits)]
     for operands in zip(*columns, strict=True):
-        got = run(code, dict(zip(("a->w", "b->w"), operands, strict=False))).get("r", 0)
+        got = run(code, dict(zip(("a", "b"), operands, strict=False))).get("r", 0)
         assert got == expected(*operands), operands
 
 
@@ -77,10 +77,10 @@ def test_products(name, carry_flags, word_bits):
     for bits in (2, 33, 64, 65, 96, 128, 161, 192, 257):
         limit = 2**bits - 1
         code = WordProgram(word_bits, carry_flags)
-        a, b = number.load(code, "a->w", limit), number.load(code, "b->w", limit)
+        a, b = number.load(code, "a", limit), number.load(code, "b", limit)
         holds(code, product.multiply(code, a, b), lambda a, b: a * b, [limit] * 2, 11)
         code = WordProgram(word_bits, carry_flags)
-        square = product.square(code, number.load(code, "a->w", limit))
+        square = product.square(code, number.load(code, "a", limit))
         holds(code, square, lambda a: a * a, [limit], 11)
 
 
@@ -89,7 +89,7 @@ def test_products(name, carry_flags, word_bits):
     [("schoolbook", 64, 36), ("comba", 64, 36), ("karatsuba", 48, 30), ("karatsuba2", 36, 27)],
 )
 def test_word_products_at_eight_words(variant, product, square):
-    programs = generate(PRIMES["p256"], f"{variant}+c+w32").programs
+    programs = generate(PRIMES["p256"], f"{variant}+c+w32").module.word_programs
     assert (count(programs["imul"])["mul"], count(programs["isqr"])["mul"]) == (product, square)
 
 
@@ -131,7 +131,7 @@ def test_a_variant_that_cannot_serve_says_why(p, variant, reason):
 
 
 @pytest.mark.parametrize(
-    ("variant", "advice"), [("barret", "Did you mean barrett"), ("comba+float", "Keep one")]
+    ("variant", "advice"), [("barret", "Did you mean barrett"), ("comba+float", "name only one")]
 )
 def test_a_bad_name_gets_advice(variant, advice):
     with pytest.raises(UnknownVariantError, match=advice):

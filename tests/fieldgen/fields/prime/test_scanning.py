@@ -8,7 +8,7 @@ from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.ir.word.interpret import count, run
 from fieldgen.ir.word.program import ON_ACCUMULATOR, WordProgram
 from fieldgen.spec import Machine
-from fieldgen.targets import MIPS32
+from fieldgen.targets import MIPS32, PRINTERS
 from fieldgen_support.prime import PRIMES, boundary_primes, generate, hard_values
 
 EXTENDED = Machine("mips", 32, frozenset({"ise"}))
@@ -19,7 +19,7 @@ MONTGOMERY = [PRIMES["p192"], *(p for bits in (33, 64, 80) for p in boundary_pri
 
 @pytest.mark.parametrize(("p", "reduction"), NIST + [(p, "montgomery") for p in MONTGOMERY])
 def test_each_function_is_a_program_that_keeps_its_bounds(p, reduction):
-    programs = generate(p, reduction, machine=EXTENDED).programs
+    programs = generate(p, reduction, machine=EXTENDED).module.word_programs
     inverse = pow(2, -32 * -(-p.bit_length() // 32), p) if reduction == "montgomery" else 1
     expected = {
         "add": lambda a, b: (a + b) % p,
@@ -32,13 +32,13 @@ def test_each_function_is_a_program_that_keeps_its_bounds(p, reduction):
     for name in (*expected, "reduce"):
         assert any(op.kind in ON_ACCUMULATOR for op in programs[name].ops), name
     for (name, function), a, b in product(expected.items(), *[hard_values(p - 1, 7)] * 2):
-        assert run(programs[name], {"a->w": a, "b->w": b}) == {"r->w": function(a, b)}, name
+        assert run(programs[name], {"a": a, "b": b}) == {"r": function(a, b)}, name
     for x in hard_values((p << p.bit_length()) - 1, 40):
-        assert run(programs["reduce"], {"a->w": x}) == {"r->w": x * inverse % p}
+        assert run(programs["reduce"], {"a": x}) == {"r": x * inverse % p}
 
 
 def test_a_square_makes_each_cross_product_once():
-    programs = generate(PRIMES["p192"], machine=EXTENDED).programs
+    programs = generate(PRIMES["p192"], machine=EXTENDED).module.word_programs
     assert (count(programs["imul"])["mul"], count(programs["isqr"])["mul"]) == (36, 21)
 
 
@@ -57,4 +57,4 @@ def test_a_product_in_c_beside_the_accumulator_is_refused():
     acc.add(a, code.mul_low(a, b))
     code.store("r", [acc.shift_out()])
     with pytest.raises(ValueError, match="overwrite the accumulator"):
-        MIPS32.statements(code, "gf")
+        PRINTERS[MIPS32.name](code, "gf")

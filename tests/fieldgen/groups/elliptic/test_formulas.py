@@ -7,10 +7,11 @@ import pytest
 from fieldgen.algebra.ring import BinaryRing, PrimeRing
 from fieldgen.groups.elliptic.group import BINARY_SYSTEMS, PRIME_SYSTEMS
 from fieldgen.ir.formula.interpret import run
-from fieldgen.ir.formula.program import ELEMENT, Counts, Formula, Shape
+from fieldgen.ir.formula.program import Counts, Formula
 from fieldgen.ir.formula.value import constant
+from fieldgen.ir.types import ELEMENT, Type
 from fieldgen.lower.trace import Options, trace
-from fieldgen.targets.storage import allocate
+from fieldgen.targets.formula import allocate
 from fieldgen_support.tiny_curves import TinyCurve
 
 LARGE = PrimeRing(2**127 - 1)
@@ -51,7 +52,7 @@ def test_only_sums_of_products_that_nothing_else_needs_share_a_reduction(functio
 
 
 def test_a_result_waits_in_a_temporary_while_its_place_is_still_read():
-    pair = Shape("pair", ("x", "y"))
+    pair = Type("pair", ("x", "y"))
     formula = Formula("", lambda p: (p[0] + p[1], p[0] - p[1]), {"r": pair}, {"p": pair})
     assert len(allocate(trace(LARGE, formula, Options())).copies) == 1
 

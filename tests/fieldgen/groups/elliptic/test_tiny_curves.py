@@ -48,11 +48,11 @@ def check_exhaustively(tiny, variant, folder):
     curve = tiny.curve
     code = Loaded(spec.Request(tiny.field, curve, MACHINE), variant, folder)
     of_base = tiny.multiples((curve.gx, curve.gy))
-    points = of_base[1:] if "subgroup_only" in code.labels else tiny.points
+    points = of_base[1:] if code.labels.subgroup_only else tiny.points
     points = [None, *sample(points, 2 if curve.order > 1000 else 150)]
 
     def expected(point):
-        return point and ((point[0], 0) if point[0] else None) if "x_only" in code.labels else point
+        return point and ((point[0], 0) if point[0] else None) if code.labels.x_only else point
 
     for k in range(1 << curve.scalar_bits):
         assert code.pmul_base(k) == expected(of_base[k % len(of_base)]), k
@@ -61,7 +61,7 @@ def check_exhaustively(tiny, variant, folder):
         for k in range(1 << curve.scalar_bits):
             assert code.pmul(p, k) == expected(multiples[k % len(multiples)]), (p, k)
         assert code.encode(code.apply("pdbl", code.decode(p))) == expected(tiny.add(p, p))
-    if "x_only" not in code.labels:
+    if not code.labels.x_only:
         for p, q in product([None, *sample(points, 25)], points):
             twice = code.apply("pdbl", code.decode(p))  # so that z is not 1
             total = code.apply("padd", twice, code.decode(q))

@@ -57,16 +57,16 @@ def test_a_curve_variant_on_a_bare_field_is_unsupported():
 @pytest.mark.parametrize(
     ("variant", "constant_time", "exceptions"),
     [
-        ("tuned", "yes", set()),
-        ("jacobian+fixed-window", "yes", set()),
-        ("tuned+bingcd", "yes", {"pmul", "pmul-base"}),
-        ("tuned+wnaf", "no", set()),
-        ("tuned-var", "no", set()),
-        ("affine+fixed-window", "no", set()),
+        ("tuned", True, set()),
+        ("jacobian+fixed-window", True, set()),
+        ("tuned+bingcd", True, {"pmul", "pmul-base"}),
+        ("tuned+wnaf", False, set()),
+        ("tuned-var", False, set()),
+        ("affine+fixed-window", False, set()),
     ],
 )
 def test_constant_time_is_claimed_only_where_method_and_field_have_it(
     variant, constant_time, exceptions
 ):
-    code = generate(PRIME, variant)
-    assert (code.labels["constant_time"], code.variable_time) == (constant_time, exceptions)
+    labels = generate(PRIME, variant).module.labels
+    assert (labels.constant_time, labels.variable_time) == (constant_time, exceptions)

@@ -7,7 +7,7 @@ from fieldgen.spec import Machine, UnsupportedError
 
 
 @dataclass(frozen=True)
-class Layout:
+class LimbLayout:
     """An operand is cut into `count` limbs of `bits` bits."""
 
     template: str
@@ -24,14 +24,14 @@ def _cut(modulus: Modulus, exact_bits: int) -> tuple[int, int]:
     return next((bits, count) for bits, count in cuts if count << (2 * bits) <= 1 << exact_bits)
 
 
-def layout(name: str, modulus: Modulus, machine: Machine, portable: bool) -> Layout:
+def layout(name: str, modulus: Modulus, machine: Machine, portable: bool) -> LimbLayout:
     if name == "float":
-        return Layout("prime/float.h.j2", *_cut(modulus, 53))
+        return LimbLayout("prime/float", *_cut(modulus, 53))
     if name == "delayed-carry-omp":
-        template = "prime/threads.h.j2"
-        return Layout(template, modulus.word_bits, modulus.words, cflags=("-fopenmp",))
+        template = "prime/threads"
+        return LimbLayout(template, modulus.word_bits, modulus.words, cflags=("-fopenmp",))
     if portable or machine.portable or "sse2" not in machine.features:
         raise UnsupportedError("simd needs SSE2 or AVX2 intrinsics")
     lanes, flag = (4, "-mavx2") if "avx2" in machine.features else (2, "-msse2")
     bits, count = _cut(modulus, 63)  # one bit is left for the carry from the column below
-    return Layout("prime/simd.h.j2", bits, count, lanes, ("immintrin.h",), (flag,))
+    return LimbLayout("prime/simd", bits, count, lanes, ("immintrin.h",), (flag,))

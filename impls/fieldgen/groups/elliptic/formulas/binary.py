@@ -1,10 +1,10 @@
 """y^2 + xy = x^3 + ax^2 + b in characteristic 2."""
 
-from fieldgen.groups.elliptic.formulas.system import Point, System
+from fieldgen.groups.elliptic.formulas.system import Point, PointSystem
 from fieldgen.ir.formula.value import Value
 
 
-class BinaryCurve(System):
+class BinaryCurve(PointSystem):
     def equation(self, p: Point) -> Value:
         x, y = p
         return (x + self.a) * x**2 + self.b + y * (x + y)

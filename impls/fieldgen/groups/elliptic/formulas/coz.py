@@ -1,8 +1,9 @@
 """Meloni's additions of Jacobian points with a common z, which is left implicit."""
 
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
-from fieldgen.ir.formula.program import ELEMENT, Formula
+from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Value
+from fieldgen.ir.types import ELEMENT
 
 
 def double(a: Value, p: Point) -> Point:

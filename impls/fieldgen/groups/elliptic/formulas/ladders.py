@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
-from fieldgen.ir.formula.program import ELEMENT, FLAG, Formula, Shape
+from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Value, constant, named
+from fieldgen.ir.types import ELEMENT, FLAG, Type
 
-STATE = Shape("ladder", ("x0", "z0", "x1", "z1"))
-XZ = Shape("point", ("x", "z"))
+STATE = Type("ladder", ("x0", "z0", "x1", "z1"))
+XZ = Type("point", ("x", "z"))
 
 
 def _step(function: Callable[[Point, Value, Value], Point]) -> Formula:

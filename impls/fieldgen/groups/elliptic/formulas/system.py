@@ -4,16 +4,17 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from fieldgen.ir.formula.program import ELEMENT, FLAG, Formula, Shape
+from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Value, constant
+from fieldgen.ir.types import ELEMENT, FLAG, Type
 
 Point = tuple[Value, ...]
 
-AFFINE = Shape("affine", ("x", "y"))
+AFFINE = Type("affine", ("x", "y"))
 
 
 @dataclass(frozen=True)
-class System(ABC):
+class PointSystem(ABC):
     """Coordinates on the curve with coefficients a and b.
 
     Where there is a coordinate z, it is the third, and zero for infinity. `add` is for finite
@@ -31,8 +32,8 @@ class System(ABC):
         return constant(self.a.ring, 1)
 
     @property
-    def shape(self) -> Shape:
-        return Shape("point", self.members) if "z" in self.members else AFFINE
+    def shape(self) -> Type:
+        return Type("point", self.members) if "z" in self.members else AFFINE
 
     @abstractmethod
     def equation(self, p: Point) -> Value:

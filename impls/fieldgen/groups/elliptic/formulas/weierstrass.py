@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from fieldgen.groups.elliptic.formulas.system import Point, System
+from fieldgen.groups.elliptic.formulas.system import Point, PointSystem
 from fieldgen.ir.formula.value import Value
 
 
-class Weierstrass(System):
+class Weierstrass(PointSystem):
     def equation(self, p: Point) -> Value:
         x, y = p
         return (x**2 + self.a) * x + self.b - y**2

@@ -1,10 +1,10 @@
 """Genus 2 in affine coordinates, after Lange (2005)."""
 
-from fieldgen.groups.hyperelliptic.formulas.system import System, Values
+from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem, Values
 from fieldgen.ir.formula.value import Value, constant
 
 
-class Affine(System):
+class Affine(DivisorSystem):
     genus = 2
     meaning = "affine coordinates"
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fieldgen.groups.hyperelliptic.formulas.system import System, Values
+from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem, Values
 from fieldgen.ir.formula.value import Value
 
 
@@ -14,7 +14,7 @@ class _Slope(NamedTuple):
     s1: Value
 
 
-class Projective(System):
+class Projective(DivisorSystem):
     genus = 2
     meaning = "projective coordinates: u / z and v / z"
     extra = ("z",)
@@ -52,7 +52,7 @@ def _over_one_z(u: Values, v: Values, unit: Value, rest: Value) -> Values:
     return u[0] * rest, u[1] * rest, *v, unit * rest
 
 
-class Weighted(System):
+class Weighted(DivisorSystem):
     """Lange calls these the new coordinates."""
 
     genus = 2

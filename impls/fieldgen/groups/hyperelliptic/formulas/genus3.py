@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fieldgen.groups.hyperelliptic.formulas.system import System, Values
+from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem, Values
 from fieldgen.ir.formula.value import Value
 
 
@@ -43,7 +43,7 @@ class _Line(NamedTuple):
         return tuple(rest[i] - (z[4] - t[3]) * t[i] for i in range(4))
 
 
-class Affine(System):
+class Affine(DivisorSystem):
     genus = 3
     meaning = "affine coordinates"
 
@@ -66,7 +66,7 @@ class Affine(System):
         return *_second_reduction(t[1:], y, self.f[4:7]), check
 
 
-class Jacobian(System):
+class Jacobian(DivisorSystem):
     """The affine formulas on isomorphic curves: each division gives way to a scaling of x."""
 
     genus = 3

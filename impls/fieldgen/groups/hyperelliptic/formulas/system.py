@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from fieldgen.ir.formula.program import ELEMENT, Formula, Shape
+from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Value, constant
+from fieldgen.ir.types import ELEMENT, Type
 
 Values = tuple[Value, ...]
 
 
 @dataclass(frozen=True)
-class System(ABC):
+class DivisorSystem(ABC):
     """A divisor is the coefficients of u below its leading 1, those of v, and then `extra`.
 
     The formulas fail where a resultant vanishes, or the sum has a lower weight. One of the result's
@@ -44,8 +45,8 @@ class System(ABC):
     def formulas(self) -> dict[str, Formula]:
         """By the name of the C function. Mixed addition is addition with the constants folded."""
         mumford = tuple(f"{name}[{i}]" for name in "uv" for i in range(self.genus))
-        affine = Shape("affine", mumford)
-        point = Shape("point", mumford + self.extra) if self.extra else affine
+        affine = Type("affine", mumford)
+        point = Type("point", mumford + self.extra) if self.extra else affine
         r = {"r": point} if self.extra else {"r": affine, "check": ELEMENT}
         p, usual = {"p": point}, "in the usual case"
         formulas = {

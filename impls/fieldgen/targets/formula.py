@@ -1,10 +1,12 @@
-"""Decides where each value of a program lives in C."""
+"""Prints a formula's program as calls of the field, and decides where each value lives in C."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
-from fieldgen.ir.formula.program import FLAG, FormulaProgram, Place
+from fieldgen.ir.formula.program import FormulaProgram, Place
 from fieldgen.ir.formula.value import WIDE, Value, in_order
+from fieldgen.ir.types import FLAG
 
 
 @dataclass
@@ -16,6 +18,27 @@ class Storage:
     elements: list[str] = field(default_factory=list)
     wides: list[str] = field(default_factory=list)
     copies: list[tuple[str, str]] = field(default_factory=list)
+
+
+def statements(program: FormulaProgram, prefix: str, element: Callable[[int], str]) -> list[str]:
+    """Returns the body of the function. `element` gives the initializer of a constant."""
+    storage = allocate(program)
+    constants = storage.constants.items()
+    lines = [f"static const {prefix}_fe {name} = {element(value)};" for name, value in constants]
+    for type_, names in (("fe", storage.elements), ("wide", storage.wides)):
+        lines += [f"{prefix}_{type_} {', '.join(names)};"] if names else []
+    for step in program.steps:
+        arguments = [storage.pointers[value] for value in (step, *step.args)]
+        arguments += [str(step.number)] if step.op == "mul_small" else []
+        lines.append(f"{prefix}_{'inv0' if step.op == 'inv' else step.op}({', '.join(arguments)});")
+    return lines + [f"{target} = {source};" for target, source in storage.copies]
+
+
+def counting(program: FormulaProgram) -> list[str]:
+    """Returns the lines by which fused code, which calls nothing, counts its field operations."""
+    counts = program.counts._asdict().items()
+    tallies = (f"bench_counts[BENCH_COUNT_{kind.upper()}] += {n};" for kind, n in counts if n)
+    return ["#ifdef BENCH_COUNTING", *tallies, "#endif"]
 
 
 def allocate(program: FormulaProgram) -> Storage:

@@ -1,0 +1,92 @@
+"""Makes the functions of a group over a field, from its formulas and its templates."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from fieldgen.algebra.ring import Ring
+from fieldgen.fields.field import Field
+from fieldgen.groups.operations import OPERATIONS
+from fieldgen.groups.scalar.methods import Method
+from fieldgen.ir.formula.program import COUNTED, Formula
+from fieldgen.ir.function import Function, FusedProgram, Part, Template, written_in
+from fieldgen.ir.module import with_contracts
+from fieldgen.ir.types import Type
+from fieldgen.lower.fused.fuser import Fuser
+from fieldgen.lower.trace import Options, trace
+
+
+@dataclass(frozen=True)
+class Builder:
+    """Templates see the `values`. A `scope` starts the names of functions and of point types."""
+
+    field: Field
+    ring: Ring
+    method: Method
+    formulas: Mapping[str, Formula]
+    fuser: Fuser | None
+    values: Mapping[str, object]
+    scope: str = ""
+
+    def formula(self, name: str) -> Function:
+        """Returns a formula as one word program if it can be fused, or as calls of the field."""
+        formula, offered = self.formulas[name], self.field.operations
+        lazy = "lazy" in self.method.variant.options
+        options = Options(lazy, "half" in offered, 1 << 31 if "mul_small" in offered else 0)
+        steps = trace(self.ring, formula, options)
+        cost = f" Costs {steps.counts}." if str(steps.counts) else ""
+        function = Function(name, f"{formula.summary}.{cost}", formula.outputs, formula.inputs)
+        function = self._scoped(function)
+        if self.fuser and formula.hot:
+            limits = dict.fromkeys(formula.loose, self.fuser.loose.term_limit)
+            return replace(
+                function,
+                body=FusedProgram(steps, self.fuser.compile(steps)),
+                target=self.fuser.target.name,
+                requires={name: limits[name] for name in formula.inputs if name in limits},
+                ensures={name: limits[name] for name in formula.outputs if name in limits},
+            )
+        calls = tuple(dict.fromkeys(step.op for step in steps.steps))
+        flatten = formula.hot and self.field.stays_in_registers
+        return replace(function, body=steps, calls=calls, flatten=flatten)
+
+    def template(
+        self, name: str, *operations: str | Function, formulas: Iterable[str] = ()
+    ) -> list[Part]:
+        """Returns a template, the operations that it defines, and the formulas that it places."""
+        secret = self.method.variant.constant_time
+        values = {"W": self.method.word_bits, "method": self.method, "secret": secret}
+        declared = [OPERATIONS[each] if isinstance(each, str) else each for each in operations]
+        own = [self._scoped(replace(f, constant_time=f.constant_time and secret)) for f in declared]
+        template = Template(name, {**values, **self.values}, self.scope)
+        return [*written_in(template, own), *map(self.formula, formulas)]
+
+    def over_field(self, parts: Iterable[Part]) -> tuple[Part, ...]:
+        """Returns the field's parts and then the group's, whose field operations are counted."""
+        largest = self.ring.size - 1
+        values = {
+            "counted": COUNTED,
+            "largest": largest.to_bytes((largest.bit_length() + 7) // 8),
+            "may_branch": not self.field.operations["inv"].constant_time,
+        }
+        opening = written_in(Template("group/opening", values), [OPERATIONS["inv0"]])
+        whole = (*self.field.module.parts, *opening, *parts, Template("group/closing", values))
+        return with_contracts(whole, self.field.representation)
+
+    def _scoped(self, function: Function) -> Function:
+        if not self.scope:
+            return function
+
+        def scoped(parameters: Mapping[str, Type]) -> dict[str, Type]:
+            return {
+                name: replace(t, name=f"{self.scope}_{t.name}") if t.kind == "record" else t
+                for name, t in parameters.items()
+            }
+
+        outputs, inputs = scoped(function.outputs), scoped(function.inputs)
+        return replace(
+            function, name=f"{self.scope}_{function.name}", outputs=outputs, inputs=inputs
+        )
+
+
+def heading(title: str) -> Template:
+    return Template("group/heading", {"title": title})

@@ -1,0 +1,82 @@
+"""A function of generated code: its typed parameters, its contract and its body."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldgen.ir.formula.program import FormulaProgram
+from fieldgen.ir.types import Type
+from fieldgen.ir.vector.program import Instruction
+from fieldgen.ir.word.program import WordProgram
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """C with loops or declarations, which a target fills in with `values`.
+
+    `name` is a file under targets/templates without its ending, or the path of a caller's own.
+    `scope` starts the names of a second group in one header, such as a curve's isomorphic model.
+    """
+
+    name: str | Path
+    values: Mapping[str, object] = field(default_factory=dict)
+    scope: str = ""
+
+
+class VectorBody(NamedTuple):
+    """The instructions of a vector program, and the CPU features that they may use."""
+
+    instructions: list[Instruction]
+    features: frozenset[str]
+
+
+class FusedProgram(NamedTuple):
+    """A formula, and the one word program that it was compiled to."""
+
+    formula: FormulaProgram
+    words: WordProgram
+
+
+Body = WordProgram | VectorBody | FormulaProgram | FusedProgram | Template
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function whose parameters are its outputs, which it may also read, and then its inputs.
+
+    `requires` and `ensures` give the largest number that a parameter may hold before and after a
+    call; for a record that is each number in it. `summary` says what is computed, and states any
+    condition that is not such a bound. The function is constant-time only if those that it `calls`
+    are. It has no `body` while it is only declared.
+    """
+
+    name: str
+    summary: str
+    outputs: Mapping[str, Type]
+    inputs: Mapping[str, Type] = field(default_factory=dict)
+    result: Type | None = None
+    requires: Mapping[str, int] = field(default_factory=dict)
+    ensures: Mapping[str, int] = field(default_factory=dict)
+    constant_time: bool = True
+    calls: tuple[str, ...] = ()
+    body: Body | None = None
+    target: str = "c"  # the name of the target that a word program was written for
+    flatten: bool = False  # whether the compiler should inline all that it calls
+
+    @property
+    def parameters(self) -> dict[str, Type]:
+        return {**self.outputs, **self.inputs}
+
+    @property
+    def word_program(self) -> WordProgram | None:
+        body = self.body.words if isinstance(self.body, FusedProgram) else self.body
+        return body if isinstance(body, WordProgram) else None
+
+
+Part = Function | Template
+
+
+def written_in(template: Template, functions: Sequence[Function]) -> list[Part]:
+    """Returns the template, followed by the functions with that template as their body."""
+    return [template, *(replace(function, body=template) for function in functions)]

@@ -1,0 +1,185 @@
+"""Prints a module as a C header, and as a source file for the harness."""
+
+import copy
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+
+from fieldgen import targets
+from fieldgen.algebra.digits import split
+from fieldgen.ir.formula.program import FormulaProgram
+from fieldgen.ir.function import Function, FusedProgram, Template, VectorBody
+from fieldgen.ir.module import Labels, Module
+from fieldgen.ir.types import Type
+from fieldgen.ir.word.program import WordProgram
+from fieldgen.protocol import Source
+from fieldgen.targets import formula
+from fieldgen.targets.render import braces, render
+from fieldgen.targets.vector import neon, x86
+
+_STANDARD_TYPES = {"byte": "uint8_t", "flag": "int", "count": "size_t", "uint32": "uint32_t"}
+
+
+class Code:
+    """A module as C, where every name starts with the prefix. A dialect of C is a subclass.
+
+    Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
+    types fe and wide, the two qualifiers below, and the methods `element` and `initializer`. It
+    starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
+    function that is a program with `define(name)`.
+    """
+
+    INLINE = "static inline"  # qualifies a function
+    TABLE = "static const"  # qualifies a table outside any function
+
+    def __init__(self, module: Module, prefix: str) -> None:
+        self.module = module
+        self.prefix = prefix
+        self._printed: set[str] = set()
+
+    @property
+    def summary(self) -> list[str]:
+        return [line.replace("{P}", self.prefix) for line in self.module.summary]
+
+    def header(self) -> str:
+        """Returns the header. Its guard depends on the text, so two under one prefix clash."""
+        build = self.module.build
+        return render(
+            "header.h.j2",
+            P=self.prefix,
+            digest=f"{zlib.crc32(self.text.encode()):08X}",
+            summary=self.summary,
+            includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *build.includes)),
+            flags=dict.fromkeys(build.cflags + build.link),
+            text=self.text,
+        )
+
+    def source(self) -> Source:
+        """Returns the header with the functions of fieldbench.h."""
+        module, build = self.module, self.module.build
+        labels = json.dumps(_listed(module.labels))
+        text = self.header() + render("bench.c.j2", P=self.prefix, module=module, labels=labels)
+        return Source(text, build.cflags, build.link, build.inline, module.field_variant)
+
+    @cached_property
+    def text(self) -> str:
+        """The inside of the header: the parts in their order, but for those already placed."""
+        self._printed.clear()
+        texts = []
+        for part in self.module.parts:
+            if isinstance(part, Template):
+                texts.append(self._filled(part))
+            elif part.body and part.name not in self._printed:
+                texts.append(self.define(part))
+        return "\n\n".join(texts) + "\n"
+
+    def qualifiers(self, function: Function) -> str:
+        if isinstance(function.body, FusedProgram):
+            return "__attribute__((noinline))\nstatic"
+        return "__attribute__((flatten))\n" * function.flatten + self.INLINE
+
+    def head(self, function: Function) -> str:
+        """Returns what stands before a function's opening brace."""
+        self._printed.add(function.name)
+        parameters = []
+        for name, type_ in function.parameters.items():
+            const = "const " if name in function.inputs else ""
+            spelt = self._type(type_)
+            parameters.append(
+                f"{spelt} {name}" if type_.kind == "scalar" else f"{const}{spelt} *{name}"
+            )
+        result = self._type(function.result) if function.result else "void"
+        name = f"{self.prefix}_{function.name}"
+        return f"{self.qualifiers(function)} {result} {name}({', '.join(parameters)})"
+
+    def define(self, function: Function) -> str:
+        """Returns the definition of a function whose body is a program."""
+        lines = (line if line[0] == "#" else f"    {line}" for line in self.statements(function))
+        return "\n".join([f"/* {function.summary} */", self.head(function), "{", *lines, "}"])
+
+    def statements(self, function: Function) -> list[str]:
+        match function.body:
+            case WordProgram() as program:
+                return self._in_words(function, program)
+            case FusedProgram(steps, program):
+                return formula.counting(steps) + self._in_words(function, program)
+            case FormulaProgram() as steps:
+                return formula.statements(steps, self.prefix, self.element)
+            case VectorBody(instructions, features):
+                printer = neon.statements if neon.FEATURE in features else x86.statements
+                return printer(instructions, features)
+        raise ValueError(f"{function.name} is no program, and its template does not define it")
+
+    def initializer(self, stored: int | list[int]) -> str:
+        """Returns the initializer of a number, or of coefficients, that are stored as they are."""
+        if isinstance(stored, list):
+            return "{{" + ", ".join(map(self.initializer, stored)) + "}}"
+        held = self.module.representation
+        return braces([split(stored, held.limbs, held.radix_bits)])
+
+    def element(self, element: int) -> str:
+        """Returns the initializer of an element, which is given as its bytes spell it."""
+        numbers = self.module.representation.numbers(element)
+        return self.initializer(numbers if numbers[1:] else numbers[0])
+
+    def _type(self, type_: Type) -> str:
+        return _STANDARD_TYPES.get(type_.name, f"{self.prefix}_{type_.name}")
+
+    def _in_words(self, function: Function, program: WordProgram) -> list[str]:
+        """Returns the statements, with a C expression put for each operand of the program."""
+        expressions = {"modulus": f"{self.prefix}_modulus"}
+        expressions |= {name: self.words_of(function, name) for name in function.parameters}
+        bound = copy.copy(program)
+        bound.separate = {expressions[name] for name in program.separate}
+        bound.ops = [
+            replace(op, text=expressions[op.text])
+            if op.kind in ("load", "store", "argument")
+            else op
+            for op in program.ops
+        ]
+        return targets.PRINTERS[function.target](bound, self.prefix)
+
+    def words_of(self, function: Function, name: str) -> str:
+        """Returns the C expression for a parameter's words, or for its value if it is a scalar."""
+        kind = function.parameters[name].kind
+        if isinstance(function.body, FusedProgram) and function.target == "x86-64":
+            return name  # the assembly needs only an address
+        if kind == "record":
+            return f"(({'const ' * (name in function.inputs)}{self.prefix}_word *){name})"
+        return f"{name}->w" if kind == "number" else name
+
+    def _filled(self, template: Template) -> str:
+        prefix, functions = self.prefix, self.module.functions
+
+        def named(name: str) -> Function:
+            return functions.get(f"{template.scope}_{name}") or functions[name]
+
+        common: Mapping[str, object] = {
+            "P": prefix,
+            "G": f"{prefix}_{template.scope}" if template.scope else prefix,
+            "W": self.module.representation.radix_bits,
+            "fe": f"{prefix}_fe",
+            "wide": f"{prefix}_wide",
+            "INLINE": self.INLINE,
+            "TABLE": self.TABLE,
+            "element": self.element,
+            "initializer": self.initializer,
+            "head": lambda name: self.head(named(name)),
+            "summary": lambda name: named(name).summary,
+            "define": lambda name: self.define(named(name)),
+        }
+        name = f"{template.name}.h.j2" if isinstance(template.name, str) else template.name
+        return render(name, **{**common, **template.values}).strip()
+
+
+def _listed(labels: Labels) -> str:
+    """Returns the value of `bench_labels`, which has constant_time and the labels that hold."""
+    words = []
+    for key, value in asdict(labels).items():
+        if isinstance(value, bool):
+            words += [f"{key}={'yes' if value else 'no'}"] * (value or key == "constant_time")
+        elif value:
+            words.append(f"{key}={value if isinstance(value, int) else ','.join(sorted(value))}")
+    return "; ".join(words)
