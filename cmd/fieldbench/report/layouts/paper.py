@@ -13,8 +13,8 @@ from fieldbench.report.sheet import NAME, Block, Column, Sheet, SheetCell
 from fieldbench.store.row import Row
 
 
-class _Figure(NamedTuple):
-    """This is what one column holds, or one line when fields stand side by side."""
+class _Heading(NamedTuple):
+    """A heading says what one column holds, or one line when fields stand side by side."""
 
     mode: str
     op: str
@@ -30,7 +30,7 @@ def paper(grid: Grid, cells: Cells) -> list[Sheet]:
             continue
         for quantity in main_quantities(rows) or main_quantities(grid.rows)[:1]:
             figures = [
-                _Figure(mode, op, Scale.fitting(quantity, [row for row in rows if row.op == op]))
+                _Heading(mode, op, Scale.fitting(quantity, [row for row in rows if row.op == op]))
                 for mode, op in timings(rows)
             ]
             sheets.append(_by_implementation(kind, Grid(rows), figures, cells))
@@ -39,7 +39,7 @@ def paper(grid: Grid, cells: Cells) -> list[Sheet]:
     return sheets
 
 
-def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Figure], cells: Cells) -> Sheet:
+def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Heading], cells: Cells) -> Sheet:
     columns = [
         Column(names.operation_label(op), scale.unit.name, mode) for mode, op, scale in figures
     ]
@@ -58,7 +58,7 @@ def _by_implementation(kind: str, grid: Grid, figures: Sequence[_Figure], cells:
 
 
 def _lines(
-    rivals: Sequence[Row], grid: Grid, figures: Sequence[_Figure], cells: Cells
+    rivals: Sequence[Row], grid: Grid, figures: Sequence[_Heading], cells: Cells
 ) -> list[list[SheetCell]]:
     """Returns one subject's lines, fastest first in mul or pmul, or else in the first column."""
     subject, quantity = names.subject(rivals[0]), figures[0].scale.quantity
@@ -87,7 +87,7 @@ def _lines(
     ]
 
 
-def _with_ratio(figures: Sequence[_Figure]) -> bool:
+def _with_ratio(figures: Sequence[_Heading]) -> bool:
     return has_inversion_ratio([(mode, op) for mode, op, _ in figures])
 
 
@@ -103,7 +103,7 @@ def _best_all_round(rows: Sequence[Row], quantity: Quantity) -> str | None:
     return min(standings)[2] if standings else None
 
 
-def _side_by_side(impl: str, grid: Grid, figures: Sequence[_Figure], cells: Cells) -> Sheet:
+def _side_by_side(impl: str, grid: Grid, figures: Sequence[_Heading], cells: Cells) -> Sheet:
     """Returns one implementation, with a column for each field."""
     subjects = names.subjects(row for row in grid.rows if row.impl == impl)
     lines = []
