@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 import fieldbench
+from fieldbench.options import Options
+from fieldbench.runs import stages
+from fieldbench.runs.plan import make_plan
 from fieldbench.runs.rows import FIELD_NOT_CHECKED
 from support import bench, csv_rows
 
@@ -80,3 +83,13 @@ def test_a_manifest_may_name_another_variant_as_the_field():
         variants.numbers = { fields = ["prime"], cflags = ["-DWRONG_FIELD"] }
     """)
     assert outcome(with_=".", impl="user/points") == ("wrong", False)
+
+
+def test_generated_curves_have_their_own_field_checked_once():
+    options = Options.of(**MINE | {"impl": "fieldgen/jacobian+naf,fieldgen/jacobian+wnaf"})
+    jobs = stages.prepare(make_plan(options, check_only=True).jobs, options)
+    slots = stages.check(jobs, options)
+    [field] = {job.field_job for job in jobs}
+    assert field.task.subject.curve is None
+    assert all(field.results[op].cases for op in ("add", "sub", "mul", "sqr", "inv"))
+    assert [(slot.problem, slot.job.lacks_field_check) for slot in slots] == [(None, False)] * 2
