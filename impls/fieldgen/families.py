@@ -59,8 +59,8 @@ def build(request: spec.Request, variant: str) -> Module:
     try:
         field = _field(request, chosen.field)
     except spec.UnknownVariantError as error:
-        if owner := variants.owner(chosen.field):
-            raise spec.UnsupportedError(f"{chosen.field} is for {owner.subjects}") from None
+        if owner := variants.owner(tokens := "+".join(chosen.field_tokens)):
+            raise spec.UnsupportedError(f"{tokens} is for {owner.subjects}") from None
         raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {family.GRAMMAR.help}") from None
     return family.build(request, chosen, field)
 

@@ -5,23 +5,15 @@ import re
 import pytest
 
 import fieldgen
-from fieldbench.catalog.config import Catalog
-from fieldbench.catalog.selection import one_subject
-from fieldbench.cli.gen import TARGETS
 from fieldbench.errors import InputError
 from fieldbench.runs.tuning import decide
-from fieldbench.toolchain.generator import question
-from fieldgen import spec, tuning
+from fieldgen import tuning
 from fieldgen.tuning import Contest
+from fieldgen_support.requests import request_for
 from support import bench
 from support.invented import plain, timed
 
 CONTEST = Contest("mul", ("mul",), ("tuned", "other", "third"))
-
-
-def request_for(field=None, curve=None, target="x86-64-adx"):
-    subject = one_subject(Catalog(None), field, curve)
-    return spec.request_of(question(subject, TARGETS[target], None))
 
 
 def tuned_by(choose, request, variant="tuned"):

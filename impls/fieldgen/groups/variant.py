@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from fieldgen.variants import Grammar, stem_and_width
+from fieldgen.variants import BINARY, PRIME, Grammar, stem_and_width
 
 _NARROWEST = {"naf": "wnaf2", "tnaf": "wtnaf2"}
+_FIELD_BASES = {*PRIME.slots["base"], *BINARY.slots["base"]}
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,13 @@ class GroupVariant:
 
     @property
     def field(self) -> str:
-        """The name of the field's variant, once the method and the coordinates are chosen."""
-        if self.field_tokens:
-            return "+".join(self.field_tokens)
-        return self.base or ("tuned" if self.constant_time else "tuned-var")
+        """Returns the name of the field's variant, once method and coordinates are chosen.
+
+        Its tokens add to the base that the field would have without them, unless one is a base.
+        """
+        base = self.base or ("tuned" if self.constant_time else "tuned-var")
+        names_base = _FIELD_BASES.intersection(self.field_tokens)
+        return "+".join(self.field_tokens if names_base else (base, *self.field_tokens))
 
 
 def parse(name: str, grammar: Grammar) -> GroupVariant:

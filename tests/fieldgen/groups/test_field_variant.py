@@ -1,0 +1,37 @@
+"""Which field a group's variant stands on."""
+
+import pytest
+
+import fieldgen
+from fieldgen import spec
+from fieldgen_support.requests import request_for
+
+
+@pytest.mark.parametrize(
+    ("curve", "variant", "field", "algorithm"),
+    [
+        ("P-192", "tuned-var+c", "tuned-var+c", "Pornin's binary GCD"),
+        ("P-192", "jacobian+wnaf+c", "tuned-var+c", "Pornin's binary GCD"),
+        ("P-192", "tuned-var+c+safegcd", "tuned-var+c+safegcd", "Bernstein-Yang"),
+        ("P-192", "tuned-var+fixed-size", "fixed-size", "Bernstein-Yang"),
+        ("P-192", "c", "tuned+c", "Bernstein-Yang"),
+        ("K-163", "tuned-var+pclmul", "tuned-var+pclmul", "itoh-tsujii-table"),
+        ("K-163", "ladder+pclmul", "tuned+pclmul", "itoh-tsujii-masked"),
+        ("K-163", "tuned-var+guide", "guide", "eea-bitscan"),
+        ("g2-128", "tuned-var+c", "tuned-var+c", "Pornin's binary GCD"),
+        ("g2-128", "affine+c", "tuned-var+c", "Pornin's binary GCD"),
+    ],
+)
+def test_a_field_token_changes_only_what_it_names(curve, variant, field, algorithm):
+    request = request_for(curve=curve)
+    code = fieldgen.generate(request, variant, "fg")
+    assert algorithm in " ".join(code.summary)
+    assert code.source().field == field
+    alone = fieldgen.generate(spec.Request(request.field, None, request.machine), field, "fg")
+    assert code.text.startswith(alone.text)
+
+
+def test_naming_the_product_that_was_chosen_changes_nothing():
+    request = request_for(curve="K-163")
+    given, named = (fieldgen.generate(request, v, "fg") for v in ("tuned-var", "tuned-var+pclmul"))
+    assert given.header() == named.header()
