@@ -35,3 +35,11 @@ def test_naming_the_product_that_was_chosen_changes_nothing():
     request = request_for(curve="K-163")
     given, named = (fieldgen.generate(request, v, "fg") for v in ("tuned-var", "tuned-var+pclmul"))
     assert given.header() == named.header()
+
+
+@pytest.mark.parametrize("curve", ["secp112r1", "K-163"])
+def test_portable_c_needs_no_compiler_flag(curve):
+    request = request_for(curve=curve)
+    assert "-mavx2" in fieldgen.source(request, "tuned").cflags
+    portable = fieldgen.source(request, "tuned+c")
+    assert portable.cflags == () and "Compile with" not in portable.text

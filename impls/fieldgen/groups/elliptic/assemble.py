@@ -42,7 +42,8 @@ def assemble(
     parts = builder.over_field(_x_only(group, builder) if group.x_only else _whole(group, builder))
     labels = _labels(group, field, functions_of(parts))
     build = field.module.build
-    if group.variant.constant_time and "avx2" in machine.features and not machine.portable:
+    portable = machine.portable or "c" in group.variant.field_tokens
+    if group.variant.constant_time and "avx2" in machine.features and not portable:
         build = replace(build, cflags=(*build.cflags, "-mavx2"))  # for scanning tables
     return Module(
         "elliptic",
