@@ -1,4 +1,4 @@
-"""What `bench gen --explain` prints: the choices made, and each straight-line function's work."""
+"""Writes what `bench gen --explain` prints: the choices, and the work of each program."""
 
 from fieldgen.ir.function import VectorBody
 from fieldgen.ir.module import Module

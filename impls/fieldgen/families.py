@@ -22,7 +22,7 @@ _PACKAGES = {
 
 
 class FieldFamily(Protocol):
-    """What each package under `fields` offers."""
+    """Each package under `fields` offers these functions."""
 
     def presets(self, field: Any, machine: spec.Machine) -> list[Preset]: ...
 
@@ -30,7 +30,7 @@ class FieldFamily(Protocol):
 
 
 class GroupFamily(Protocol):
-    """What each family's package under `groups` offers."""
+    """The package of each family under `groups` offers these names."""
 
     GRAMMAR: variants.Grammar
 

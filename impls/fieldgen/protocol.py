@@ -1,11 +1,11 @@
-"""What the generator answers with."""
+"""Defines the generator's answers."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Preset:
-    """A variant that is listed by name.
+    """A preset is a variant that is listed by name.
 
     It is left out of runs that have none of the operations in `differs`; empty means all.
     """
@@ -18,7 +18,7 @@ class Preset:
 
 @dataclass(frozen=True)
 class Source:
-    """One C file that fulfils fieldbench.h, with its labels in `bench_labels`.
+    """A source is one C file that fulfils fieldbench.h, with its labels in `bench_labels`.
 
     On a curve, `field` names the variant that generates the same field alone.
     """

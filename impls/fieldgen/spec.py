@@ -1,4 +1,4 @@
-"""What code is generated for: a field, perhaps a curve over it, and a machine."""
+"""Defines what code is generated for: a field, perhaps a curve over it, and a machine."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -20,7 +20,7 @@ class PrimeField:
 
 @dataclass(frozen=True)
 class BinaryField:
-    """GF(2)[z] / polynomial, whose bit i is the coefficient of z^i."""
+    """This is GF(2)[z] / polynomial, whose bit i is the coefficient of z^i."""
 
     name: str
     polynomial: int
@@ -28,7 +28,7 @@ class BinaryField:
 
 @dataclass(frozen=True)
 class ExtensionField:
-    """GF(p)[z] / (z^degree - constant), with p below 2^64."""
+    """This is GF(p)[z] / (z^degree - constant), with p below 2^64."""
 
     name: str
     p: int
@@ -44,7 +44,7 @@ CurveForm = Literal["weierstrass", "binary", "montgomery"]
 
 @dataclass(frozen=True)
 class Curve:
-    """An elliptic curve and a base point of prime order. Scalars are below 2^scalar_bits."""
+    """An elliptic curve has a base point of prime order. Scalars are below 2^scalar_bits."""
 
     name: str
     form: CurveForm
@@ -59,7 +59,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Jacobian:
-    """Of y^2 = f(x), lowest coefficient first. `order` is the whole group's, or 0 if unknown."""
+    """The curve is y^2 = f(x), lowest term first. `order` is the group's, or 0 if unknown."""
 
     name: str
     form: Literal["hyperelliptic"]
@@ -109,7 +109,7 @@ def _curve_of(given: dict[str, Any]) -> Curve | Jacobian:
 
 
 def request_of(question: dict[str, Any]) -> Request:
-    """From the JSON question of docs/protocol.md."""
+    """Returns the request in a JSON question, which docs/protocol.md describes."""
     machine = question["machine"]
     return Request(
         _field_of(question["field"]),

@@ -1,4 +1,4 @@
-"""Tuning on the user's machine: which variants to time against each other, round by round.
+"""Tunes on the user's machine: it names the variants to time against each other, round by round.
 
 A round adds tokens to the winner of the one before. What the variant names already stays, and no
 candidate gives up constant time.
@@ -60,7 +60,7 @@ class _Tuner:
             self.best = self.judge(Contest(topic, ops, tuple(by_text.values())))
 
     def extended(self, *groups: Iterable[str]) -> Iterator[str]:
-        """The winner so far, with at most one token from each group."""
+        """Yields the winner so far, with at most one token from each group."""
         for tokens in product(*(("", *group) for group in groups)):
             yield "+".join(filter(None, (self.best, *tokens)))
 
@@ -101,7 +101,7 @@ def _window(tuner: _Tuner, method: str, width: int) -> None:
 
 
 def tune(request: spec.Request, variant: str, judge: Judge) -> str:
-    """The variant, with the tokens that won. `judge` returns a contest's fastest variant."""
+    """Returns the variant with the tokens that won. `judge` returns a contest's fastest."""
     tuner, field, curve = _Tuner(request, variant, judge), request.field, request.curve
     if isinstance(field, spec.BinaryField):
         _binary_field(tuner, field, ("pmul",) if curve else _PRODUCTS)

@@ -1,4 +1,4 @@
-"""The names of variants: tokens joined by `+`, of which at most one fills each slot.
+"""Reads the names of variants: tokens joined by `+`, of which at most one fills each slot.
 
 Every token is public, and is written out here. Among them, a final N stands for a width that may be
 left out, and FORM for the name of a form.
@@ -16,7 +16,7 @@ WIDTHS = range(2, 9)
 
 @dataclass(frozen=True)
 class Grammar:
-    """The variants for one kind of subject. Each of the `options` is a slot of its own."""
+    """A grammar has the tokens for one kind of subject. Each option is a slot of its own."""
 
     subjects: str
     slots: Mapping[str, tuple[str, ...]]

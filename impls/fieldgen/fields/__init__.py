@@ -1,1 +1,1 @@
-"""The families of finite fields."""
+"""Each family of finite fields builds a `Field` from a variant's name."""

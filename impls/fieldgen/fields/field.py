@@ -1,4 +1,4 @@
-"""A generated field, and the operations that docs/generated-code.md promises of it."""
+"""Defines a generated field, and declares the operations of docs/generated-code.md."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ _TIMED = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sq
 
 @dataclass(frozen=True)
 class Field:
-    """`stays_in_registers` says that elements do so from call to call, if the calls are inlined."""
+    """With `stays_in_registers`, elements do so from call to call once the calls are inlined."""
 
     module: Module
     stays_in_registers: bool = False

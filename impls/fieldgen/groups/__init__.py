@@ -1,1 +1,1 @@
-"""The groups that are built over a field."""
+"""Each family of groups builds a module over a `Field`."""

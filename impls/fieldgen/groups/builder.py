@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from fieldgen.algebra.ring import Ring
 from fieldgen.fields.field import Field
 from fieldgen.groups.operations import OPERATIONS
-from fieldgen.groups.scalar.methods import Method
+from fieldgen.groups.scalar.methods import ScalarMethod
 from fieldgen.ir.formula.program import COUNTED, Formula
 from fieldgen.ir.function import Function, FusedProgram, Part, Template, written_in
 from fieldgen.ir.module import with_contracts
 from fieldgen.ir.types import Type
 from fieldgen.lower.fused.fuser import Fuser
-from fieldgen.lower.trace import Options, trace
+from fieldgen.lower.trace import TraceOptions, trace
 
 
 @dataclass(frozen=True)
-class Builder:
+class GroupBuilder:
     """Templates see the `values`. A `scope` starts the names of functions and of point types."""
 
     field: Field
     ring: Ring
-    method: Method
+    method: ScalarMethod
     formulas: Mapping[str, Formula]
     fuser: Fuser | None
     values: Mapping[str, object]
@@ -31,7 +31,7 @@ class Builder:
         """Returns a formula as one word program if it can be fused, or as calls of the field."""
         formula, offered = self.formulas[name], self.field.operations
         lazy = "lazy" in self.method.variant.options
-        options = Options(lazy, "half" in offered, 1 << 31 if "mul_small" in offered else 0)
+        options = TraceOptions(lazy, "half" in offered, 1 << 31 if "mul_small" in offered else 0)
         steps = trace(self.ring, formula, options)
         cost = f" Costs {steps.counts}." if str(steps.counts) else ""
         function = Function(name, f"{formula.summary}.{cost}", formula.outputs, formula.inputs)

@@ -1,4 +1,4 @@
-"""The operations of a group that are written in templates, since they branch or loop."""
+"""Declares the operations of a group that are written in templates, since they branch or loop."""
 
 from fieldgen.ir.function import Function
 from fieldgen.ir.types import BYTES, COUNT, ELEMENT, FLAG, Type

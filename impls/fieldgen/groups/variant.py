@@ -1,4 +1,4 @@
-"""The choices that the name of a group's variant makes."""
+"""Reads the choices that the name of a group's variant makes."""
 
 from dataclasses import dataclass
 

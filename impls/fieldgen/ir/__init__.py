@@ -1,1 +1,1 @@
-"""The programs and functions that families return and targets print."""
+"""Defines the programs, functions and modules that families return and targets print."""

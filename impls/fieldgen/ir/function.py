@@ -1,4 +1,4 @@
-"""A function of generated code: its typed parameters, its contract and its body."""
+"""Defines a function of generated code: its typed parameters, its contract and its body."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from fieldgen.ir.word.program import WordProgram
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """C with loops or declarations, which a target fills in with `values`.
+    """A template is C with loops or declarations, which a target fills in with `values`.
 
     `name` is a file under targets/templates without its ending, or the path of a caller's own.
     `scope` starts the names of a second group in one header, such as a curve's isomorphic model.
@@ -25,14 +25,14 @@ class Template:
 
 
 class VectorBody(NamedTuple):
-    """The instructions of a vector program, and the CPU features that they may use."""
+    """The instructions of a vector program may use these CPU features."""
 
     instructions: list[Instruction]
     features: frozenset[str]
 
 
 class FusedProgram(NamedTuple):
-    """A formula, and the one word program that it was compiled to."""
+    """The formula was compiled to this one word program."""
 
     formula: FormulaProgram
     words: WordProgram
@@ -43,7 +43,7 @@ Body = WordProgram | VectorBody | FormulaProgram | FusedProgram | Template
 
 @dataclass(frozen=True)
 class Function:
-    """A function whose parameters are its outputs, which it may also read, and then its inputs.
+    """A function's parameters are its outputs, which it may also read, and then its inputs.
 
     `requires` and `ensures` give the largest number that a parameter may hold before and after a
     call; for a record that is each number in it. `summary` says what is computed, and states any

@@ -1,4 +1,4 @@
-"""All the code for one field or group, as data. A target prints it."""
+"""Holds all the code for one field or group as data, which a target prints."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from fieldgen.ir.word.program import WordProgram
 
 @dataclass(frozen=True, kw_only=True)
 class Representation:
-    """How a field's elements are held.
+    """A representation says how a field's elements are held.
 
     An element is `degree` numbers, which is one except in an extension field. Each is multiplied
     by the Montgomery `factor` and written as `limbs` digits in the radix 2^radix_bits, lowest
@@ -51,7 +51,7 @@ class Representation:
 
 @dataclass(frozen=True, kw_only=True)
 class Labels:
-    """What the code declares of itself; docs/protocol.md says what each label means."""
+    """The code declares these of itself; docs/protocol.md says what each one means."""
 
     constant_time: bool
     canonical: bool = True
@@ -67,7 +67,7 @@ class Labels:
 
 @dataclass(frozen=True)
 class Build:
-    """What it takes to compile and start the code.
+    """This is what it takes to compile and start the code.
 
     `inline` asks for it to be compiled into the timing loop. `setup` holds any statements that a
     field from outside the generator needs in `bench_init`.

@@ -1,4 +1,4 @@
-"""The types of a function's parameters."""
+"""Defines the types of a function's parameters."""
 
 from dataclasses import dataclass
 from typing import Literal

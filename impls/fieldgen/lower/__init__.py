@@ -1,1 +1,1 @@
-"""The passes that turn a formula into a program, and that program into word operations."""
+"""Turns a formula into a program, and that program into word operations."""

@@ -1,22 +1,22 @@
-"""Lazy reduction: a sum of products that nothing else needs is reduced once (Avanzi, 2004)."""
+"""Reduces once a sum of products that nothing else needs (Avanzi, 2004)."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldgen.ir.formula.value import PRODUCTS, Value, in_order
+from fieldgen.ir.formula.value import PRODUCTS, Expr, in_order
 from fieldgen.lower.simplify import by_additions
 
-Term = tuple[int, Value]
+Term = tuple[int, Expr]
 
 
-def delay_reductions(results: Sequence[Value]) -> list[Value]:
-    """Expects shared subexpressions, and multiples that are not yet expanded."""
+def delay_reductions(results: Sequence[Expr]) -> list[Expr]:
+    """Returns the results with lazy sums. Exprs must be shared, and multiples unexpanded."""
     uses = Counter([*results, *(arg for value in in_order(results) for arg in value.args)])
-    done: dict[Value, Value] = {}
+    done: dict[Expr, Expr] = {}
 
-    def terms(value: Value, factor: int) -> list[Term]:
-        """The linear combination that `value` is, as far down as its parts are its own."""
+    def terms(value: Expr, factor: int) -> list[Term]:
+        """Returns the linear combination that `value` is, down to parts that are shared."""
         weights = _weights(value)
         return [
             term
@@ -28,7 +28,7 @@ def delay_reductions(results: Sequence[Value]) -> list[Value]:
             )
         ]
 
-    def visit(value: Value) -> Value:
+    def visit(value: Expr) -> Expr:
         if value not in done:
             parts = terms(value, 1)
             products = [(k, v) for k, v in parts if v.op in PRODUCTS and uses[v] == 1]
@@ -43,13 +43,13 @@ def delay_reductions(results: Sequence[Value]) -> list[Value]:
     return [visit(result) for result in results]
 
 
-def _weights(value: Value) -> tuple[int, ...]:
-    """The coefficients of a linear operation's arguments; empty for any other."""
+def _weights(value: Expr) -> tuple[int, ...]:
+    """Returns the coefficients of a linear operation's arguments, and none for any other."""
     linear = {"add": (1, 1), "sub": (1, -1), "neg": (-1,), "multiple": (value.number,)}
     return linear.get(value.op, ())
 
 
-def _reduced_sum(products: list[Term]) -> Value:
+def _reduced_sum(products: list[Term]) -> Expr:
     if all(k < 0 for k, _ in products):
         return -_reduced_sum([(-k, product) for k, product in products])
     first, *others = sorted(products, key=lambda term: term[0] < 0)
@@ -59,7 +59,7 @@ def _reduced_sum(products: list[Term]) -> Value:
     return total.apply("reduce")
 
 
-def _unreduced(k: int, product: Value) -> Value:
+def _unreduced(k: int, product: Expr) -> Expr:
     if product.op == "sqr":
         return by_additions(replace(product, op="isqr"), k, "wide_add")
     a, b = product.args  # a single-length multiple is the cheaper one

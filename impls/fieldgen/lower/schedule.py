@@ -6,15 +6,15 @@ window holds no more than two or three of them.
 
 from collections.abc import Sequence
 
-from fieldgen.ir.formula.value import Value, in_order
+from fieldgen.ir.formula.value import Expr, in_order
 
 # (time until the next operation can start, time until the result is there), in arbitrary units
 _COSTS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}
 _LINEAR = (2, 3)
 
 
-def schedule(results: Sequence[Value]) -> list[Value]:
-    """List scheduling: of the steps that can start soonest, the one with most left behind it."""
+def schedule(results: Sequence[Expr]) -> list[Expr]:
+    """Returns the steps in order: of those that can start soonest, the one with most behind it."""
     waiting = [value for value in in_order(results) if value.args]
     remaining = dict.fromkeys(in_order(results), 0)
     for step in reversed(waiting):
@@ -23,7 +23,7 @@ def schedule(results: Sequence[Value]) -> list[Value]:
             remaining[arg] = max(remaining[arg], remaining[step])
 
     ready_at = {value: 0 for value in remaining if not value.args}
-    order: list[Value] = []
+    order: list[Expr] = []
     now = 0
     while waiting:
         starts = {

@@ -1,4 +1,4 @@
-"""The targets that print a WordProgram. A new one is a module here and an entry in `assembly`."""
+"""Finds a machine's targets. A new one is a module here, an entry in PRINTERS and in `assembly`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
 
 @dataclass(frozen=True)
 class Target:
-    """What algorithms need to know of the code that they write. `name` is one of PRINTERS."""
+    """A target tells algorithms what code suits it. `name` is one of PRINTERS."""
 
     name: str
     description: str
@@ -40,7 +40,7 @@ MIPS32 = Target("mips32", mips32.DESCRIPTION, 32, False, accumulator=True)
 
 
 def c(machine: Machine, word_bits: int | None = None) -> Target:
-    """Portable C, by default in the machine's own words."""
+    """Returns portable C, by default in the machine's own words."""
     word_bits = word_bits or machine.word_bits
     if word_bits > machine.word_bits:
         raise UnsupportedError(f"{word_bits}-bit words need a {word_bits}-bit machine")
@@ -48,7 +48,7 @@ def c(machine: Machine, word_bits: int | None = None) -> Target:
 
 
 def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
-    """The machine's assembly target, if it has one. It takes no carry-less products."""
+    """Returns the machine's assembly target, if it has one. It takes no carry-less products."""
     word_bits = word_bits or machine.word_bits
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"

@@ -23,7 +23,7 @@ _STANDARD_TYPES = {"byte": "uint8_t", "flag": "int", "count": "size_t", "uint32"
 
 
 class Code:
-    """A module as C, where every name starts with the prefix. A dialect of C is a subclass.
+    """This prints a module, starting every name with the prefix. A dialect of C is a subclass.
 
     Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
     types fe and wide, the two qualifiers below, and the methods `element` and `initializer`. It
@@ -65,7 +65,7 @@ class Code:
 
     @cached_property
     def text(self) -> str:
-        """The inside of the header: the parts in their order, but for those already placed."""
+        """Returns the inside of the header: each part in order, unless a template placed it."""
         self._printed.clear()
         texts = []
         for part in self.module.parts:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from fieldgen.ir.formula.program import FormulaProgram, Place
-from fieldgen.ir.formula.value import WIDE, Value, in_order
+from fieldgen.ir.formula.value import WIDE, Expr, in_order
 from fieldgen.ir.types import FLAG
 
 
@@ -13,7 +13,7 @@ from fieldgen.ir.types import FLAG
 class Storage:
     """`pointers` holds a C expression for each value. `copies` are made after the last step."""
 
-    pointers: dict[Value, str] = field(default_factory=dict)
+    pointers: dict[Expr, str] = field(default_factory=dict)
     constants: dict[str, int] = field(default_factory=dict)
     elements: list[str] = field(default_factory=list)
     wides: list[str] = field(default_factory=list)
@@ -42,15 +42,15 @@ def counting(program: FormulaProgram) -> list[str]:
 
 
 def allocate(program: FormulaProgram) -> Storage:
-    """Lets an output be any input of its type, unless a result is a plain copy of another member.
+    """Returns the storage. A result goes straight to its place if no later step reads that.
 
-    A result goes straight to its place when no later step reads what may lie there.
+    So an output may be any input of its type, unless a result is a plain copy of another member.
     """
     storage = Storage({value: _pointer(place) for value, place in program.sources.items()})
     _name_constants(program, storage)
     last_use = {arg: i for i, step in enumerate(program.steps) for arg in step.args}
     last_use |= dict.fromkeys(program.results.values(), len(program.steps))
-    live: dict[Value, str] = {}
+    live: dict[Expr, str] = {}
     for i, step in enumerate(program.steps):
         live = {value: name for value, name in live.items() if last_use[value] > i}
         place = next((place for place, value in program.results.items() if value is step), None)
@@ -76,7 +76,7 @@ def _name_constants(program: FormulaProgram, storage: Storage) -> None:
             storage.pointers[value] = f"&{name}"
 
 
-def _overlapping(program: FormulaProgram, output: Place) -> list[Value]:
+def _overlapping(program: FormulaProgram, output: Place) -> list[Expr]:
     return [
         value
         for value, place in program.sources.items()
@@ -84,7 +84,7 @@ def _overlapping(program: FormulaProgram, output: Place) -> list[Value]:
     ]
 
 
-def _temporary(storage: Storage, step: Value, taken: set[str]) -> str:
+def _temporary(storage: Storage, step: Expr, taken: set[str]) -> str:
     letter, declared = ("w", storage.wides) if step.op in WIDE else ("t", storage.elements)
     name = next(name for i in count() if (name := f"{letter}{i}") not in taken)
     if name not in declared:

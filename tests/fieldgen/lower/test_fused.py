@@ -12,9 +12,9 @@ from fieldgen.ir.formula.value import constant
 from fieldgen.ir.types import FLAG
 from fieldgen.ir.word import interpret
 from fieldgen.ir.word.program import WordProgram
-from fieldgen.lower.fused.compiler import Compiler
+from fieldgen.lower.fused.compiler import FormulaCompiler
 from fieldgen.lower.fused.loose import Loose
-from fieldgen.lower.trace import Options, trace
+from fieldgen.lower.trace import TraceOptions, trace
 
 BN254 = 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47
 # Folded and Montgomery forms, with no spare bit in the top word, one, two, a few, and many.
@@ -34,7 +34,9 @@ def hot_formulas(ring):
     def number(value):
         return constant(ring, value % ring.p)
 
-    minus_3, zero = (weierstrass.Jacobian(number(a), number(7)).formulas() for a in (-3, 0))
+    minus_3, zero = (
+        weierstrass.JacobianCoordinates(number(a), number(7)).formulas() for a in (-3, 0)
+    )
     general = weierstrass.ModifiedJacobian(number(3**200), number(7)).formulas()
     ladder = ladders.montgomery(number(486662))
     return [
@@ -60,8 +62,8 @@ def check_fused(p, montgomery, cases):
     loose = Loose(modulus, 1 << size if montgomery else 1)
     inverse = pow(loose.factor, -1, p)
     for formula in hot_formulas(PrimeRing(p)):
-        program = trace(PrimeRing(p), formula, Options(lazy=True, small_limit=1 << 31))
-        code = Compiler(program, loose, WordProgram(64, carry_flags=True)).run()
+        program = trace(PrimeRing(p), formula, TraceOptions(lazy=True, small_limit=1 << 31))
+        code = FormulaCompiler(program, loose, WordProgram(64, carry_flags=True)).run()
         limits = dict.fromkeys(formula.loose, loose.term_limit)
         for _ in range(cases):
             arrays, elements = {}, []

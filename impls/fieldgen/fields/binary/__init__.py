@@ -1,4 +1,4 @@
-"""Binary fields GF(2^m) in a polynomial basis."""
+"""Generates binary fields GF(2^m) in a polynomial basis."""
 
 from fieldgen.fields.binary import assemble, variant
 from fieldgen.fields.field import Field
@@ -27,7 +27,7 @@ _SHOWN = (
 
 
 def presets(field: BinaryField, machine: Machine) -> list[Preset]:
-    """Those that the machine can run, without any that only repeats an earlier one."""
+    """Returns the presets that the machine can run, without any that repeats an earlier one."""
     same_products = assemble.choose(field.polynomial, machine, "tuned").mul in _ONE_PRODUCT
     differs = _INVERSES if same_products else (*_PRODUCTS, "sqr", "sqrt", *_INVERSES)
     defaults = (

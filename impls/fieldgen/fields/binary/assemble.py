@@ -124,7 +124,7 @@ class _Builder:
 
     @cached_property
     def _operands(self) -> dict[str, Operands]:
-        """For each of the variant's products that is made in vector registers, its maker."""
+        """Returns the maker of each product that the variant makes in vector registers."""
         makers = {
             "pclmul": self.chooser.best_product,
             "pmull": self.chooser.best_product,

@@ -1,4 +1,4 @@
-"""What every algorithm for binary fields is given."""
+"""Gives every algorithm for binary fields the layout of an element, and makes its functions."""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ from fieldgen.targets import Target
 
 @dataclass(frozen=True)
 class Context:
-    """`vectors` says that elements are padded to whole 128-bit limbs and moved as such.
+    """With `vectors`, elements are padded to whole 128-bit limbs and moved as such.
 
     `features` are those that the code may use.
     """
@@ -47,7 +47,7 @@ class Context:
 
     @property
     def words(self) -> int:
-        """Those of an element that can be other than zero."""
+        """Returns how many words of an element can be other than zero."""
         return self.words_for(self.m)
 
     @property

@@ -1,4 +1,4 @@
-"""Inversion and division by Euclid's algorithm and its binary forms. All are variable-time."""
+"""Inverts and divides by Euclid's algorithm and its binary forms. All are variable-time."""
 
 from fieldgen.algebra import gf2x
 from fieldgen.fields.binary.context import Context

@@ -1,4 +1,4 @@
-"""Inversion as a power: 1/a = (a^(2^(m-1) - 1))^2. Long runs of squarings become linear maps."""
+"""Inverts by 1/a = (a^(2^(m-1) - 1))^2, where long runs of squarings become linear maps."""
 
 from collections import Counter
 from itertools import combinations
@@ -20,14 +20,14 @@ _SECOND_CACHE_BYTES_PER_CYCLE = 24
 
 
 class Cycles(NamedTuple):
-    """Rough costs of the field's operations."""
+    """A product and a square take roughly so many cycles."""
 
     mul: float
     sqr: float
 
 
 class TableLayout(NamedTuple):
-    """The runs of squarings that have a table, and how many bits of an element a table covers.
+    """The runs of squarings in `maps` have a table, which covers `span` bits of an element.
 
     With g = z^(2^k), k squarings send a(z) to a(g). A table of the first `span` powers of g
     evaluates a piece of a, and Horner's rule in g^span joins the pieces.
@@ -38,7 +38,7 @@ class TableLayout(NamedTuple):
 
 
 def route(k: int, maps: tuple[int, ...]) -> list[int]:
-    """k squarings as tabulated maps, the longest first, and then single squarings."""
+    """Returns k squarings as tabulated maps, the longest first, and then single squarings."""
     steps = []
     for length in (*sorted(maps, reverse=True), 1):
         steps += [length] * (k // length)
@@ -63,7 +63,7 @@ def inverse(field: Context, tables: Tables, cycles: Cycles) -> list[Part]:
 
 
 def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
-    """The last row is g^span."""
+    """Returns the rows of one table, of which the last is g^span."""
     *rows, last = powers
     if tables == "indexed":
         rows = [row for i in range(0, len(rows), 4) for row in gf2x.span(rows[i : i + 4])]

@@ -1,4 +1,4 @@
-"""Products of polynomials without a carry-less multiplier. Each defines P_imul."""
+"""Multiplies polynomials without a carry-less multiplier. Each algorithm defines imul."""
 
 from dataclasses import replace
 from itertools import combinations, zip_longest
@@ -36,7 +36,7 @@ def _unrolled(field: Context) -> Function:
 
 
 def karatsuba(code: WordProgram, a: Words, b: Words) -> list[Value]:
-    """In two or three pieces. With x the weight of a piece,
+    """Returns ab, from two or three pieces of each. With x the weight of a piece,
 
     ab = (sum of x^i) (sum of a_i b_i x^i) + the sum over i < j of (a_i + a_j) (b_i + b_j) x^(i+j).
     """
@@ -57,5 +57,5 @@ def karatsuba(code: WordProgram, a: Words, b: Words) -> list[Value]:
 
 
 def add(code: WordProgram, a: Words, b: Words, offset: int = 0) -> list[Value]:
-    """a + b, with b moved up by `offset` words."""
+    """Returns a + b, with b moved up by `offset` words."""
     return [code.xor(x, y) for x, y in zip_longest(a, [*[0] * offset, *b], fillvalue=0)]

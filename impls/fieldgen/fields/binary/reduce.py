@@ -1,4 +1,4 @@
-"""Reduction in words. Each algorithm defines P_reduce."""
+"""Reduces a polynomial in words. Each algorithm defines reduce."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ _MOST_SHIFTS = 8192
 
 
 def _reciprocal(field: Context) -> int:
-    """z^(m + W) / f, which is z^W alone unless f has a term within a word of the top."""
+    """Returns z^(m + W) / f, which is z^W unless f has a term within a word of the top."""
     return gf2x.divide(1 << field.m + field.word_bits, field.modulus)[0]
 
 
@@ -33,7 +33,7 @@ def fast(field: Context) -> list[Part]:
 
 
 def fold_words(code: WordProgram, field: Context, wide: Words) -> list[Value]:
-    """Guide to ECC, Algorithms 2.41 to 2.45, for any polynomial."""
+    """Returns wide mod f, for any f (Guide to ECC, Algorithms 2.41 to 2.45)."""
     width, m = field.word_bits, field.m
     c = list(wide)
     for i in reversed(range(m // width, len(c))):
@@ -48,7 +48,7 @@ def fold_words(code: WordProgram, field: Context, wide: Words) -> list[Value]:
 
 
 def _quotient(code: WordProgram, field: Context, top: Value) -> Value:
-    """The multiple of f that clears a word, allowing for what folds back into that word."""
+    """Returns the multiple of f that clears a word, allowing for what folds back into it."""
     quotient: Value = 0
     for exponent in gf2x.exponents(_reciprocal(field)):
         quotient = code.xor(quotient, code.shr(top, field.word_bits - exponent))
@@ -56,7 +56,7 @@ def _quotient(code: WordProgram, field: Context, top: Value) -> Value:
 
 
 def barrett(field: Context) -> list[Part]:
-    """Two products by P_imul, whatever the polynomial."""
+    """Returns a reduction that takes two calls of imul, whatever the polynomial."""
     high, low = field.target.program(), field.target.program()
     index, count = divmod(field.m, field.word_bits)
     wide = [*field.load_wide(high, "a"), 0, 0]

@@ -1,4 +1,4 @@
-"""Squares and square roots in words. Squaring puts a zero between every two bits."""
+"""Squares, which puts a zero between every two bits, and takes square roots, both in words."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ def by_table(field: Context) -> list[Part]:
 
 
 def by_deposit(field: Context) -> list[Part]:
-    """It leaks on AMD processors before Zen 3, where PDEP is a microcoded loop."""
+    """Returns a square that leaks on AMD before Zen 3, where PDEP is a microcoded loop."""
     return field.template("square_deposit", "isqr", leaks=True)
 
 
@@ -33,7 +33,7 @@ def by_masks(field: Context) -> list[Part]:
 
 
 def _runs(code: WordProgram, length: int) -> int:
-    """Alternate runs of `length` ones and zeros."""
+    """Returns a word of alternate runs of `length` ones and zeros."""
     return code.ones // ((1 << length) + 1)
 
 
@@ -48,7 +48,7 @@ def _spread(code: WordProgram, half_word: Value) -> Value:
 
 
 def _gather(code: WordProgram, word: Value) -> Value:
-    """The even bits of a word, as a half word."""
+    """Returns the even bits of a word, as a half word."""
     word = code.and_(word, _runs(code, 1))
     length = 1
     while 2 * length < code.word_bits:
@@ -58,7 +58,7 @@ def _gather(code: WordProgram, word: Value) -> Value:
 
 
 def root(field: Context) -> list[Part]:
-    """With a = e^2 + z o^2, the root is e + sqrt(z) o."""
+    """Returns sqrt. With a = e^2 + z o^2, the root is e + sqrt(z) o."""
     code = field.target.program()
     words = [*field.load(code, "a"), 0]
     for parity, name in enumerate(("even", "odd")):

@@ -51,7 +51,7 @@ def can_run(token: str, machine: Machine) -> bool:
 
 
 def resolve(name: str, machine: Machine, sparse: bool) -> BinaryVariant:
-    """Fills the slots that the name leaves open. `sparse` says that `fast` beats `barrett`."""
+    """Returns the variant with every slot filled. `sparse` says that `fast` beats `barrett`."""
     named = variants.BINARY.parse(name)
     for token in named.values():
         if not can_run(token, machine) or (_needs(token) and "language" in named):
@@ -67,7 +67,7 @@ def resolve(name: str, machine: Machine, sparse: bool) -> BinaryVariant:
 
 
 def _defaults(named: dict[str, str], machine: Machine, sparse: bool) -> dict[str, str]:
-    """Those of `tuned`; in plain words if the name asks for words or a product in them."""
+    """Returns the tokens of the base; `tuned` is in plain words if the name asks for words."""
     reduction = {"reduce": "fast" if sparse else "barrett"}
     if named.get("base") == "guide":
         return _GUIDE | reduction

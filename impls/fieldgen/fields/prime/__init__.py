@@ -1,16 +1,16 @@
-"""Prime fields: any product with any reduction and any inversion, on any target."""
+"""Generates prime fields: any product with any reduction and any inversion, on any target."""
 
 from dataclasses import replace
 
 from fieldgen import targets
 from fieldgen.fields.field import Field, field_module
 from fieldgen.fields.prime import kernels, multiplication, scanning, square_root
-from fieldgen.fields.prime.catalogue import presets
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.inversion import INVERSIONS, Inversion
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.multiplication import Multiplication
+from fieldgen.fields.prime.presets import presets
 from fieldgen.fields.prime.variant import PrimeVariant, parse
 from fieldgen.ir.function import Function, Part
 from fieldgen.ir.module import Representation

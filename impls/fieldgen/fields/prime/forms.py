@@ -1,4 +1,4 @@
-"""The many ways to write mul and sqr for one modulus, and the choice among them.
+"""Lists the many ways to write mul and sqr for one modulus, and chooses among them.
 
 The cost model chooses unless the variant names a form, as `bench gen --tune` does.
 """
@@ -25,7 +25,7 @@ _OVERLAP = 0.98
 
 @dataclass(frozen=True)
 class Form:
-    """`function` is mul, sqr or reduce; the last has no product."""
+    """A form is one way to write `function`, which is mul, sqr or, without a product, reduce."""
 
     kernels: Kernels
     function: str
@@ -48,7 +48,7 @@ class Form:
         return self.reduction.multiply(code, *self.kernels.operands(code), self.product)
 
     def _staging(self) -> str:
-        """As measured, extra loads pay in short code, and beside Montgomery's many products."""
+        """Returns the staging. Loads pay in short code, and beside Montgomery's many products."""
         if self.staging:
             return self.staging
         is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
@@ -69,7 +69,7 @@ class Form:
         return cost.estimate(self.code) * (_OVERLAP if self.reduction.interleaved else 1)
 
     def stagings(self) -> list["Form"]:
-        """The model cannot tell these apart. Only a target with memory operands has any."""
+        """Returns the form in each staging, which the cost model cannot tell apart."""
         if not self.kernels.target.memory_operands:
             return [self]
         return [replace(self, staging=staging) for staging in _STAGINGS]
@@ -82,7 +82,7 @@ def of_function(
     reductions: Sequence[Reduction],
     rearranged: bool = False,
 ) -> list[Form]:
-    """`rearranged` says that the product is schoolbook, and need not be the textbook's."""
+    """Returns a function's forms. `rearranged` lets a schoolbook square take other orders."""
     if function == "mul":
         return [Form(kernels, function, reduction, product) for reduction in reductions]
     general = [reduction for reduction in reductions if not isinstance(reduction, TopFirst)]
@@ -105,7 +105,7 @@ def cheapest(forms: Iterable[Form]) -> Form:
 
 
 def leading(forms: Iterable[Form], count: int) -> list[Form]:
-    """The cheapest few. Forms of equal cost are one program under several names."""
+    """Returns the cheapest few. Forms of equal cost are one program under several names."""
     by_cost = {form.cost: form for form in reversed(list(forms))}
     return [by_cost[key] for key in sorted(by_cost)[:count]]
 
@@ -120,7 +120,7 @@ def _named(forms: Sequence[Form], name: str) -> Form:
 
 
 def choices(forms: Mapping[str, list[Form]], names: Mapping[str, str]) -> list[dict[str, Form]]:
-    """For each representation, the cheapest form of each function. `names` fixes some of them."""
+    """Returns the cheapest forms for each representation, but for those that `names` fixes."""
     named = {function: _named(forms[function], name) for function, name in names.items()}
     factors = dict.fromkeys(form.reduction.factor for form in named.values() or forms["reduce"])
     if named and len(factors) > 1:

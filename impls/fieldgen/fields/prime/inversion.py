@@ -1,4 +1,4 @@
-"""The inversions. Each is a template, with the constants and the word programs that it needs."""
+"""Builds each inversion from a template, and the constants and word programs that it needs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ def _parts(kernels: Kernels, name: str, constant_time: bool, **values: object) -
 
 
 def _run_length(modulus: Modulus) -> int:
-    """A batch is three runs of steps, each short enough for a row of its matrix to fit one word."""
+    """Returns the steps in a run, whose matrix row fits a word. Three runs make a batch."""
     return (modulus.word_bits - 4) // 3
 
 

@@ -1,4 +1,4 @@
-"""Large primes: one row is unrolled, and the template prime/loops repeats it."""
+"""Multiplies modulo large primes: one row is unrolled, and the template prime/loops repeats it."""
 
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus

@@ -1,4 +1,4 @@
-"""The choices that the name of a prime field's variant makes."""
+"""Reads the choices that the name of a prime field's variant makes."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class PrimeVariant:
 
     @property
     def forms(self) -> dict[str, str]:
-        """The name of each function's form, where the variant gives one."""
+        """Returns the name of each function's form, where the variant gives one."""
         return {token[:3]: token[4:] for token in (self.mul, self.sqr) if token}
 
     @property

@@ -1,4 +1,4 @@
-"""Elliptic curves over any generated field: docs/curves.md describes the variants and the API."""
+"""Generates elliptic curves over a field; docs/curves.md describes the variants and the API."""
 
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field

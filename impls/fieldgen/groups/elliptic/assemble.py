@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fieldgen import spec
 from fieldgen.fields.field import Field
-from fieldgen.groups.builder import Builder, heading
+from fieldgen.groups.builder import GroupBuilder, heading
 from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.groups.operations import conversions
 from fieldgen.groups.scalar import multiplication
@@ -38,7 +38,7 @@ def assemble(
 ) -> Module:
     method = group.method(min(field.representation.radix_bits, machine.word_bits))
     values = {"group": group, "vectors": not machine.portable}
-    builder = Builder(field, group.model.a.ring, method, group.formulas(), fuser, values)
+    builder = GroupBuilder(field, group.model.a.ring, method, group.formulas(), fuser, values)
     parts = builder.over_field(_x_only(group, builder) if group.x_only else _whole(group, builder))
     labels = _labels(group, field, functions_of(parts))
     build = field.module.build
@@ -56,7 +56,7 @@ def assemble(
     )
 
 
-def _points(group: EllipticGroup, builder: Builder) -> list[Part]:
+def _points(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
     """Returns the affine points and the group law."""
     formulas = ["affine_neg", "affine_neg_if", "affine_equation"]
     formulas += ["affine_enter", "affine_leave"] * group.model.is_copy
@@ -70,7 +70,7 @@ def _points(group: EllipticGroup, builder: Builder) -> list[Part]:
     return parts + builder.template("elliptic/projective", *_LAW, formulas=formulas)
 
 
-def _whole(group: EllipticGroup, builder: Builder) -> list[Part]:
+def _whole(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
     table: list[Part] = []
     if group.has_common_z_table(builder.method):
         table += map(builder.formula, ("coz_double", "coz_add", "coz_scale"))
@@ -84,7 +84,7 @@ def _whole(group: EllipticGroup, builder: Builder) -> list[Part]:
     ]
 
 
-def _x_only(group: EllipticGroup, builder: Builder) -> list[Part]:
+def _x_only(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
     """Returns points without y. A table for the base point needs whole ones, on the model."""
     model = replace(builder, scope="model")
     public = replace(builder, formulas=group.x_only_formulas())

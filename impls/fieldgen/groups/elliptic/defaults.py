@@ -58,7 +58,7 @@ def _tuned(
 
 
 def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: bool) -> bool:
-    """Longer parts save fewer doublings and cost more additions, which a window has more of."""
+    """Returns whether the parts are short enough; a window needs shorter than a NAF."""
     bits = (glv.subgroup if subgroup else glv.whole).bound.bit_length()
     longest = {"wnaf": 0.8, "fixed-window": 0.65}.get(method, 0) * curve.scalar_bits
     return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
@@ -72,7 +72,7 @@ def _fastest_method(curve: spec.Curve, secret: bool) -> str:
 
 
 def _width(variant: GroupVariant, bits: int) -> int:
-    """The least cost in field products: about 12 for an addition and 14 for a table entry."""
+    """Returns the cheapest width, at about 12 products an addition and 14 a table entry."""
 
     def cost(width: int) -> float:
         if variant.method == "fixed-window":
@@ -85,7 +85,7 @@ def _width(variant: GroupVariant, bits: int) -> int:
 
 
 def _table_width(variant: GroupVariant, machine: spec.Machine) -> int:
-    """Wider tables gain little, and take more than a few milliseconds to build."""
+    """Returns the base table's width. Wider ones gain little, and are slow to build."""
     if machine.word_bits < 64:
         return 4
     return 6 if variant.constant_time else 7

@@ -9,7 +9,7 @@ from fieldgen.groups.elliptic.formulas.system import AFFINE, PointSystem
 from fieldgen.groups.elliptic.model import Model
 from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
-from fieldgen.groups.scalar.methods import Method
+from fieldgen.groups.scalar.methods import ScalarMethod
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import constant
@@ -18,7 +18,7 @@ PRIME_SYSTEMS: dict[str, type[PointSystem]] = {
     "affine": weierstrass.Affine,
     "affine-div": weierstrass.AffineByDivision,
     "projective": weierstrass.Projective,
-    "jacobian": weierstrass.Jacobian,
+    "jacobian": weierstrass.JacobianCoordinates,
     "chudnovsky": weierstrass.Chudnovsky,
     "modified": weierstrass.ModifiedJacobian,
 }
@@ -72,7 +72,7 @@ class EllipticGroup:
 
     @property
     def adds_distinct(self) -> bool:
-        """Whether there is a mixed addition without tests."""
+        """Returns whether there is a mixed addition without tests."""
         return "z" in self.system.members
 
     @property
@@ -84,12 +84,12 @@ class EllipticGroup:
         return "subgroup" in self.variant.options and self.curve.cofactor > 1
 
     @property
-    def base(self) -> list[int]:
-        """The base point on the model."""
+    def base_point(self) -> list[int]:
+        """Returns the base point on the model."""
         given = tuple(constant(self.model.a.ring, n) for n in (self.curve.gx, self.curve.gy))
         return [value.number for value in self.model.enter(given)]
 
-    def method(self, word_bits: int) -> Method:
+    def method(self, word_bits: int) -> ScalarMethod:
         curve, tau, lattice = self.curve, None, None
         if self.cube_root and "glv" in self.variant.options:
             lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
@@ -98,11 +98,11 @@ class EllipticGroup:
             tau = TauAdic(1 if curve.a else -1, degree, self.variant.width)
             lattice = tau.lattice
         everywhere = curve.cofactor == 1 or self.subgroup_only
-        return Method(
+        return ScalarMethod(
             self.variant, curve.scalar_bits, word_bits, curve.order, everywhere, lattice, tau
         )
 
-    def has_common_z_table(self, method: Method) -> bool:
+    def has_common_z_table(self, method: ScalarMethod) -> bool:
         """Returns whether the odd multiples can be made by additions with a common z."""
         projective = self.curve.form != "binary" and self.adds_distinct
         windowed = self.variant.method in ("wnaf", "fixed-window")

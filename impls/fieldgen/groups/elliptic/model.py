@@ -1,4 +1,4 @@
-"""The curve that the formulas run on, which may be an isomorphic copy of the one asked for."""
+"""Finds the curve that the formulas run on, which may be an isomorphic copy of the given one."""
 
 from dataclasses import dataclass, replace
 
@@ -6,18 +6,18 @@ from fieldgen import spec
 from fieldgen.algebra.ring import BinaryRing, PrimeRing, Ring
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
 from fieldgen.ir.formula.program import Formula
-from fieldgen.ir.formula.value import Value, constant, named
+from fieldgen.ir.formula.value import Expr, constant, named
 
 
 @dataclass(frozen=True)
 class Model:
-    """A curve with coefficients a and b, reached by (x, y) -> (x_scale x + x_shift, y_scale y)."""
+    """The map (x, y) -> (x_scale x + x_shift, y_scale y) leads to the curve with this a and b."""
 
-    a: Value
-    b: Value
-    x_scale: Value
-    x_shift: Value
-    y_scale: Value
+    a: Expr
+    b: Expr
+    x_scale: Expr
+    x_shift: Expr
+    y_scale: Expr
 
     @property
     def is_copy(self) -> bool:
@@ -37,7 +37,7 @@ class Model:
         }
 
     def with_a_minus_3(self) -> "Model":
-        """Scales by a u with au^4 = -3, if there is one and a is neither 0 nor -3."""
+        """Returns the model scaled by a u with au^4 = -3, if there is one and a needs it."""
         ring = self.a.ring
         if self.a.is_constant(0) or self.a.is_constant(-3):
             return self
@@ -55,7 +55,7 @@ class Model:
         )
 
     def with_opaque_a(self) -> "Model":
-        """Hides the value of a from the formulas, so that they take no shortcut."""
+        """Returns the model with a hidden from the formulas, so that they take no shortcut."""
         return replace(self, a=replace(self.a, op="opaque"))
 
 
@@ -68,7 +68,7 @@ def ring_of(field: spec.AnyField) -> Ring:
 
 
 def model_of(ring: Ring, curve: spec.Curve) -> Model:
-    """The curve itself, or for a Montgomery curve its short Weierstrass form."""
+    """Returns the curve itself, or for a Montgomery curve its short Weierstrass form."""
     a, b, zero, one = (constant(ring, n) for n in (curve.a, curve.b, 0, 1))
     if curve.form != "montgomery":
         return Model(named(a, "a"), named(b, "b"), one, zero, one)

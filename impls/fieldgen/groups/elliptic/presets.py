@@ -1,4 +1,4 @@
-"""The variants that are listed by name: each system and each method once."""
+"""Lists the presets for elliptic curves, which show each system and each method once."""
 
 from fieldgen import spec
 from fieldgen.groups.scalar.koblitz import is_koblitz

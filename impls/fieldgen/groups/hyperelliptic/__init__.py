@@ -1,4 +1,4 @@
-"""Jacobians of hyperelliptic curves: docs/jacobians.md describes the variants and the API."""
+"""Generates Jacobians of hyperelliptic curves; docs/jacobians.md has the variants and the API."""
 
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field

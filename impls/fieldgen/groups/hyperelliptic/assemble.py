@@ -5,12 +5,12 @@ from dataclasses import replace
 from fieldgen import spec
 from fieldgen.algebra.ring import PrimeRing
 from fieldgen.fields.field import Field
-from fieldgen.groups.builder import Builder, heading
+from fieldgen.groups.builder import GroupBuilder, heading
 from fieldgen.groups.hyperelliptic.defaults import SYSTEMS
 from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem
 from fieldgen.groups.operations import conversions
 from fieldgen.groups.scalar import multiplication
-from fieldgen.groups.scalar.methods import Method
+from fieldgen.groups.scalar.methods import ScalarMethod
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.value import constant
 from fieldgen.ir.function import Part
@@ -41,9 +41,9 @@ def assemble(
     ring = PrimeRing(held.characteristic)
     system = None if coordinates == "cantor" else system_of(curve, ring, coordinates)
     word_bits = min(held.radix_bits, machine.word_bits)
-    method = Method(variant, curve.scalar_bits, word_bits, order=0, everywhere=False)
+    method = ScalarMethod(variant, curve.scalar_bits, word_bits, order=0, everywhere=False)
     values = {"g": curve.genus, "f": curve.f, "system": system, "lazy": "lazy" in variant.options}
-    builder = Builder(field, ring, method, system.formulas() if system else {}, fuser, values)
+    builder = GroupBuilder(field, ring, method, system.formulas() if system else {}, fuser, values)
     return Module(
         "hyperelliptic",
         (*_summary(curve, method), "", *field.module.summary),
@@ -55,7 +55,7 @@ def assemble(
     )
 
 
-def _parts(builder: Builder, has_denominators: bool) -> list[Part]:
+def _parts(builder: GroupBuilder, has_denominators: bool) -> list[Part]:
     usual = [name for name in builder.formulas if name.endswith("_usual")]
     others = [name for name in builder.formulas if name not in usual]
     coordinates = "hyperelliptic/projective" if has_denominators else "hyperelliptic/plain"
@@ -72,7 +72,7 @@ def _parts(builder: Builder, has_denominators: bool) -> list[Part]:
     ]
 
 
-def _summary(curve: spec.Jacobian, method: Method) -> list[str]:
+def _summary(curve: spec.Jacobian, method: ScalarMethod) -> list[str]:
     return [
         f"The Jacobian of {curve.name}: y^2 = f(x) of genus {curve.genus}, with f monic and",
         *(f"  f{i} = {number:#x}" for i, number in enumerate(curve.f[:-1])),

@@ -15,7 +15,7 @@ SYSTEMS: dict[int, dict[str, type[DivisorSystem]]] = {
         "projective": genus2_projective.Projective,
         "weighted": genus2_projective.Weighted,
     },
-    3: {"affine": genus3.Affine, "jacobian": genus3.Jacobian},
+    3: {"affine": genus3.Affine, "jacobian": genus3.ScaledAffine},
 }
 
 
@@ -44,6 +44,6 @@ def _refusal(variant: GroupVariant, genus: int) -> str | None:
 
 
 def _width(coordinates: str, bits: int) -> int:
-    """The least cost in additions. Without inversions an entry also has to be made affine."""
+    """Returns the cheapest width. Without inversions an entry also has to be made affine."""
     per_entry = 1 if coordinates in ("affine", "cantor") else 1.5
     return min(WIDTHS, key=lambda width: per_entry * (1 << width - 2) + bits / (width + 1))

@@ -1,4 +1,4 @@
-"""The variants that are listed by name: each system with and without lazy reduction."""
+"""Lists the presets for Jacobians: each system with and without lazy reduction."""
 
 from fieldgen import spec
 from fieldgen.groups.hyperelliptic.defaults import SYSTEMS

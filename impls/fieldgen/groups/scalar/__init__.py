@@ -1,1 +1,1 @@
-"""The integer side of scalar multiplication: constants and bounds for the C templates."""
+"""Multiplies by scalars in any group, and finds the constants and bounds that this takes."""

@@ -5,35 +5,35 @@ from math import isqrt
 
 from fieldgen import spec
 
-Vector = tuple[int, int]
+LatticePoint = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """A short basis of the (k0, k1) for which k0 + k1 e sends every point to zero.
+    """The short `basis` spans the (k0, k1) for which k0 + k1 e sends every point to zero.
 
     (k, 0) is k / determinant times the sum of the basis vectors with the `weights`.
     """
 
-    basis: tuple[Vector, Vector]
+    basis: tuple[LatticePoint, LatticePoint]
     weights: tuple[int, int]
     determinant: int
 
     @property
     def bound(self) -> int:
-        """On |k0| and |k1|, when each coefficient is rounded with an error below 1/2 + 1/256."""
+        """Returns a bound on |k0| and |k1|, for rounding errors below 1/2 + 1/256."""
         widest = max(abs(u) + abs(v) for u, v in zip(*self.basis, strict=True))
         return widest * 129 // 256 + 1
 
     def reciprocals(self, shift: int) -> list[int]:
-        """The weights over the determinant, as fractions of `shift` bits."""
+        """Returns the weights over the determinant, as fractions of `shift` bits."""
         return [min((w << shift) // self.determinant, (1 << shift) - 1) for w in self.weights]
 
 
-def reduced(u: Vector, v: Vector) -> Lattice:
-    """Lagrange's reduction, with the signs chosen to make the weights non-negative."""
+def reduced(u: LatticePoint, v: LatticePoint) -> Lattice:
+    """Returns Lagrange's reduced basis, with signs that make the weights non-negative."""
 
-    def dot(s: Vector, t: Vector) -> int:
+    def dot(s: LatticePoint, t: LatticePoint) -> int:
         return s[0] * t[0] + s[1] * t[1]
 
     while True:
@@ -50,7 +50,7 @@ def reduced(u: Vector, v: Vector) -> Lattice:
 
 @dataclass(frozen=True)
 class CubeRoot:
-    """The map (x, y) -> (beta x, y) of order 3.
+    """The map (x, y) -> (beta x, y) has order 3.
 
     Its lattice for the whole curve is longer than that for the base point's subgroup by the root
     of the cofactor.
@@ -62,7 +62,7 @@ class CubeRoot:
 
 
 def cube_root_map(p: int, curve: spec.Curve) -> CubeRoot | None:
-    """The endomorphism e of Gallant, Lambert and Vanstone, if the curve is y^2 = x^3 + b.
+    """Returns Gallant, Lambert and Vanstone's endomorphism e, if the curve is y^2 = x^3 + b.
 
     Frobenius is c + de with 4p = trace^2 + 3d^2. It acts as 0 on the differential dx / y, which e
     multiplies by beta, and as 1 on the points.

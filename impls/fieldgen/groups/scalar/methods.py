@@ -14,7 +14,7 @@ _HEADROOM = 10
 
 
 @dataclass(frozen=True)
-class Method:
+class ScalarMethod:
     """`order` is the base point's. It is `everywhere` if all finite inputs have that order."""
 
     variant: GroupVariant
@@ -31,23 +31,23 @@ class Method:
 
     @property
     def part_bits(self) -> int:
-        """Of each part of the scalar, and enough for one window."""
+        """Returns the length of each part of the scalar, which is at least one window."""
         bits = self.lattice.bound.bit_length() if self.lattice else self.scalar_bits
         return max(bits, self.variant.width)
 
     @property
     def entries(self) -> int:
-        """The size of the table of odd multiples."""
+        """Returns the size of the table of odd multiples."""
         return 1 << self.variant.width - (1 if self.variant.method == "fixed-window" else 2)
 
     @property
     def ordinary_table(self) -> bool:
-        """Whether the multiples in the table are distinct and finite for every finite point."""
+        """Returns whether the table's multiples of any finite point are distinct and finite."""
         return self.everywhere and self.order > 4 * self.entries
 
     @property
     def mirrors(self) -> bool:
-        """Whether an even k may be replaced by order - k."""
+        """Returns whether an even k may be replaced by order - k."""
         return self.ordinary_table and not self.lattice
 
     @property
@@ -75,7 +75,7 @@ class Method:
 
     @property
     def quotient_words(self) -> int:
-        """The length of the coefficients that a split rounds."""
+        """Returns the length of the coefficients that a split rounds."""
         assert self.lattice
         largest = (max(self.lattice.weights) << self.scalar_bits) // self.lattice.determinant + 1
         return -(-largest.bit_length() // self.word_bits)

@@ -11,11 +11,11 @@ The templates under scalar/ need only this of the group:
 A split scalar needs the formula affine_endomorphism or point_frobenius, and the ladder its own.
 """
 
-from fieldgen.groups.builder import Builder, heading
+from fieldgen.groups.builder import GroupBuilder, heading
 from fieldgen.ir.function import Part
 
 
-def scalars(builder: Builder) -> list[Part]:
+def scalars(builder: GroupBuilder) -> list[Part]:
     """Returns the arithmetic on scalars and the lookups that the method needs."""
     method = builder.method
     parts = [heading("Scalar multiplication"), *builder.template("scalar/scalar")]
@@ -28,7 +28,7 @@ def scalars(builder: Builder) -> list[Part]:
     return parts
 
 
-def any_point(builder: Builder, table: list[Part] | None = None) -> list[Part]:
+def any_point(builder: GroupBuilder, table: list[Part] | None = None) -> list[Part]:
     """Returns affine_mul. `table` makes the odd multiples, if the group has a way of its own."""
     name = builder.method.variant.method
     if name == "ladder":
@@ -40,7 +40,7 @@ def any_point(builder: Builder, table: list[Part] | None = None) -> list[Part]:
     return [builder.formula("point_frobenius"), *parts] if name == "wtnaf" else parts
 
 
-def base_point(builder: Builder) -> list[Part]:
+def base_point(builder: GroupBuilder) -> list[Part]:
     """Returns base_mul and its table."""
     name = "scalar/comb" if builder.method.comb else "scalar/no_table"
     return builder.template(name, "base_table_init", "base_mul")

@@ -1,4 +1,4 @@
-"""Where the additions of a regular method cannot meet equal, opposite or infinite points.
+"""Finds where the additions of a regular method cannot meet equal, opposite or infinite points.
 
 An odd k below 2^L is the sum of L terms ±2^i: term i is positive if bit i + 1 of k is set, and so
 is the last. Any w neighbouring terms thus make an odd digit below 2^w, and no digit is zero.
@@ -9,7 +9,7 @@ from itertools import product
 
 
 def first_safe_position(order: int, width: int, bound: int, parts: int) -> int:
-    """The least bit position from which on a fixed window's additions are ordinary.
+    """Returns the least bit position from which on a fixed window's additions are ordinary.
 
     Every finite point must have this prime order, and each part of the scalar be at most `bound`.
     The sum so far is an even non-zero multiple of the point, and the digit is odd. Their sum and
@@ -37,7 +37,7 @@ class Comb:
         return self.teeth * self.spacing * self.blocks
 
     def safe_steps(self, order: int) -> int:
-        """How many of the table entries, in their order of use, are added without exception.
+        """Returns how many table entries, in their order of use, meet no exception.
 
         The sum so far and the entry are made of distinct powers of two. So neither is zero, nor is
         their sum or difference, and all of these stay below the next power.

@@ -1,5 +1,5 @@
-"""Straight-line programs of field operations. Nothing here knows which group they serve.
+"""Defines straight-line programs of field operations, whichever group they serve.
 
-A formula is a Python function on `Value`s. `trace` turns it into a `FormulaProgram`, which can be
+A formula is a Python function on `Expr`s. `trace` turns it into a `FormulaProgram`, which can be
 counted, run on integers, and printed as C over any field variant.
 """

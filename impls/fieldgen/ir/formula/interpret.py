@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 
 from fieldgen.algebra.ring import Ring
 from fieldgen.ir.formula.program import FormulaProgram, places
-from fieldgen.ir.formula.value import WIDE, Value
+from fieldgen.ir.formula.value import WIDE, Expr
 
 _ON_WIDE = frozenset({"wide_add", "wide_sub", "reduce"})
 
 
 def run(program: FormulaProgram, *operands: Sequence[int] | int) -> tuple[int, ...]:
-    """Takes a tuple or an integer for each input, and returns all outputs in one tuple."""
+    """Returns all outputs in one tuple, given a tuple or an integer for each input."""
     numbers = [n for given in operands for n in ([given] if isinstance(given, int) else given)]
     given = dict(zip(places(program.formula.inputs), numbers, strict=True))
     known = {value: given[place] for value, place in program.sources.items()}
 
-    def read(value: Value) -> int:
+    def read(value: Expr) -> int:
         return value.number if value.op in ("constant", "opaque") else known[value]
 
     for step in program.steps:
@@ -25,7 +25,7 @@ def run(program: FormulaProgram, *operands: Sequence[int] | int) -> tuple[int, .
     return tuple(map(read, program.results.values()))
 
 
-def _meaning(ring: Ring, step: Value) -> Callable[..., int]:
+def _meaning(ring: Ring, step: Expr) -> Callable[..., int]:
     meanings: dict[str, Callable[..., int]] = {
         "add": ring.add,
         "sub": lambda a, b: ring.add(a, ring.neg(b)),

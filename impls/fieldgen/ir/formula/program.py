@@ -1,16 +1,16 @@
-"""A formula with its signature, and the program that it becomes."""
+"""Defines a formula with its signature, and the program that it becomes."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fieldgen.ir.formula.value import Value
+from fieldgen.ir.formula.value import Expr
 from fieldgen.ir.types import Type
 
 
 class Place(NamedTuple):
-    """Where one field element of an operand is."""
+    """A place says where one field element of an operand is."""
 
     operand: str
     member: str
@@ -19,14 +19,14 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
-    """`function` takes a tuple or a Value for each input, and returns all outputs in one tuple.
+    """`function` takes a tuple or a Expr for each input, and returns all outputs in one tuple.
 
     A `hot` formula runs in an inner loop. Only hot formulas may touch a `loose` operand, so they
     are free to leave it less than fully reduced.
     """
 
     summary: str
-    function: Callable[..., Sequence[Value]]
+    function: Callable[..., Sequence[Expr]]
     outputs: Mapping[str, Type]
     inputs: Mapping[str, Type]
     hot: bool = False
@@ -61,9 +61,9 @@ COUNTED = {
 @dataclass(frozen=True)
 class FormulaProgram:
     formula: Formula
-    sources: Mapping[Value, Place]
-    steps: Sequence[Value]
-    results: Mapping[Place, Value]
+    sources: Mapping[Expr, Place]
+    steps: Sequence[Expr]
+    results: Mapping[Place, Expr]
 
     @property
     def counts(self) -> Counts:

@@ -1,4 +1,4 @@
-"""Field values that record how they were computed. Constants fold as the formula is written."""
+"""Records how a field value was computed. Constants fold as the formula is written."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ WIDE = frozenset({"imul", "isqr", "wide_add", "wide_sub"})
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
-    """The result of `op` on `args`. An op is named as the field's C function, or is one of
+class Expr:
+    """This is the result of `op` on `args`. An op is named as the field's function, or is one of
 
     input     `name` is the operand
     constant  `number` is the element
@@ -26,17 +26,17 @@ class Value:
 
     ring: Ring
     op: str
-    args: tuple[Value, ...] = ()
+    args: tuple[Expr, ...] = ()
     number: int = 0
     name: str = ""
 
     def is_constant(self, integer: int) -> bool:
         return self.op == "constant" and self.number == integer % self.ring.characteristic
 
-    def apply(self, op: str, *others: Value, number: int = 0) -> Value:
-        return Value(self.ring, op, (self, *others), number)
+    def apply(self, op: str, *others: Expr, number: int = 0) -> Expr:
+        return Expr(self.ring, op, (self, *others), number)
 
-    def __add__(self, other: Value | int) -> Value:
+    def __add__(self, other: Expr | int) -> Expr:
         a, b = self, self._coerce(other)
         if a.is_constant(0) or b.is_constant(0):
             return b if a.is_constant(0) else a
@@ -46,17 +46,17 @@ class Value:
             return a.apply("sub", b.args[0])
         return b.apply("sub", a.args[0]) if a.op == "neg" else a.apply("add", b)
 
-    def __neg__(self) -> Value:
+    def __neg__(self) -> Expr:
         if self.ring.characteristic == 2:
             return self
         if self.op == "constant":
             return constant(self.ring, self.ring.neg(self.number))
         return self.args[0] if self.op == "neg" else self.apply("neg")
 
-    def __sub__(self, other: Value | int) -> Value:
+    def __sub__(self, other: Expr | int) -> Expr:
         return self + -self._coerce(other)
 
-    def __mul__(self, other: Value | int) -> Value:
+    def __mul__(self, other: Expr | int) -> Expr:
         a, b = self, self._coerce(other)
         if a.op == b.op == "constant":
             return constant(a.ring, a.ring.mul(a.number, b.number))
@@ -72,13 +72,13 @@ class Value:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __pow__(self, exponent: int) -> Value:
+    def __pow__(self, exponent: int) -> Expr:
         if exponent == 1:
             return self
         root = self ** (exponent // 2)
         return root * root * self if exponent % 2 else root * root
 
-    def __truediv__(self, other: Value | int) -> Value:
+    def __truediv__(self, other: Expr | int) -> Expr:
         divisor = self._coerce(other)
         if divisor.op != "constant":
             return self.apply("div", divisor)
@@ -86,41 +86,41 @@ class Value:
             return self.apply("half")
         return self * divisor.inverse()
 
-    def inverse(self) -> Value:
-        """Zero for zero."""
+    def inverse(self) -> Expr:
+        """Returns the inverse, or zero for zero."""
         if self.op == "constant":
             return constant(self.ring, self.ring.inv(self.number))
         return self.apply("inv")
 
-    def choose(self, if_clear: Value, if_set: Value) -> Value:
-        """One of two values, without a branch, according to this flag."""
+    def choose(self, if_clear: Expr, if_set: Expr) -> Expr:
+        """Returns one of two values, without a branch, according to this flag."""
         return if_clear.apply("select", if_set, self)
 
-    def _multiple(self, k: int) -> Value:
+    def _multiple(self, k: int) -> Expr:
         if k < 2:
             return self if k else constant(self.ring, 0)
         return self.apply("multiple", number=k)
 
-    def _coerce(self, other: Value | int) -> Value:
-        if isinstance(other, Value):
+    def _coerce(self, other: Expr | int) -> Expr:
+        if isinstance(other, Expr):
             return other
         return constant(self.ring, other % self.ring.characteristic)
 
 
-def constant(ring: Ring, element: int, name: str = "") -> Value:
-    return Value(ring, "constant", number=element, name=name)
+def constant(ring: Ring, element: int, name: str = "") -> Expr:
+    return Expr(ring, "constant", number=element, name=name)
 
 
-def named(value: Value, name: str) -> Value:
-    """The same constant, under the name that it has in C."""
+def named(value: Expr, name: str) -> Expr:
+    """Returns the same constant, under the name that it has in C."""
     return replace(value, name=name)
 
 
-def in_order(results: Iterable[Value]) -> list[Value]:
-    """Everything that the results depend on, each value after its arguments."""
-    seen: dict[Value, None] = {}
+def in_order(results: Iterable[Expr]) -> list[Expr]:
+    """Returns everything that the results depend on, each value after its arguments."""
+    seen: dict[Expr, None] = {}
 
-    def visit(value: Value) -> None:
+    def visit(value: Expr) -> None:
         if value not in seen:
             for arg in value.args:
                 visit(arg)
@@ -131,9 +131,9 @@ def in_order(results: Iterable[Value]) -> list[Value]:
     return list(seen)
 
 
-def rewrite(results: Sequence[Value], rule: Callable[[Value], Value]) -> list[Value]:
-    """Applies `rule` to each value, after its arguments have been rewritten."""
-    new: dict[Value, Value] = {}
+def rewrite(results: Sequence[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:
+    """Returns the results with `rule` applied to each value, after its arguments."""
+    new: dict[Expr, Expr] = {}
     for value in in_order(results):
         new[value] = rule(replace(value, args=tuple(new[arg] for arg in value.args)))
     return [new[result] for result in results]

@@ -1,7 +1,7 @@
 """Turns the steps of a formula into word operations."""
 
 from fieldgen.ir.formula.program import FormulaProgram, Place
-from fieldgen.ir.formula.value import WIDE, Value
+from fieldgen.ir.formula.value import WIDE, Expr
 from fieldgen.ir.types import FLAG
 from fieldgen.ir.word import number
 from fieldgen.ir.word.number import Number
@@ -11,13 +11,13 @@ from fieldgen.lower.fused.loose import PRODUCT, Loose
 _PRODUCTS = ("mul", "sqr", "imul", "isqr", "mul_small")
 
 
-class Compiler:
+class FormulaCompiler:
     """Each operand is one array of words: its members in a row."""
 
     def __init__(self, program: FormulaProgram, loose: Loose, code: WordProgram) -> None:
         self.program, self.loose, self.code = program, loose, code
         self.words = loose.modulus.words
-        self.numbers: dict[Value, Number] = {}
+        self.numbers: dict[Expr, Number] = {}
         self.limits = self._limits()
 
     def run(self) -> WordProgram:
@@ -38,11 +38,11 @@ class Compiler:
         is_loose = place.operand in self.program.formula.loose
         return self.loose.term_limit if is_loose else self.loose.modulus.p - 1
 
-    def _limits(self) -> dict[Value, int]:
-        """The least that any use of each value asks for."""
-        limits: dict[Value, int] = {}
+    def _limits(self) -> dict[Expr, int]:
+        """Returns, for each value, the least bound that any of its uses asks for."""
+        limits: dict[Expr, int] = {}
 
-        def ask(value: Value, limit: int) -> None:
+        def ask(value: Expr, limit: int) -> None:
             limits[value] = min(limit, limits.get(value, limit))
 
         for place, value in self.program.results.items():
@@ -53,8 +53,8 @@ class Compiler:
                 ask(arg, limits[step] if step.op == "select" else limit)
         return limits
 
-    def _only_added(self, value: Value) -> bool:
-        """A small multiple is a word too long. If it is just a term, the sum is folded instead."""
+    def _only_added(self, value: Expr) -> bool:
+        """Returns whether a small multiple is just a term, so that the sum is folded instead."""
         users = [step.op for step in self.program.steps if value in step.args]
         return value.op == "mul_small" and users == ["add"]
 
@@ -69,13 +69,13 @@ class Compiler:
         words = [code.load_word(place.operand, start + i) for i in range(self.words)]
         return number.bounded(code, words, self._limit_at(place))
 
-    def _read(self, value: Value) -> Number:
+    def _read(self, value: Expr) -> Number:
         if value.op in ("constant", "opaque"):
             held = value.number * self.loose.factor % self.loose.modulus.p
             return number.constant(self.code, held)
         return self.numbers[value]
 
-    def _compute(self, step: Value) -> Number:
+    def _compute(self, step: Expr) -> Number:
         code, loose, limit = self.code, self.loose, self.limits[step]
         match step.op, [self._read(arg) for arg in step.args]:
             case "add" | "wide_add", [a, b]:

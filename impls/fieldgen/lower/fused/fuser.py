@@ -7,7 +7,7 @@ from fieldgen.fields.field import Field
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.ir.formula.program import FormulaProgram
 from fieldgen.ir.word.program import WordProgram
-from fieldgen.lower.fused.compiler import Compiler
+from fieldgen.lower.fused.compiler import FormulaCompiler
 from fieldgen.lower.fused.loose import Loose
 
 # Beyond this the loop outgrows the instruction cache.
@@ -20,7 +20,7 @@ class Fuser:
     target: targets.Target
 
     def compile(self, program: FormulaProgram) -> WordProgram:
-        return Compiler(program, self.loose, self.target.program()).run()
+        return FormulaCompiler(program, self.loose, self.target.program()).run()
 
 
 def fuser(field: Field, machine: spec.Machine, least_words: int = 2) -> Fuser | None:

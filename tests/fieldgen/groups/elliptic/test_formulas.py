@@ -10,7 +10,7 @@ from fieldgen.ir.formula.interpret import run
 from fieldgen.ir.formula.program import Counts, Formula
 from fieldgen.ir.formula.value import constant
 from fieldgen.ir.types import ELEMENT, Type
-from fieldgen.lower.trace import Options, trace
+from fieldgen.lower.trace import TraceOptions, trace
 from fieldgen.targets.formula import allocate
 from fieldgen_support.tiny_curves import TinyCurve
 
@@ -24,13 +24,13 @@ ADD, MIXED, DOUBLE = "point_add_distinct", "point_add_affine_distinct", "point_d
 def program(ring, coordinates, name, a, b=ANY, lazy=False):
     systems = BINARY_SYSTEMS if ring.characteristic == 2 else PRIME_SYSTEMS
     system = systems[coordinates](constant(ring, a % ring.size), constant(ring, b % ring.size))
-    return trace(ring, system.formulas()[name], Options(lazy=lazy))
+    return trace(ring, system.formulas()[name], TraceOptions(lazy=lazy))
 
 
 def expression(function, lazy=False):
     inputs = dict.fromkeys("abcd", ELEMENT)
     formula = Formula("", lambda *values: [function(*values)], {"r": ELEMENT}, inputs)
-    return trace(LARGE, formula, Options(lazy=lazy))
+    return trace(LARGE, formula, TraceOptions(lazy=lazy))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_only_sums_of_products_that_nothing_else_needs_share_a_reduction(functio
 def test_a_result_waits_in_a_temporary_while_its_place_is_still_read():
     pair = Type("pair", ("x", "y"))
     formula = Formula("", lambda p: (p[0] + p[1], p[0] - p[1]), {"r": pair}, {"p": pair})
-    assert len(allocate(trace(LARGE, formula, Options())).copies) == 1
+    assert len(allocate(trace(LARGE, formula, TraceOptions())).copies) == 1
 
 
 @pytest.mark.parametrize(

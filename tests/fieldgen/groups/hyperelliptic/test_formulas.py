@@ -11,7 +11,7 @@ from fieldgen import spec
 from fieldgen.algebra.ring import PrimeRing
 from fieldgen.groups.hyperelliptic.assemble import system_of
 from fieldgen.ir.formula.interpret import run
-from fieldgen.lower.trace import Options, trace
+from fieldgen.lower.trace import TraceOptions, trace
 from support import ROOT
 
 P = 2**61 - 1
@@ -35,7 +35,7 @@ def polynomial(genus, second):
 
 def programs(f, coordinates, lazy):
     system = system_of(spec.Jacobian("c", "hyperelliptic", f, 0, 64), RING, coordinates)
-    return {name: trace(RING, own, Options(lazy)) for name, own in system.formulas().items()}
+    return {name: trace(RING, own, TraceOptions(lazy)) for name, own in system.formulas().items()}
 
 
 @pytest.mark.parametrize(("lazy", "second"), [(False, 0), (True, 0), (True, 123456789)])

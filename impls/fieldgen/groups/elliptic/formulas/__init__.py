@@ -1,1 +1,1 @@
-"""Point formulas, one class for each coordinate system."""
+"""Holds the point formulas, with one class for each coordinate system."""

@@ -1,11 +1,11 @@
-"""y^2 + xy = x^3 + ax^2 + b in characteristic 2."""
+"""Adds and doubles on y^2 + xy = x^3 + ax^2 + b in characteristic 2."""
 
 from fieldgen.groups.elliptic.formulas.system import Point, PointSystem
-from fieldgen.ir.formula.value import Value
+from fieldgen.ir.formula.value import Expr
 
 
 class BinaryCurve(PointSystem):
-    def equation(self, p: Point) -> Value:
+    def equation(self, p: Point) -> Expr:
         x, y = p
         return (x + self.a) * x**2 + self.b + y * (x + y)
 
@@ -18,7 +18,7 @@ class Affine(BinaryCurve):
     members = ("x", "y")
     meaning = "affine coordinates"
 
-    def quotient(self, numerator: Value, denominator: Value) -> Value:
+    def quotient(self, numerator: Expr, denominator: Expr) -> Expr:
         return numerator * denominator.inverse()
 
     def double(self, p: Point) -> Point:
@@ -32,13 +32,13 @@ class Affine(BinaryCurve):
         return self._third(p, slope**2 + slope + (x1 + x2) + self.a, slope)
 
     @staticmethod
-    def _third(p: Point, x3: Value, slope: Value) -> Point:
+    def _third(p: Point, x3: Expr, slope: Expr) -> Point:
         x1, y1 = p
         return x3, slope * (x1 + x3) + x3 + y1
 
 
 class AffineByDivision(Affine):
-    def quotient(self, numerator: Value, denominator: Value) -> Value:
+    def quotient(self, numerator: Expr, denominator: Expr) -> Expr:
         return numerator / denominator
 
 
@@ -46,11 +46,11 @@ class LopezDahab(BinaryCurve):
     members = ("x", "y", "z")
     meaning = "Lopez-Dahab coordinates: (x / z, y / z^2)"
 
-    def normalise(self, p: Point, z_inverse: Value) -> Point:
+    def normalise(self, p: Point, z_inverse: Expr) -> Point:
         return p[0] * z_inverse, p[1] * z_inverse**2
 
     def double(self, p: Point) -> Point:
-        """López and Dahab's doubling where b = 1, and else Lange's, which does without b."""
+        """Returns 2p, after López and Dahab where b = 1, and else after Lange, without b."""
         x, y, z = p
         if self.b.is_constant(1):
             x3, z3 = x**4 + z**4, x**2 * z**2
@@ -61,7 +61,7 @@ class LopezDahab(BinaryCurve):
         return x3, (z3 + d) * x3 + x**4 * z3, z3
 
     def add(self, p: Point, q: Point) -> Point:
-        """Higuchi and Takagi's addition."""
+        """Returns p + q, after Higuchi and Takagi."""
         (x1, y1, z1), (x2, y2, z2) = p, q
         if z2.is_constant(1):
             return self._add_affine(p, x2, y2)
@@ -71,8 +71,8 @@ class LopezDahab(BinaryCurve):
         x3, z3 = a * (h + b**2) + b * (a**2 + g), f * (z1 * z2)
         return x3, (a * j + f * g) * f + (j + z3) * x3, z3
 
-    def _add_affine(self, p: Point, x2: Value, y2: Value) -> Point:
-        """The mixed addition of Al-Daoud, Mahmod, Rushdan and Kilicman."""
+    def _add_affine(self, p: Point, x2: Expr, y2: Expr) -> Point:
+        """Returns p + q for an affine q, after Al-Daoud, Mahmod, Rushdan and Kilicman."""
         x1, y1, z1 = p
         a, b = y1 + y2 * z1**2, x1 + x2 * z1
         c = b * z1

@@ -1,12 +1,12 @@
-"""Meloni's additions of Jacobian points with a common z, which is left implicit."""
+"""Adds Jacobian points with a common z, which is left implicit, after Meloni."""
 
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
 from fieldgen.ir.formula.program import Formula
-from fieldgen.ir.formula.value import Value
+from fieldgen.ir.formula.value import Expr
 from fieldgen.ir.types import ELEMENT
 
 
-def double(a: Value, p: Point) -> Point:
+def double(a: Expr, p: Point) -> Point:
     x, y = p
     slope = (3 * x**2 + a) / 2
     t = x * y**2
@@ -23,7 +23,7 @@ def add(p: Point, q: Point) -> Point:
     return x3, r * (w1 - x3) - a1, w1, a1, h
 
 
-def formulas(a: Value) -> dict[str, Formula]:
+def formulas(a: Expr) -> dict[str, Formula]:
     results = {"r": AFFINE, "same": AFFINE}
     return {
         "coz_double": Formula(

@@ -1,23 +1,23 @@
-"""Ladders on x = X / Z alone. The state is two points whose difference has the abscissa x."""
+"""Holds the ladders on x = X / Z. The state is two points whose difference has the abscissa x."""
 
 from collections.abc import Callable
 
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
 from fieldgen.ir.formula.program import Formula
-from fieldgen.ir.formula.value import Value, constant, named
+from fieldgen.ir.formula.value import Expr, constant, named
 from fieldgen.ir.types import ELEMENT, FLAG, Type
 
 STATE = Type("ladder", ("x0", "z0", "x1", "z1"))
 XZ = Type("point", ("x", "z"))
 
 
-def _step(function: Callable[[Point, Value, Value], Point]) -> Formula:
+def _step(function: Callable[[Point, Expr, Expr], Point]) -> Formula:
     summary = "r = (2 s0, s0 + s1), or (2 s1, s0 + s1) if swap is 1"
     inputs = {"s": STATE, "x": ELEMENT, "swap": FLAG}
     return Formula(summary, function, {"r": STATE}, inputs, hot=True, loose=("r", "s"))
 
 
-def _exchange(s: Point, swap: Value) -> Point:
+def _exchange(s: Point, swap: Expr) -> Point:
     return tuple(swap.choose(mine, other) for mine, other in zip(s, s[2:] + s[:2], strict=True))
 
 
@@ -31,15 +31,15 @@ _SWAP = Formula(
 )
 
 
-def montgomery(a: Value) -> dict[str, Formula]:
-    """Montgomery's formulas for by^2 = x^3 + ax^2 + x."""
+def montgomery(a: Expr) -> dict[str, Formula]:
+    """Returns Montgomery's formulas for by^2 = x^3 + ax^2 + x."""
     a24 = named((a + 2) / 4, "a24")
 
-    def double(total: Value, difference: Value) -> Point:
+    def double(total: Expr, difference: Expr) -> Point:
         e = total**2 - difference**2
         return total**2 * difference**2, e * (difference**2 + a24 * e)
 
-    def step(s: Point, x: Value, swap: Value) -> Point:
+    def step(s: Point, x: Expr, swap: Expr) -> Point:
         x0, z0, x1, z1 = s
         u, v = (x0 + z0) * (x1 - z1), (x0 - z0) * (x1 + z1)
         doubled = double(swap.choose(x0 + z0, x1 + z1), swap.choose(x0 - z0, x1 - z1))
@@ -54,11 +54,11 @@ def montgomery(a: Value) -> dict[str, Formula]:
     }
 
 
-def lopez_dahab(b: Value) -> dict[str, Formula]:
-    """López and Dahab's formulas (1999) for y^2 + xy = x^3 + ax^2 + b."""
+def lopez_dahab(b: Expr) -> dict[str, Formula]:
+    """Returns López and Dahab's formulas (1999) for y^2 + xy = x^3 + ax^2 + b."""
     root_b = constant(b.ring, b.ring.sqrt(b.number) or 0, "root_b")
 
-    def step(s: Point, x: Value, swap: Value) -> Point:
+    def step(s: Point, x: Expr, swap: Expr) -> Point:
         x0, z0, x1, z1 = s
         u, v = x0 * z1, x1 * z0
         xx, zz = swap.choose(x0, x1) ** 2, swap.choose(z0, z1) ** 2

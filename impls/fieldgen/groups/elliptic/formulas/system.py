@@ -1,34 +1,34 @@
-"""What a coordinate system has to define, and the formulas that follow from it."""
+"""Says what a coordinate system has to define, and derives its formulas from that."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
 from fieldgen.ir.formula.program import Formula
-from fieldgen.ir.formula.value import Value, constant
+from fieldgen.ir.formula.value import Expr, constant
 from fieldgen.ir.types import ELEMENT, FLAG, Type
 
-Point = tuple[Value, ...]
+Point = tuple[Expr, ...]
 
 AFFINE = Type("affine", ("x", "y"))
 
 
 @dataclass(frozen=True)
 class PointSystem(ABC):
-    """Coordinates on the curve with coefficients a and b.
+    """A system gives coordinates to the points of the curve with coefficients a and b.
 
     Where there is a coordinate z, it is the third, and zero for infinity. `add` is for finite
     points; for opposite ones it must give z = 0, and for equal ones x = y = z = 0.
     """
 
-    a: Value
-    b: Value
+    a: Expr
+    b: Expr
 
     members: ClassVar[tuple[str, ...]]
     meaning: ClassVar[str]
 
     @property
-    def one(self) -> Value:
+    def one(self) -> Expr:
         return constant(self.a.ring, 1)
 
     @property
@@ -36,12 +36,12 @@ class PointSystem(ABC):
         return Type("point", self.members) if "z" in self.members else AFFINE
 
     @abstractmethod
-    def equation(self, p: Point) -> Value:
-        """Zero if the affine point is on the curve."""
+    def equation(self, p: Point) -> Expr:
+        """Returns zero if the affine point is on the curve."""
 
     @abstractmethod
     def negate(self, p: Point) -> Point:
-        """For a point in these coordinates or in affine ones."""
+        """Returns -p, for a point in these coordinates or in affine ones."""
 
     @abstractmethod
     def double(self, p: Point) -> Point: ...
@@ -50,14 +50,14 @@ class PointSystem(ABC):
     def add(self, p: Point, q: Point) -> Point: ...
 
     def lift(self, p: Point) -> Point:
-        """The coordinates of a finite affine point."""
+        """Returns the coordinates of a finite affine point."""
         return (*p, *[self.one] * (len(self.members) - 2))
 
-    def normalise(self, p: Point, z_inverse: Value) -> Point:
+    def normalise(self, p: Point, z_inverse: Expr) -> Point:
         return p[0] * z_inverse, p[1] * z_inverse
 
     def formulas(self) -> dict[str, Formula]:
-        """By the name of the C function. Mixed addition is addition with the constants folded."""
+        """Returns the formulas by name. Mixed addition is addition with constants folded."""
         r, p = {"r": self.shape}, {"p": self.shape}
         to_affine, of_affine = {"r": AFFINE}, {"p": AFFINE}
         return {

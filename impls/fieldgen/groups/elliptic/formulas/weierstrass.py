@@ -1,13 +1,13 @@
-"""y^2 = x^3 + ax + b in the five coordinate systems of Cohen, Miyaji and Ono (1998)."""
+"""Adds and doubles on y^2 = x^3 + ax + b, in the systems of Cohen, Miyaji and Ono (1998)."""
 
 from typing import ClassVar
 
 from fieldgen.groups.elliptic.formulas.system import Point, PointSystem
-from fieldgen.ir.formula.value import Value
+from fieldgen.ir.formula.value import Expr
 
 
 class Weierstrass(PointSystem):
-    def equation(self, p: Point) -> Value:
+    def equation(self, p: Point) -> Expr:
         x, y = p
         return (x**2 + self.a) * x + self.b - y**2
 
@@ -20,7 +20,7 @@ class Affine(Weierstrass):
     members = ("x", "y")
     meaning = "affine coordinates"
 
-    def quotient(self, numerator: Value, denominator: Value) -> Value:
+    def quotient(self, numerator: Expr, denominator: Expr) -> Expr:
         return numerator * denominator.inverse()
 
     def double(self, p: Point) -> Point:
@@ -32,14 +32,14 @@ class Affine(Weierstrass):
         return self._third(p, x2, self.quotient(y2 - y1, x2 - x1))
 
     @staticmethod
-    def _third(p: Point, x2: Value, slope: Value) -> Point:
+    def _third(p: Point, x2: Expr, slope: Expr) -> Point:
         x1, y1 = p
         x3 = slope**2 - x1 - x2
         return x3, slope * (x1 - x3) - y1
 
 
 class AffineByDivision(Affine):
-    def quotient(self, numerator: Value, denominator: Value) -> Value:
+    def quotient(self, numerator: Expr, denominator: Expr) -> Expr:
         return numerator / denominator
 
 
@@ -65,26 +65,26 @@ class Projective(Weierstrass):
         return v * a, u * (r - a) - v**3 * (y1 * z2), v**3 * (z1 * z2)
 
 
-class Jacobian(Weierstrass):
+class JacobianCoordinates(Weierstrass):
     members: ClassVar[tuple[str, ...]] = ("x", "y", "z")
     meaning = "Jacobian coordinates: (x / z^2, y / z^3)"
 
-    def powers(self, p: Point) -> tuple[Value, Value]:
-        """z^2 and z^3."""
+    def powers(self, p: Point) -> tuple[Expr, Expr]:
+        """Returns z^2 and z^3."""
         return p[2] ** 2, p[2] ** 3
 
-    def extend(self, x: Value, y: Value, z: Value) -> Point:
-        """Appends the coordinates that a variant of this system keeps."""
+    def extend(self, x: Expr, y: Expr, z: Expr) -> Point:
+        """Returns the point, with the further coordinates that a subclass keeps."""
         return x, y, z
 
     def lift(self, p: Point) -> Point:
         return self.extend(p[0], p[1], self.one)
 
-    def normalise(self, p: Point, z_inverse: Value) -> Point:
+    def normalise(self, p: Point, z_inverse: Expr) -> Point:
         return p[0] * z_inverse**2, p[1] * z_inverse**3
 
-    def tangent(self, p: Point) -> Value:
-        """(3x^2 + az^4) / 2."""
+    def tangent(self, p: Point) -> Expr:
+        """Returns (3x^2 + az^4) / 2."""
         x, (zz, _) = p[0], self.powers(p)
         if self.a.is_constant(0) or self.a.is_constant(-3):
             third = x**2 if self.a.is_constant(0) else (x - zz) * (x + zz)
@@ -92,7 +92,7 @@ class Jacobian(Weierstrass):
         return (3 * x**2 + self.a * zz**2) / 2
 
     def double(self, p: Point) -> Point:
-        """The usual result scaled by 1/2, which trades its small multiples for one halving."""
+        """Returns 2p with z scaled by 1/2, which trades the small multiples for a halving."""
         x, y, z = p[:3]
         slope = self.tangent(p)
         t = x * y**2
@@ -109,25 +109,25 @@ class Jacobian(Weierstrass):
         return self.extend(x3, r * (v - x3) - s * h**3, z1 * z2 * h)
 
 
-class Chudnovsky(Jacobian):
+class Chudnovsky(JacobianCoordinates):
     members = ("x", "y", "z", "zz", "zzz")
     meaning = "Chudnovsky coordinates: (x / z^2, y / z^3), with zz = z^2 and zzz = z^3"
 
-    def powers(self, p: Point) -> tuple[Value, Value]:
+    def powers(self, p: Point) -> tuple[Expr, Expr]:
         return p[3], p[4]
 
-    def extend(self, x: Value, y: Value, z: Value) -> Point:
+    def extend(self, x: Expr, y: Expr, z: Expr) -> Point:
         return x, y, z, z**2, z**3
 
 
-class ModifiedJacobian(Jacobian):
+class ModifiedJacobian(JacobianCoordinates):
     members = ("x", "y", "z", "w")
     meaning = "modified Jacobian coordinates: (x / z^2, y / z^3), with w = az^4"
 
-    def extend(self, x: Value, y: Value, z: Value) -> Point:
+    def extend(self, x: Expr, y: Expr, z: Expr) -> Point:
         return x, y, z, self.a * z**4
 
-    def tangent(self, p: Point) -> Value:
+    def tangent(self, p: Point) -> Expr:
         x, _, _, w = p
         return super().tangent(p) if self.a.is_constant(0) else x**2 + (x**2 + w) / 2
 

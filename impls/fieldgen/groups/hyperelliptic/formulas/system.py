@@ -1,14 +1,14 @@
-"""What a coordinate system on a Jacobian has to define, and the formulas that follow from it."""
+"""Says what a coordinate system on a Jacobian has to define, and derives its formulas."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
 from fieldgen.ir.formula.program import Formula
-from fieldgen.ir.formula.value import Value, constant
+from fieldgen.ir.formula.value import Expr, constant
 from fieldgen.ir.types import ELEMENT, Type
 
-Values = tuple[Value, ...]
+Exprs = tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class DivisorSystem(ABC):
     `denominators` is then zero. Affine formulas have none, and append a value to that end.
     """
 
-    f: Values
+    f: Exprs
 
     genus: ClassVar[int]
     meaning: ClassVar[str]
@@ -27,23 +27,23 @@ class DivisorSystem(ABC):
     denominators: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
-    def add(self, p: Values, q: Values) -> Values: ...
+    def add(self, p: Exprs, q: Exprs) -> Exprs: ...
 
     @abstractmethod
-    def double(self, p: Values) -> Values: ...
+    def double(self, p: Exprs) -> Exprs: ...
 
-    def lift(self, p: Values) -> Values:
+    def lift(self, p: Exprs) -> Exprs:
         return *p, *[constant(p[0].ring, 1)] * len(self.extra)
 
-    def denominator(self, p: Values) -> Value:
-        """What `normalise` needs the inverse of."""
+    def denominator(self, p: Exprs) -> Expr:
+        """Returns what `normalise` needs the inverse of."""
         raise NotImplementedError
 
-    def normalise(self, p: Values, inverse: Value) -> Values:
+    def normalise(self, p: Exprs, inverse: Expr) -> Exprs:
         raise NotImplementedError
 
     def formulas(self) -> dict[str, Formula]:
-        """By the name of the C function. Mixed addition is addition with the constants folded."""
+        """Returns the formulas by name. Mixed addition is addition with constants folded."""
         mumford = tuple(f"{name}[{i}]" for name in "uv" for i in range(self.genus))
         affine = Type("affine", mumford)
         point = Type("point", mumford + self.extra) if self.extra else affine

@@ -1,4 +1,4 @@
-"""The presets for prime fields, which show each algorithm once."""
+"""Lists the presets for prime fields, which show each algorithm once."""
 
 from fieldgen import targets
 from fieldgen.protocol import Preset
