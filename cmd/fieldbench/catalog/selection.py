@@ -81,6 +81,12 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     return tasks
 
 
+def with_every_op(task: Task) -> Task:
+    """Returns the task with whichever operations an implementation offers for its subject."""
+    ops = tuple(op for op in OPS.values() if _applies(op, task.subject))
+    return replace(task, ops=ops, only_offered=True)
+
+
 def _applies(op: Op, subject: Subject) -> bool:
     if isinstance(subject.curve, Jacobian) and op.name == "pmul-base":
         return False

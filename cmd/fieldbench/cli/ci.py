@@ -20,8 +20,9 @@ def command(
 ) -> int:
     """Fail if the working tree is wrong, or slower than a commit.
 
-    Both are copied, built and checked apart, and then timed in pairs. The --with rows are judged,
-    and in fieldbench's own repository its generator.
+    Both are copied, built and checked apart, and then timed in pairs. Every operation that the
+    working tree offers is checked, whichever are timed. The --with rows are judged, and in
+    fieldbench's own repository its generator.
     """
     rules = verdicts.rules_of(threshold, accept)
     with terminal.observing() as observer:

@@ -60,6 +60,6 @@ def conclude(comparison: "Comparison", format_: str) -> int:
             click.echo(f"warning: cannot append to {path}: {error.strerror}", err=True)
     if comparison.failed:
         return EXIT_FINDING
-    if not comparison.judged:
+    if not (comparison.judged or comparison.only_new):
         raise InputError(f"no cell could be judged. {comparison.advice}")
     return 0

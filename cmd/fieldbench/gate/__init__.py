@@ -1,1 +1,1 @@
-"""Regression tracking: two trees or two saved runs, judged cell by cell."""
+"""Tracks regressions by judging two trees or two saved runs, cell by cell."""

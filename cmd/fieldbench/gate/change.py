@@ -1,4 +1,4 @@
-"""What became of one cell between a base and a head, and what that means for the whole."""
+"""Says what became of one cell between a base and a head, and what that means for the whole."""
 
 import math
 import warnings
@@ -13,12 +13,12 @@ from fieldbench.store.key import CellKey
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
 METRICS = ("time", "instructions")
-TIME_THRESHOLD = 3.0  # per cent; code placement alone moves a kernel by 2%
-RISK = 0.05  # that any interval of a comparison misses its true value
+TIME_THRESHOLD = 3.0  # This is in per cent; code placement alone moves a kernel by 2%.
+RISK = 0.05  # This is the chance that any interval of a comparison misses its true value.
 
 
 class Verdict(StrEnum):
-    """Worst first."""
+    """The verdicts are listed from the worst to the best."""
 
     BROKEN = "broken"
     VANISHED = "vanished"
@@ -46,6 +46,7 @@ class Change:
     base: float | None = None
     head: float | None = None
     ratio: Estimate | None = None  # head over base
+    already_broken: bool = False  # whether the base is broken too
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Rules:
         return default if self.threshold is None else self.threshold
 
     def verdict(self, ratio: Estimate, exact: bool = False) -> Verdict:
-        """A cell is slower, or is not, only if its whole interval says so."""
+        """Returns the ratio's verdict, which is slower or not only if its whole interval is."""
         limit = 1 + self.percent(exact) / 100
         if ratio.low > limit:
             return Verdict.SLOWER
@@ -72,7 +73,7 @@ class Rules:
         return Verdict.BORDERLINE if narrow else Verdict.NOISY
 
     def applied(self, changes: Sequence[Change]) -> list[Change]:
-        """Worst first, and with what is accepted. A wrong result never is."""
+        """Returns the changes, worst first, with the accepted ones marked. No broken one is."""
         for pattern in self.accept:
             if not any(matches(pattern, change.cell) for change in changes):
                 warnings.warn(f"no cell matches the accepted pattern {pattern}", stacklevel=1)
@@ -91,8 +92,9 @@ def matches(pattern: str, cell: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)
 
 
-def _badness(change: Change) -> tuple[int, float]:
-    return list(Verdict).index(change.verdict), -change.ratio.value if change.ratio else 0
+def _badness(change: Change) -> tuple[int, bool, float]:
+    rank = list(Verdict).index(change.verdict)
+    return rank, change.already_broken, -change.ratio.value if change.ratio else 0
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ class Comparison:
     changes: list[Change]
     notes: list[str] = field(default_factory=list)
     advice: str = ""  # for when no cell is judged
+    only_new: bool = False  # whether all cells are new and passed the check, which is a pass
 
     @property
     def failed(self) -> bool:
@@ -114,7 +117,7 @@ class Comparison:
 
 
 def confidence(intervals: int) -> float:
-    """Of each, so that all hold together (Bonferroni)."""
+    """Returns each interval's confidence level, such that all hold together at 95% (Bonferroni)."""
     return 1 - RISK / max(1, intervals)
 
 
@@ -122,18 +125,26 @@ def passed(row: Row | None) -> bool:
     return row is not None and row.status in PASSED
 
 
+def has_finding(row: Row | None) -> bool:
+    """Returns whether the row is wrong, crashed or hung."""
+    return row is not None and row.status in FINDINGS
+
+
 def by_status(key: CellKey, base: Row | None, head: Row | None) -> Change | None:
-    """For a cell that did not pass on both sides. None if neither side has anything to offer."""
-    if head and head.status in FINDINGS:
-        return Change(key.name, Verdict.BROKEN, _why(head))
+    """Returns the change of a cell that did not pass on both sides, or None if neither has it."""
+    if head and has_finding(head):
+        already = has_finding(base)
+        whose = "already broken in the base" if already else "broken by this change"
+        return Change(key.name, Verdict.BROKEN, f"{whose}; {why(head)}", already_broken=already)
     if passed(head):
-        return Change(key.name, Verdict.NEW, f"the base was {_why(base)}" if base else "")
+        return Change(key.name, Verdict.NEW, f"the base was {why(base)}" if base else "")
     if passed(base):
-        return Change(key.name, Verdict.VANISHED, _why(head) if head else "")
+        return Change(key.name, Verdict.VANISHED, why(head) if head else "")
     return None
 
 
-def _why(row: Row) -> str:
+def why(row: Row) -> str:
+    """Returns the row's status and its reason."""
     return ": ".join(filter(None, (row.status, row.reason)))
 
 

@@ -1,4 +1,4 @@
-"""`bench history`: each cell of a folder of runs, over commits."""
+"""`bench history` follows each cell of a folder of runs from commit to commit."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -31,7 +31,7 @@ class Series:
 
 
 def history(folder: Path, patterns: tuple[str, ...], rules: Rules) -> list[Series]:
-    """By machine. One name that covers two CPUs counts as two machines."""
+    """Returns every series, by machine. One name that covers two CPUs counts as two machines."""
     rows = [row for row in _read(folder) if row.mode and row.status not in ABSENT]
     if not rows:
         raise InputError(f"the runs in {folder} hold no figures. Save some with `bench --out`.")
@@ -61,7 +61,7 @@ def _machine(row: Row) -> str:
 
 
 def _oldest_first(rows: list[Row]) -> list[Row]:
-    """In the order of the repository around us if it has every commit, and otherwise by date."""
+    """Returns the rows in the repository's order if it has every commit, and otherwise by date."""
     commits = {row.commit.removesuffix("-dirty") for row in rows}
     try:
         places = Repository.around(Path.cwd()).places(commits)
@@ -73,7 +73,7 @@ def _oldest_first(rows: list[Row]) -> list[Row]:
 
 
 def _series(machine: str, key: CellKey, rows: list[Row], rules: Rules, cells: int) -> list[Series]:
-    """One of times and one of counts, where there are any. A failure is a step of both."""
+    """Returns a series of times and one of counts, where there are any. Failures are in both."""
     failures = [row for row in rows if row.ns is None and row.instructions is None]
     failures = [row for row in failures if row.status not in ("ok", "noisy")]
     found: list[Series] = []

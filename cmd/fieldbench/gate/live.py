@@ -1,4 +1,4 @@
-"""`bench ci`: a commit and the working tree, built apart, checked, and measured in one run."""
+"""`bench ci` builds a commit and the working tree apart, then checks and measures both."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,10 +17,11 @@ from fieldbench.gate.change import (
     Verdict,
     by_count,
     by_status,
+    has_finding,
     passed,
 )
 from fieldbench.gate.sequential import SequentialTest
-from fieldbench.gate.tree_run import TreeRun
+from fieldbench.gate.tree_run import Held, TreeRun
 from fieldbench.measure.paired import Pair, PairedSchedule
 from fieldbench.measure.sample import Sampler
 from fieldbench.options import Options
@@ -31,10 +32,11 @@ from fieldbench.toolchain.git import Repository
 from fieldbench.toolchain.trees import copies
 
 TRAILER = "Bench-Accept"
+_LONE_RESTARTS = 4
 
 
 def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) -> Comparison:
-    """`ref` against the working tree around the current folder."""
+    """Returns the comparison of `ref` with the working tree around the current folder."""
     look_up("metric", options.metric, {m: m for m in METRICS}, "Gate on time or instructions.")
     options = with_suites(options, Catalog(options.config))
     repository = Repository.around(Path.cwd())
@@ -44,9 +46,11 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
     with copies(repository, commit) as (base_tree, head_tree):
         sides.require_subjects(options, base_tree, head_tree)
         edited = sides.changed_code(base_tree, head_tree) if options.with_ else []
-        head = TreeRun("head", head_tree, options, observer)
+        head = TreeRun("head", head_tree, options, observer, every_op=True)
+        # The base's other operations matter only for telling whose fault a broken one is.
+        broken = any(map(has_finding, (head.rows | head.unmeasured).values()))
         try:
-            base = TreeRun("base", base_tree, options, observer)
+            base = TreeRun("base", base_tree, options, observer, every_op=broken)
         except InputError as error:
             raise InputError(f"in the base ({ref}): {error}") from None
         for pattern in sorted(base.unmatched & head.unmatched):
@@ -57,40 +61,65 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
         changes = _changes(base, head, options, rules, observer)
     name = commit[:12] if commit.startswith(ref) else f"{ref} ({commit[:12]})"
     notes = [*_identical_note(changes, edited), *_absent_note(head, changes)]
+    notes += _unmeasured_note(head)
     if any(change.unit == "ns" for change in changes):
         notes.append(f"Timed on {host.cpu_name()}, busy or not: quote only the changes.")
     advice = "Choose cells that both trees offer, or raise --budget if they were too noisy."
-    return Comparison(name, "the working tree", rules, rules.applied(changes), notes, advice)
+    only_new = bool(changes) and all(change.verdict is Verdict.NEW for change in changes)
+    changes = rules.applied(changes)
+    return Comparison(name, "the working tree", rules, changes, notes, advice, only_new)
 
 
 def _changes(
     base: TreeRun, head: TreeRun, options: Options, rules: Rules, observer: Observer
 ) -> list[Change]:
-    changes: dict[CellKey, Change | None] = {}
+    keys = list(head.rows | base.rows)
+    compared: dict[CellKey, Change] = {}
     pairs: dict[CellKey, Pair] = {}
-    for key in head.rows | base.rows:
+    for key in keys:
         old, new = base.rows.get(key), head.rows.get(key)
         if not (old and new and passed(old) and passed(new)):
-            changes[key] = by_status(key, old, new)
-        elif base.identity(key) and base.identity(key) == head.identity(key):
-            changes[key] = Change(key.name, Verdict.IDENTICAL)
+            continue
+        if base.identity(key) and base.identity(key) == head.identity(key):
+            compared[key] = Change(key.name, Verdict.IDENTICAL)
         elif old.instructions is not None and new.instructions is not None:
-            changes[key] = by_count(key, old.instructions, new.instructions, rules)
+            compared[key] = by_count(key, old.instructions, new.instructions, rules)
         else:
             pairs[key] = Pair(base.held[key].cell, head.held[key].cell)
-
     timed = _timed(pairs, head, options, rules, observer)
+    compared |= {key: timed[pair] for key, pair in pairs.items() if pair in timed}
+
+    for key, held in head.held.items():
+        if key not in compared:
+            _time_alone(held, options)
+            if held.cell.problem and key in base.held:
+                _time_alone(base.held[key], options)
     base.note_late_failures()
     head.note_late_failures()
-    for key, pair in pairs.items():
-        changes[key] = timed.get(pair) or by_status(key, base.rows[key], head.rows[key])
-    return [change for change in changes.values() if change]
+
+    changes = [compared.get(k) or by_status(k, base.rows.get(k), head.rows.get(k)) for k in keys]
+    for key, row in head.unmeasured.items():
+        if has_finding(row):
+            changes.append(by_status(key, base.unmeasured.get(key), row))
+    return [change for change in changes if change]
+
+
+def _time_alone(held: Held, options: Options) -> None:
+    """Runs the timed loop of a cell that has no sound partner, to see whether it goes wrong."""
+    pair = Pair(held.cell, held.cell)
+    schedule = PairedSchedule([pair], held.sampler, host.choose_cpus(options.cpu))
+    for _ in range(_LONE_RESTARTS):
+        if not pair.failed:
+            schedule.restart([pair])
 
 
 def _timed(
     pairs: dict[CellKey, Pair], head: TreeRun, options: Options, rules: Rules, observer: Observer
 ) -> dict[Pair, Change]:
-    """The subjects take turns, so that a busy spell costs each cell few of its restarts."""
+    """Returns the change of each pair that did not fail.
+
+    The subjects take turns, so that a busy spell costs each cell few of its restarts.
+    """
     by_sampler: dict[Sampler, list[Pair]] = {}
     for key, pair in pairs.items():
         by_sampler.setdefault(head.held[key].sampler, []).append(pair)
@@ -117,6 +146,14 @@ def _identical_note(changes: list[Change], edited: list[str]) -> list[str]:
         f"All binaries are identical, although {files} changed. If that code should be in them, "
         "the adapter is using an installed or prebuilt library."
     ]
+
+
+def _unmeasured_note(head: TreeRun) -> list[str]:
+    keys = [key for key, row in head.unmeasured.items() if passed(row)]
+    if not keys:
+        return []
+    ops = ", ".join(dict.fromkeys(key.op for key in keys))
+    return [f"Cells that passed the check and were not measured: {len(keys)} ({ops})."]
 
 
 def _absent_note(head: TreeRun, changes: list[Change]) -> list[str]:

@@ -1,4 +1,4 @@
-"""`bench compare`: two saved runs, which were neither paired nor can be measured again."""
+"""`bench compare` judges two saved runs, which were neither paired nor can be measured again."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ from fieldbench.gate.change import (
     by_count,
     by_status,
     confidence,
+    has_finding,
     passed,
+    why,
 )
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import FINDINGS, Row
@@ -62,7 +64,9 @@ def _keyed(path: PathLike, rows: Sequence[Row], by_machine: bool) -> Keyed:
 def judge(
     key: CellKey, base: Row | None, head: Row | None, rules: Rules, level: float, counting: bool
 ) -> Change | None:
-    """A cell that has counts and no times, as under an emulator, is judged by its counts."""
+    """Returns a cell's change. One that has no times, as under an emulator, goes by its counts."""
+    if head and has_finding(head) and base is None:  # The old run may just have left it out.
+        return Change(key.name, Verdict.BROKEN, f"not in the base; {why(head)}")
     if not (base and head and passed(base) and passed(head)):
         return by_status(key, base, head)
     if counting or (base.ns is None and head.ns is None):
@@ -80,8 +84,8 @@ def judge(
     return _by_time(key, base, head, rules, level)
 
 
-def _incomparable(key: CellKey, why: str) -> Change:
-    return Change(key.name, Verdict.INCOMPARABLE, why)
+def _incomparable(key: CellKey, reason: str) -> Change:
+    return Change(key.name, Verdict.INCOMPARABLE, reason)
 
 
 def _processor(row: Row) -> str:
@@ -90,7 +94,7 @@ def _processor(row: Row) -> str:
 
 
 def _by_time(key: CellKey, base: Row, head: Row, rules: Rules, level: float) -> Change:
-    """In cycles if both have them: the clock rate drifts by more than the threshold."""
+    """Returns the change in cycles if both rows have them, since the clock rate drifts."""
     in_cycles = bool(base.cycles and head.cycles) and base.cycles_source == head.cycles_source
     before, after = _samples(base, in_cycles), _samples(head, in_cycles)
     ratio = stats.ratio(after, before, level)

@@ -1,4 +1,4 @@
-"""Measuring pairs until each is decided, and a slower one a second time."""
+"""Measures pairs until each is decided, and a slower one a second time."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,8 +9,8 @@ from fieldbench import stats
 from fieldbench.gate.change import Change, Rules, Verdict, confidence
 from fieldbench.measure.paired import Pair
 
-LOOKS = (16, 32, 64)  # restarts after which a cell may be decided
-SECONDS_PER_CELL = 1.25  # after which no look but the first is finished
+LOOKS = (16, 32, 64)  # A cell may be decided after this many restarts.
+SECONDS_PER_CELL = 1.25  # After this long, no look but the first is finished.
 LEAST_SECONDS = 10.0
 _OPEN = (Verdict.NOISY, Verdict.BORDERLINE)
 
@@ -29,7 +29,7 @@ class SequentialTest:
         self._seconds = budget or max(LEAST_SECONDS, SECONDS_PER_CELL * len(names))
 
     def changes(self) -> dict[Pair, Change]:
-        """Of the pairs that did not fail."""
+        """Returns the change of each pair that did not fail."""
         changes = self._decide(list(self._names), self._seconds)
         suspects = [pair for pair, change in changes.items() if change.verdict is Verdict.SLOWER]
         for pair, again in self._decide(suspects, self._seconds / 3).items():
@@ -37,7 +37,7 @@ class SequentialTest:
         return {pair: change for pair, change in changes.items() if not pair.failed}
 
     def _decide(self, pairs: list[Pair], seconds: float) -> dict[Pair, Change]:
-        """From fresh samples. The risk is shared among all cells and all looks."""
+        """Returns changes from fresh samples. The risk is shared among all cells and all looks."""
         level, deadline = confidence(len(pairs) * len(LOOKS)), time.monotonic() + seconds
         for pair in pairs:
             pair.ratios, pair.base_ns = [], []
@@ -58,7 +58,7 @@ class SequentialTest:
 
 
 def _confirmed(first: Change, again: Change) -> Change:
-    """The second measurement stands, since the first was picked for being high."""
+    """Returns the second measurement with a remark, since the first was picked for being high."""
     assert first.ratio
     outcome = "confirmed" if again.verdict is Verdict.SLOWER else "not confirmed"
     return replace(again, remark=f"{outcome}; {first.ratio.value - 1:+.1%} at first")

@@ -1,4 +1,4 @@
-"""What each tree puts forward, and the guards against measuring one tree twice."""
+"""Finds what each tree puts forward, and guards against measuring one tree twice."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _SELF = "so both sides would be built from the working tree"
 
 
 def _split(argument: str) -> tuple[str, Path]:
-    """`NAME=` or nothing, and the path."""
+    """Returns `NAME=` or nothing, and the path."""
     name, named, rest = argument.partition("=")
     if not named or Path(argument).exists():
         return "", Path(argument).expanduser()
@@ -36,7 +36,7 @@ def _split(argument: str) -> tuple[str, Path]:
 
 
 def require_subjects(options: Options, base: Tree, head: Tree) -> None:
-    """That there is something to judge, and that each tree has its own."""
+    """Raises InputError unless there is something to judge, of which each tree has its own."""
     if not options.with_ and not any(
         (t.copy / GENERATOR / MANIFEST).exists() for t in (base, head)
     ):
@@ -47,19 +47,30 @@ def require_subjects(options: Options, base: Tree, head: Tree) -> None:
             raise InputError(
                 f"--with {argument} lies outside the repository {head.original}, so it has no base."
             )
-        if not head.own(path).exists() and path.exists():
+        if not _has(head, path) and _is_adapter(path):
             raise InputError(f"--with {argument}: git ignores it, so it has no base. Commit it.")
         if not head.own(path).exists() and not base.own(path).exists():
             raise InputError(f"--with {argument} exists neither here nor in the base.")
+        if not _has(head, path) and not _has(base, path):
+            raise InputError(f"--with {argument} has no {MANIFEST}, here or in the base.")
+
+
+def _is_adapter(path: Path) -> bool:
+    """Returns whether the path is a file, or a folder that has a manifest."""
+    return (path / MANIFEST if path.is_dir() else path).exists()
+
+
+def _has(tree: Tree, path: Path) -> bool:
+    return _is_adapter(tree.own(path))
 
 
 def adapters_of(tree: Tree, options: Options) -> list[Adapter]:
-    """The generator, in a tree that has it, and those of --with that the tree has."""
+    """Returns the generator, in a tree that has it, and the tree's adapters among --with."""
     generator = tree.copy / GENERATOR
     adapters = [read_adapter(generator)] if (generator / MANIFEST).exists() else []
     for argument in options.with_:
         name, path = _split(argument)
-        if tree.own(path).exists():
+        if _has(tree, path):
             adapter = _placeless(given_adapter(f"{name}{tree.own(path)}"), tree)
             adapters.append(replace(adapter, given_as=argument))
     require_distinct(adapters)
@@ -69,20 +80,20 @@ def adapters_of(tree: Tree, options: Options) -> list[Adapter]:
 
 
 def _placeless(adapter: Adapter, tree: Tree) -> Adapter:
-    """So that `assert` and -g leave no trace of the copy's place in a binary."""
+    """Returns the adapter with a flag that keeps the copy's path out of `assert` and -g."""
     flag = f"-ffile-prefix-map={tree.copy}=."
     variants = {n: with_fields(r, cflags=(*r.cflags, flag)) for n, r in adapter.variants.items()}
     return replace(adapter, variants=variants)
 
 
 def options_of(tree: Tree, options: Options) -> Options:
-    """Paths in --cflags lead into the tree, unless they lead out of the repository."""
+    """Returns the options with the paths in --cflags moved from the repository into the tree."""
     flags = [_moved(flag, tree) for flag in split_flags(options.cflags, "--cflags")]
     return replace(options, cflags=shlex.join(flags))
 
 
 def start_of(tree: Tree) -> Path:
-    """The tree's counterpart of the current folder."""
+    """Returns the tree's counterpart of the current folder."""
     start = tree.own(Path.cwd())
     return start if start.is_dir() else tree.copy
 
@@ -102,7 +113,7 @@ def _mention(root: Path) -> re.Pattern[str]:
 
 
 def _require_no_way_back(tree: Tree, adapters: list[Adapter]) -> None:
-    """An absolute path or a search path can lead a build from its copy to the working tree."""
+    """Raises InputError if a path could lead a build from its copy to the working tree."""
     mention = _mention(tree.original)
     for path in files_of(tree.copy):
         is_recipe = _RECIPES.fullmatch(path.name)
@@ -124,7 +135,7 @@ def _require_no_way_back(tree: Tree, adapters: list[Adapter]) -> None:
 
 
 def changed_code(base: Tree, head: Tree) -> list[str]:
-    """The source files that differ between the trees."""
+    """Returns the source files that differ between the trees."""
 
     def contents(top: Path) -> set[tuple[str, str]]:
         code = (path for path in files_of(top) if path.suffix in CODE and path.is_file())

@@ -1,4 +1,4 @@
-"""A comparison as Markdown for a pull request, or as JSON."""
+"""Writes a comparison as Markdown for a pull request, or as JSON."""
 
 import json
 import math
@@ -17,10 +17,10 @@ _HEADINGS = ("Cell", "Verdict", "Base", "Head", "Change", "Interval", "Remark")
 
 
 def markdown(comparison: Comparison) -> str:
-    """Cells that need no attention are folded away."""
+    """Returns the summary, in which the cells that need no attention are folded away."""
     shown = [change for change in comparison.changes if change.verdict not in _FOLDED]
     folded = [change for change in comparison.changes if change.verdict in _FOLDED]
-    tally = Counter(change.verdict for change in comparison.changes)
+    tally = Counter(map(_kind, comparison.changes))
     counts = ", ".join(f"{number} {verdict}" for verdict, number in tally.items()) or "no cells"
     sides = f"From {comparison.base} to {comparison.head}: {counts}."
     parts = [f"### fieldbench: {_outcome(comparison)}", plain(sides), _table(shown)]
@@ -31,10 +31,20 @@ def markdown(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _kind(change: Change) -> str:
+    return "already broken in the base" if change.already_broken else change.verdict
+
+
 def _outcome(comparison: Comparison) -> str:
     total = len(comparison.changes)
-    if failing := sum(change.verdict in FAILING for change in comparison.changes):
-        return f"regression in {failing} of {total} cells"
+    inherited = sum(change.already_broken for change in comparison.changes)
+    if failing := sum(change.verdict in FAILING for change in comparison.changes) - inherited:
+        rest = f", and {inherited} already broken in the base" * bool(inherited)
+        return f"regression in {failing} of {total} cells{rest}"
+    if inherited:
+        return f"{inherited} of {total} cells already broken in the base"
+    if comparison.only_new:
+        return "every cell is new and passed the check; there is nothing to compare"
     if not comparison.judged:
         return "no cell could be judged"
     return f"no regression; {comparison.judged} of {total} cells judged"
@@ -61,7 +71,7 @@ def plain(text: str) -> str:
 
 
 def _table(changes: list[Change]) -> str:
-    """Without its empty columns."""
+    """Returns the table of the changes, without its empty columns."""
     lines = list(map(_line, changes))
     kept = [i for i in range(len(_HEADINGS)) if any(line[i] for line in lines)]
     if not kept:

@@ -20,6 +20,11 @@ void bench_mul(void *r, const void *a, const void *b) {
 #ifndef NO_SQR
 void bench_sqr(void *r, const void *a) { bench_mul(r, a, a); }
 #endif
+#ifdef ADD_ERROR
+void bench_add(void *r, const void *a, const void *b) {
+    *(uint32_t *)r = (*(const uint32_t *)a + *(const uint32_t *)b + ADD_ERROR) % 65537;
+}
+#endif
 """
 
 

@@ -8,6 +8,7 @@ from fieldbench import paths
 SLOW = 'for (int i = 0; i < 400; i++) __asm__ volatile("nop")'
 NOP = '__asm__ volatile("nop")'
 MUL = "65537/mul/throughput/user/mine"
+SQR, ADD = "65537/sqr/user/mine", "65537/add/user/mine"
 QUICK = ("--field=65537", "--mode=throughput", "--effort=0.02", "--format=json")
 MAKEFILE = {
     "static": "$(OUT)/lib.a: mine.o\n\tar rcs $@ mine.o\n",
@@ -67,8 +68,66 @@ def test_a_wrong_result_fails_even_if_accepted_or_as_wrong_as_the_base(project, 
     project.tune(error=1)
     project.commit()
     status, verdicts, err = ci("--accept=*")
-    assert (status, verdicts) == (1, {MUL: "broken"})
+    assert (status, verdicts) == (1, {MUL: "broken", SQR: "broken"})
     assert "expected =" in err
+    assert all(cell["already_broken"] for cell in ci.answer["cells"])
+
+
+def test_an_operation_that_is_not_timed_is_checked_and_its_fault_is_dated(project, ci, command):
+    def summary():
+        options = ("--field=65537", "--op=mul", "--metric=instructions", "--effort=0.02")
+        return command("ci", "--base=HEAD", "--with=src/mine.c", *options)[:2]
+
+    project.tune(more="#define ADD_ERROR 0")
+    project.commit()
+    assert ci()[:2] == (0, {MUL: "identical"})
+    assert "not measured: 2 (add, sqr)" in ci.answer["notes"][-1]
+
+    project.tune(more="#define ADD_ERROR 1")
+    status, text = summary()
+    assert (status, "regression in 1 of 2 cells" in text) == (1, True)
+    assert ADD in text and "broken by this change" in text and "already" not in text
+
+    project.commit()
+    status, text = summary()
+    assert (status, "1 of 2 cells already broken in the base" in text) == (1, True)
+    assert "by this change" not in text and "regression" not in text
+
+    project.tune(more="#define ADD_ERROR 0")
+    assert summary()[0] == 0
+
+
+def test_a_named_curve_is_checked_when_only_its_field_is_timed(project, ci):
+    """The curve is y^2 = x^3 + x, and the code takes every point for infinity."""
+    numbers = "a = 1\nb = 0\ngx = 0\ngy = 0\norder = 2\ncofactor = 32768"
+    project.write("curve.toml", f'[curves.c]\nfield = "65537"\nform = "weierstrass"\n{numbers}')
+    project.commit()
+    points = """const size_t bench_point_size = 1;
+        void bench_point_decode(void *r, const uint8_t *b) {}
+        void bench_point_encode(uint8_t *b, const void *p) { __builtin_memset(b, 0, 7); }
+        void bench_pmul(void *r, const void *p, const uint8_t *k) {}"""
+    project.tune(more=points)
+    status, verdicts, _ = ci("--curve=c", "--config=curve.toml", "--metric=instructions")
+    assert (status, verdicts) == (1, {"c/pmul/user/mine": "broken", MUL: "unchanged"})
+
+
+@pytest.mark.parametrize(("error", "outcome"), [(0, (0, "new")), (1, (1, "broken"))])
+@pytest.mark.parametrize("given", ["src/mine.c", "mine=src"])
+def test_the_change_that_adds_an_adapter_passes_if_it_checks(project, ci, given, error, outcome):
+    """The base has the folder, but neither the file nor the manifest."""
+    project.git("add", "src/tuning.h")
+    project.git("commit", "--message=Start")
+    project.write("src/adapter.toml", 'library = "lib"\nsources = ["mine.c"]')
+    project.tune(more=f"#define ADD_ERROR {error}")
+    status, verdicts, _ = ci(given=given)
+    assert (status, verdicts.get(ADD, verdicts[MUL])) == outcome
+
+
+def test_a_new_adapter_that_offers_nothing_does_not_pass(project, ci):
+    project.commit()
+    project.write("new.c", 'const char *bench_init(void *setup) { return "too small"; }')
+    status, verdicts, err = ci(given="new.c")
+    assert (status, verdicts, "no cell could be judged" in err) == (2, {}, True)
 
 
 def test_a_result_that_goes_wrong_only_while_timed_fails(project, ci):
@@ -77,6 +136,13 @@ def test_a_result_that_goes_wrong_only_while_timed_fails(project, ci):
     status, verdicts, err = ci()
     assert (status, verdicts) == (1, {MUL: "broken"})
     assert "timed" in err
+    assert not ci.answer["cells"][0]["already_broken"]
+    project.commit()
+    project.tune("static long calls", error="(++calls > 40000)")
+    assert ci()[:2] == (1, {MUL: "broken"})
+    assert ci.answer["cells"][0]["already_broken"]
+    project.git("mv", "src/mine.c", "src/new.c")
+    assert ci(given="src/new.c")[:2] == (1, {MUL.replace("mine", "new"): "broken"})
 
 
 def test_a_vanished_cell_fails_and_a_new_one_is_listed(project, ci):
@@ -86,9 +152,7 @@ def test_a_vanished_cell_fails_and_a_new_one_is_listed(project, ci):
     assert ci(op="sqr")[:2] == (1, {sqr: "vanished"})
     project.commit()
     project.git("checkout", with_sqr, "--", ".")
-    status, verdicts, err = ci(op="sqr")
-    assert (status, verdicts) == (2, {sqr: "new"})
-    assert "no cell could be judged" in err
+    assert ci(op="sqr")[:2] == (0, {sqr: "new"})
 
 
 def test_a_file_that_one_tree_lacks(project, ci):
@@ -149,6 +213,7 @@ def test_ways_back_into_the_working_tree_are_refused(project, new_project, ci, m
     project.write("ignored.c", "")
     outside = new_project("outside").root / "src/mine.c"
     refusals = {outside: "outside the repository", "ignored.c": "git ignores it"}
+    refusals["src"] = "has no adapter.toml"
     refusals |= {"absent.c": "neither here nor in the base", "": "nothing to judge"}
     for given, message in refusals.items():
         status, _, err = ci(given=given)
@@ -207,4 +272,4 @@ def test_each_tree_of_this_project_runs_its_own_generator(project, ci):
     assert ci("--impl=fieldgen/tuned", given="")[:2] == (1, {cell: "broken"})
     project.commit()
     project.git("checkout", "HEAD~1", "--", ".")
-    assert ci("--impl=fieldgen/tuned", given="")[:2] == (2, {cell: "new"})
+    assert ci("--impl=fieldgen/tuned", given="")[:2] == (0, {cell: "new"})

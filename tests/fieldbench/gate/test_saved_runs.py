@@ -50,6 +50,19 @@ def test_every_verdict_worst_first(verdicts):
     assert verdicts(old, new) == (1, list(zip("gfhdceijba", expected, strict=True)))
 
 
+def test_a_broken_cell_says_what_the_base_did(compare):
+    old = [plain("x/a", status="crashed"), timed("x/b", 100)]
+    new = [plain(f"x/{name}", status="wrong") for name in "abc"]
+    status, out, _ = compare(old, new, "--format=json")
+    assert status == 1
+    assert [cell["remark"] for cell in json.loads(out)["cells"]] == [
+        "broken by this change; wrong",
+        "not in the base; wrong",
+        "already broken in the base; wrong",
+    ]
+    assert "regression in 2 of 3 cells, and 1 already broken in the base" in compare(old, new)[1]
+
+
 def test_threshold_and_accept(verdicts):
     old, new = [timed("x/a", 100)], [timed("x/a", 106)]
     assert verdicts(old, new, "--threshold=10") == (0, [("a", "unchanged")])
