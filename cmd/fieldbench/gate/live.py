@@ -38,7 +38,14 @@ _LONE_RESTARTS = 4
 def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) -> Comparison:
     """Returns the comparison of `ref` with the working tree around the current folder."""
     look_up("metric", options.metric, {m: m for m in METRICS}, "Gate on time or instructions.")
-    options = with_suites(options, Catalog(options.config))
+    catalog = Catalog(options.config)
+    options = with_suites(options, catalog)
+    for platform in map(catalog.platform, options.platform):
+        if platform.device:
+            raise InputError(
+                f"the platform {platform.name} is timed by the GPU's own clock, which cannot take "
+                "paired samples. Save two runs, and use `bench compare`."
+            )
     repository = Repository.around(Path.cwd())
     commit = repository.commit(ref)
     accepted = [p for line in repository.trailers(TRAILER, commit) for p in line.split()]

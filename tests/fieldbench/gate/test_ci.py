@@ -248,6 +248,7 @@ def test_a_shallow_clone_is_told_what_to_fetch_and_that_works(project, ci, monke
         ("--threshold=-1", "0 or more"),
         ("--threshold=nan", "0 or more"),
         ("--metric=operations", "time or instructions"),
+        ("--platform=cuda", "use `bench compare`"),
         ("--impl=gmp", "matches nothing that is judged"),
     ],
 )
