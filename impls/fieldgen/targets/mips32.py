@@ -21,8 +21,10 @@ class _Printer(portable.Printer):
         return f"{self.prefix}_{name}({', '.join(['&acc_', *operands])})"
 
     def statement(self, op: Op) -> None:
-        if op.kind in ("mul", "mul_low", "mul_add"):
-            raise ValueError("a product in C would overwrite the accumulator")
+        carries = op.kind in ("add", "sub") and op.results[1] in self.used
+        if carries or op.kind in ("mul", "mul_low", "mul_add", "accumulate", "clmul"):
+            # gcc also takes MADDU for a sum of double words.
+            raise ValueError(f"this {op.kind} in C could overwrite the accumulator")
         if op.kind not in ON_ACCUMULATOR:
             super().statement(op)
         elif op.kind == "acc_read":

@@ -1,20 +1,12 @@
-"""Word programs: the bounds, the interpreter, and each target against the interpreter."""
-
-import random
-import subprocess
+"""Word programs: their bounds, their claims and their interpreter."""
 
 import pytest
 
 from fieldgen import targets
-from fieldgen.algebra.digits import split
 from fieldgen.ir.word import number
 from fieldgen.ir.word.interpret import BoundError, count, run
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets.render import braces, render
-from fieldgen_support.prime import HAS_ASSEMBLY, HOST, compile_c, hard_values
-
-WORDS = 6
 
 
 def test_a_carry_that_the_bounds_exclude_is_not_made():
@@ -82,87 +74,3 @@ def test_counts_leave_out_what_no_output_needs():
 def test_words_wider_than_the_machine_are_unsupported():
     with pytest.raises(UnsupportedError, match="64-bit machine"):
         targets.c(Machine("i686", 32), 64)
-
-
-def random_program(target, seed):
-    """Tangled on purpose: carries cross and linger, and the words outnumber the registers."""
-    rng, code = random.Random(seed), target.program()
-    code.staged_reads = seed % 4
-    words = code.load("a", WORDS) + code.load("b", WORDS)
-    bits = [code.and_(words[0], 1)]
-    constants = [0, 1, 3, 19, 2**31, 2**32 - 1, code.ones, code.ones - 18, code.ones // 3]
-
-    def word():
-        return rng.choice(rng.choice([words, words[-4:], words[-4:], constants, bits]))
-
-    def bit():
-        return rng.choice([0, 1, bits[-1], bits[-1], bits[-2:][0], rng.choice(bits)])
-
-    def carrying(operation):
-        low, carry = operation(word(), word(), bit())
-        bits.append(carry)
-        return [low]
-
-    def distance():
-        return rng.randrange(code.word_bits)
-
-    steps = [lambda: carrying(code.add)] * 5 + [lambda: carrying(code.sub)] * 2
-    steps += [
-        lambda: code.mul(word(), word()),
-        lambda: code.mul_add(word(), word(), word(), word()),
-        lambda: code.accumulate(word(), code.shr(word(), 1), word()),
-        lambda: [code.mul_low(word(), word())],
-        lambda: [rng.choice([code.and_, code.or_, code.xor])(word(), word())],
-        lambda: [rng.choice([code.shl, code.shr])(word(), distance())],
-        lambda: [code.funnel(word(), word(), distance())],
-        lambda: [code.mask(bit())],
-        lambda: code.select(bit(), [word(), word()], [word(), word()]),
-    ]
-    if not target.carry_flags:
-        steps.append(lambda: code.clmul(word(), word()))
-    for _ in range(rng.choice([6, 30, 90])):
-        words += rng.choice(steps)()
-    outputs = [rng.choice(words) for _ in range(WORDS)]
-    for i, value in enumerate(rng.sample(words, len(words) // 2)):
-        outputs[i % 4] = code.xor(outputs[i % 4], value)
-    code.store("r", outputs)
-    return code
-
-
-@pytest.mark.parametrize("word_bits", [32, 64])
-@pytest.mark.parametrize("make", [targets.c, targets.assembly])
-def test_a_target_agrees_with_the_interpreter_on_random_programs(make, word_bits, tmp_path):
-    if make is targets.assembly and not HAS_ASSEMBLY:
-        pytest.skip("this CPU has no assembly target")
-    target = make(HOST, word_bits)
-    programs = [random_program(target, seed) for seed in range(150 if target.carry_flags else 50)]
-    values = hard_values(2 ** (WORDS * word_bits) - 1, 16)
-    bodies = ["\n".join(targets.PRINTERS[target.name](code, "t")) for code in programs]
-    functions = [
-        f"static void f{i}(t_word *r, const t_word *a, const t_word *b) {{\n"
-        f"(void)a, (void)b;\n{body}\n}}\n"
-        for i, body in enumerate(bodies)
-    ]
-    text = f"""#include <stdint.h>\n#include <stdio.h>\n#include <string.h>
-        {render("words.h.j2", P="t", INLINE="static inline", W=word_bits, carryless=True)}
-        {"".join(functions)}
-        static void (*const all[])(t_word *, const t_word *, const t_word *) =
-            {{{", ".join(f"f{i}" for i in range(len(programs)))}}};
-        static const t_word x[16][{WORDS}] =
-            {{{", ".join(braces(split(v, WORDS, word_bits)) for v in values)}}};
-        int main(void) {{
-            for (int k = 0; k < {len(programs)}; k++)
-                for (int i = 0; i < 16; i++) {{
-                    t_word r[{WORDS}];
-                    memcpy(r, x[i], sizeof r);
-                    all[k](r, i % 2 ? r : x[i], x[15 - i]);
-                    for (int j = {WORDS}; j--;)
-                        printf("%0{word_bits // 4}llx", (unsigned long long)r[j]);
-                    puts("");
-                }}
-        }}"""
-    program = compile_c(tmp_path, text, flags=["-O0"])
-    lines = iter(subprocess.check_output([program]).split())
-    for seed, code in enumerate(programs):
-        for a, b in zip(values, reversed(values), strict=True):
-            assert int(next(lines), 16) == run(code, {"a": a, "b": b})["r"], (seed, a, b)

@@ -51,10 +51,11 @@ def test_the_guard_bits_hold_256_products_and_no_more():
         acc.add_product(a, b)
 
 
-def test_a_product_in_c_beside_the_accumulator_is_refused():
+@pytest.mark.parametrize("operation", [WordProgram.mul, WordProgram.add, WordProgram.sub])
+def test_double_words_in_c_beside_the_accumulator_are_refused(operation):
     acc = Accumulator(code := MIPS32.program())
     a, b = code.load("a", 2)
-    acc.add(a, code.mul_low(a, b))
+    acc.add(a, operation(code, a, b)[1])
     code.store("r", [acc.shift_out()])
     with pytest.raises(ValueError, match="overwrite the accumulator"):
         PRINTERS[MIPS32.name](code, "gf")
