@@ -16,7 +16,7 @@ _LATER = {"add": "adc", "sub": "sbc"}
 
 
 class _Statement:
-    """One `asm`, whose operands are named as they appear."""
+    """Builds one `asm` statement, whose operands are named as they appear."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -59,7 +59,7 @@ class _ChainPrinter(Printer):
         self._held: dict[Value, str] = {}  # inputs of this statement that a result overwrites
 
     def emit(self, op: Op) -> None:
-        """Iteratively, since a row of a long product depends on hundreds of operations."""
+        """Prints the operation after all it needs, without recursion: that may be hundreds."""
         stack = [] if op in self._done else [self._group(op)]
         while stack:
             group = stack[-1]
@@ -75,7 +75,7 @@ class _ChainPrinter(Printer):
         return (op for op in makers if op not in self._done and op not in group)
 
     def _group(self, op: Op) -> list[Op]:
-        """The operations that share a statement with this one, which is the first of them."""
+        """Returns the operations that share a statement with this one, which comes first."""
         group = [op]
         self._open.add(op)
         while len(group) < _LONGEST and (following := self._following(group[-1])):
@@ -84,6 +84,7 @@ class _ChainPrinter(Printer):
         return group
 
     def _following(self, op: Op) -> Op | None:
+        """Returns the next link of a chain, or a choice on the same bit, if it can join."""
         if op.kind == "select":
             candidates = [o for o in self._readers[op.args[0]] if o.args[0] is op.args[0]]
             link: Value | None = None
@@ -99,7 +100,7 @@ class _ChainPrinter(Printer):
         return None
 
     def _waits(self, values: list[Value]) -> bool:
-        """Whether any of them needs the result of a statement that is being put together."""
+        """Returns whether any value needs the result of a statement that is being put together."""
         seen: set[Op] = set()
         while values:
             op = self._maker.get(value) if isinstance(value := values.pop(), Word) else None
@@ -120,7 +121,7 @@ class _ChainPrinter(Printer):
             self.statement(first)
 
     def _result(self, statement: _Statement, word: Word, over: Value, group: list[Op]) -> str:
-        """In the register of `over` if that dies here, so that a chain needs no further ones."""
+        """Returns the word's operand, which takes the register of `over` if that dies here."""
         name = f"{'c' if word.bound == 1 else 't'}{len(self.names)}_"
         readers = [op for op in self._readers.get(over, ()) if op not in self._done]
         tied = isinstance(over, Word) and len(readers) == 1 and readers[0] in group
@@ -134,7 +135,7 @@ class _ChainPrinter(Printer):
         return self._held.get(value) or statement.input(self.name(value))
 
     def _chain(self, group: list[Op]) -> None:
-        """The carry flag is the carry of an addition, and the opposite of a borrow."""
+        """Prints a chain. The flag is the carry of an addition, and the opposite of a borrow."""
         statement, kind, carry_in = _Statement(), group[0].kind, group[0].args[2]
         self._held = {}
         if carry_in != 0:
@@ -162,7 +163,7 @@ class _ChainPrinter(Printer):
 
 
 def statements(code: WordProgram, prefix: str) -> list[str]:
-    """Loads may move up, but never a store, so arrays may alias as they may in C."""
+    """Returns the C statements. Loads may move up, but no store does, so arrays may alias."""
     printer = _ChainPrinter(code, prefix)
     for op in printer.ops:
         printer.emit(op)

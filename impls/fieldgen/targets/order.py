@@ -8,7 +8,7 @@ from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 
 @dataclass(frozen=True)
 class Order:
-    """A `pinned` load must be read where it stands. Any other may be read again at each use."""
+    """The operations in order. A `pinned` load is read where it stands; others, at each use."""
 
     ops: list[Op]
     pinned: set[Value]
@@ -19,6 +19,7 @@ def _may_alias(code: WordProgram, a: Op, b: Op) -> bool:
 
 
 def streamed(code: WordProgram) -> Order:
+    """Returns the live operations, each store still after every read of a word it may overwrite."""
     ops = code.live_ops()
     defined = {word: i for i, op in enumerate(ops) for word in op.results}
     last_use = {arg: i for i, op in enumerate(ops) for arg in op.args}

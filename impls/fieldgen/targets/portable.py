@@ -34,7 +34,7 @@ class Printer:
             self.names[word] = self.declare(f"{letter}{len(self.names)}_", expression)
 
     def load(self, op: Op) -> None:
-        """Word 2 of `a->w` is called a_2_, unless that name is taken."""
+        """Prints a load. Word 2 of `a->w` is called a_2_, unless that name is taken."""
         array, source = op.text.removesuffix("->w"), f"{op.text}[{op.count}]"
         name = f"{array}_{op.count}_"
         if array.isidentifier() and name not in self.names.values():
@@ -121,7 +121,7 @@ class Printer:
 
 
 def statements(code: WordProgram, prefix: str) -> list[str]:
-    """Local names end in an underscore, so that they hide none of the caller's."""
+    """Returns the C statements. Local names end in _, so that they hide none of the caller's."""
     printer = Printer(code, prefix)
     for op in printer.ops:
         printer.statement(op)

@@ -7,7 +7,7 @@ from fieldgen.algebra import gf2x
 from fieldgen.ir.vector.program import LANE, ZERO, Instruction, half_of, shift_word
 from fieldgen.ir.word.interpret import BoundError
 
-_CLASSES = {
+CLASSES = {
     "clmul": ("clmul",),
     "shift": ("shift",),
     "shuffle": ("join", "nibbles", "interleave", "pack", "lane"),
@@ -41,7 +41,7 @@ def _in_one_lane(op: str, inputs: tuple[int, ...], immediates: tuple[int, ...]) 
 
 
 def run(instructions: list[Instruction], arrays: Mapping[str, int]) -> int:
-    """Each array is one number. Gives what was stored."""
+    """Returns what was stored. Each array is one number."""
     values = {ZERO: [0] * 4}
     stored = 0
     for op, result, inputs, immediates, array in instructions:
@@ -67,6 +67,6 @@ def run(instructions: list[Instruction], arrays: Mapping[str, int]) -> int:
 
 
 def count(instructions: list[Instruction]) -> dict[str, int]:
-    """Instructions by class. Taking the lowest lane is free."""
+    """Returns the instructions by class. Taking the lowest lane is free."""
     ops = Counter(each.op for each in instructions if (each.op, each.immediates) != ("lane", (0,)))
-    return {name: sum(ops[op] for op in members) for name, members in _CLASSES.items()}
+    return {name: sum(ops[op] for op in members) for name, members in CLASSES.items()}

@@ -16,7 +16,7 @@ LANE = (1 << 128) - 1
 
 
 class Vector(NamedTuple):
-    """A register. `bits` has a one wherever some lane may have one."""
+    """A register, whose `bits` has a one wherever some lane may have one."""
 
     number: int
     lanes: int
@@ -80,7 +80,7 @@ class VectorProgram:
         return self._known[key]
 
     def load(self, array: str, bits: int) -> list[Word]:
-        """The words of an array that holds a polynomial of at most that many bits."""
+        """Returns the words of an array that holds a polynomial of at most that many bits."""
         words = []
         for limb in range(-(-bits // 128)):
             vector = Vector(len(self._instructions), 1, (1 << bits) - 1 >> 128 * limb & LANE)
@@ -93,7 +93,7 @@ class VectorProgram:
             self._instructions.append(Instruction("store", ZERO, (vector,), (limb,), array))
 
     def constant(self, value: int, lanes: int = 1) -> Vector:
-        """The same value in each lane."""
+        """Returns a register with the value in each lane."""
         return self._emit("constant", value, (), value, lanes=lanes)
 
     def constant_words(self, value: int, lanes: int = 1) -> list[Word]:
@@ -103,7 +103,7 @@ class VectorProgram:
         ]
 
     def xor(self, *terms: Vector) -> Vector:
-        """Adds the terms in the order in which they were made, so the latest waits least."""
+        """Returns the sum, in the order in which the terms were made, so the latest waits least."""
         total = ZERO
         for term in sorted(terms):
             if total.bits and term.bits:
@@ -118,11 +118,11 @@ class VectorProgram:
         return self._emit("and", x.bits & keep, (x, self.constant(keep & LANE, x.lanes)))
 
     def assume(self, x: Vector, bits: int) -> Vector:
-        """x, which the algorithm knows to have no ones outside `bits`. It costs nothing."""
+        """Returns x, which the algorithm claims has no ones outside `bits`. It costs nothing."""
         return self._emit("assume", x.bits & bits, (x,), bits) if x.bits & ~bits else x
 
     def shift(self, x: Vector, count: int) -> Vector:
-        """Shifts each word up by `count`, or down if it is negative."""
+        """Returns each word shifted up by `count`, or down if that is negative."""
         if count == 0:
             return x
         return self._emit("shift", shift_lane(x.bits, count), (x,), count)
@@ -139,7 +139,7 @@ class VectorProgram:
         return self._emit("join", bits, (low.vector, high.vector), low.half, high.half)
 
     def move(self, word: Word, half: int) -> Vector:
-        """A register that has the word in that half, and anything in the other."""
+        """Returns a register that has the word in that half, and anything in the other."""
         if word.half == half or not word.bits:
             return word.vector if word.bits else ZERO
         return self.join(Word(word.vector, 1), Word(word.vector, 0))
@@ -149,12 +149,12 @@ class VectorProgram:
         return self._emit("clmul", bits, (x.vector, y.vector), x.half, y.half)
 
     def spread(self, x: Word) -> Vector:
-        """The square of a word, by byte shuffles that leave the multiplier free."""
+        """Returns the square of a word, by byte shuffles that leave the multiplier free."""
         low, high = (self._emit("nibbles", LANE, (x.vector,), which) for which in (0, 1))
         return self._emit("interleave", gf2x.square(x.bits), (low, high), x.half)
 
     def pack(self, parts: list[Vector]) -> Vector:
-        """Two to four one-lane registers as the lanes of one."""
+        """Returns two to four one-lane registers as the lanes of one."""
         if len(parts) > 2:
             parts = [self.pack(parts[:2]), self.pack([*parts[2:], ZERO][:2])]
             return self._emit("pack", parts[0].bits | parts[1].bits, tuple(parts), lanes=4)
@@ -164,7 +164,7 @@ class VectorProgram:
         return self._emit("lane", x.bits, (x,), index, lanes=1)
 
     def instructions(self) -> list[Instruction]:
-        """Those that a store depends on."""
+        """Returns the instructions that a store depends on."""
         needed: set[Vector] = set()
         kept = []
         for instruction in reversed(self._instructions):

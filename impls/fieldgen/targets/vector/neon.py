@@ -7,7 +7,7 @@ _SPREAD_TABLE = 0x5554515045444140_1514111005040100
 
 
 def features_to_use(needs: frozenset[str], present: frozenset[str]) -> frozenset[str]:
-    """PMULL serves whatever asks for a carry-less multiplier."""
+    """Returns PMULL, which serves whatever asks for a carry-less multiplier."""
     return frozenset({FEATURE}) if needs else needs
 
 
@@ -24,7 +24,7 @@ def cflags(features: frozenset[str]) -> tuple[str, ...]:
 
 
 def statements(instructions: list[Instruction], features: frozenset[str]) -> list[str]:
-    """Arrays are pointers to structs with a member `w`, and are accessed 128 bits at a time."""
+    """Returns the C statements. An array points to a struct with a member `w`."""
     names: dict[Vector, str] = {}
     lines = []
     for number, (op, result, inputs, immediates, array) in enumerate(instructions):
@@ -83,7 +83,7 @@ def _join(x: str, y: str, low: int, high: int) -> str:
 
 
 def _product(x: str, y: str, half: int) -> str:
-    """PMULL takes both low words, and PMULL2 both high ones."""
+    """Returns a product by PMULL, which takes both low words, or PMULL2, which takes the high."""
     x, y = (f"vreinterpretq_p64_u64({each})" for each in (x, y))
     if half:
         return f"vreinterpretq_u64_p128(vmull_high_p64({x}, {y}))"

@@ -11,7 +11,7 @@ _SPREAD_TABLE = 0x5554515045444140_1514111005040100
 
 
 def features_to_use(needs: frozenset[str], present: frozenset[str]) -> frozenset[str]:
-    """Carry-less code also gains from AVX's three operands, and AVX-512's three-way XOR."""
+    """Returns the needs, and for carry-less code AVX's three operands and AVX-512's XOR too."""
     if "pclmulqdq" not in needs:
         return needs
     groups = ({"avx2"}, {"avx2", "avx512f", "avx512vl", "avx512bw"}, {"gfni"})
@@ -25,7 +25,7 @@ def widest(features: frozenset[str]) -> int:
 
 
 def includes(features: frozenset[str]) -> tuple[str, ...]:
-    """The header of all intrinsics is slow to compile, so it is taken only when needed."""
+    """Returns the headers. That of all intrinsics is slow to compile, so is avoided if possible."""
     if features & {"bmi2", "gfni", "vpclmulqdq"}:
         return ("immintrin.h",)
     if "pclmulqdq" in features:
@@ -34,13 +34,13 @@ def includes(features: frozenset[str]) -> tuple[str, ...]:
 
 
 def cflags(features: frozenset[str]) -> tuple[str, ...]:
-    """The compiler must not widen copies: a wide load cannot take its data from two stores."""
+    """Returns the flags. Copies must stay narrow: a wide load cannot take data from two stores."""
     flags = sorted("-mpclmul" if name == "pclmulqdq" else f"-m{name}" for name in features)
     return (*flags, "-mprefer-vector-width=128") if "avx2" in features else tuple(flags)
 
 
 def statements(instructions: list[Instruction], features: frozenset[str]) -> list[str]:
-    """Arrays are pointers to structs with a member `w`, and are accessed 128 bits at a time."""
+    """Returns the C statements. An array points to a struct with a member `w`."""
     printer = _Printer(features)
     return [line for instruction in instructions if (line := printer.statement(instruction))]
 
@@ -112,7 +112,7 @@ class _Printer:
         raise NotImplementedError(f"no x86 form of {op}")
 
     def _nibbles(self, x: str, which: int) -> str:
-        """The square of the low or high half of each byte."""
+        """Returns the square of the low or high half of each byte."""
         if "gfni" in self._features:
             matrix = _call(1, "set1_epi64x", f"{_SPREAD_MATRICES[which]:#018x}")
             return _call(1, "gf2p8affine_epi64_epi8", x, matrix, 0)
@@ -122,7 +122,7 @@ class _Printer:
 
 
 def _join(lanes: int, names: list[str], low: int, high: int, zero: list[bool]) -> str:
-    """Unpacking and swapping are the quickest shuffles, so a zero takes whichever half suits."""
+    """Returns a join by unpacking or swapping, the quickest shuffles; a zero suits either half."""
     if zero[0] or zero[1]:
         low = high = high if zero[0] else low
     if low == high:

@@ -20,7 +20,7 @@ def _addition_chains(ops: list[Op]) -> list[list[int]]:
 
 
 def paired_additions(ops: list[Op]) -> dict[int, str]:
-    """The flag of each addition that must leave the other flag alone: adcx or adox."""
+    """Returns the flag of each addition that must leave the other flag alone: adcx or adox."""
     used = {arg for op in ops for arg in op.args}
     flags: dict[int, str] = {}
     outer: list[int] = [-1]
@@ -59,7 +59,7 @@ class Flags:
                 registers.bind(value, register)
 
     def give_up(self, *flags: str) -> None:
-        """To be called before an instruction that overwrites these flags; by default both."""
+        """Saves what these flags hold, by default both, before an instruction overwrites them."""
         for flag in flags or (CARRY, OVERFLOW):
             if flag in self.held and self.registers.outlives(self.held[flag]):
                 self.as_word(self.held[flag])

@@ -41,7 +41,7 @@ class Selector:
         return value in self.registers.place and not self.registers.outlives(value)
 
     def commuted(self, a: Value, b: Value) -> tuple[Value, Value]:
-        """The two, with the better one to overwrite first."""
+        """Returns the two values, with the better one to overwrite first."""
 
         def cost(value: Value) -> tuple[bool, bool, bool]:
             in_register = value in self.registers.place
@@ -50,7 +50,7 @@ class Selector:
         return (b, a) if cost(b) < cost(a) else (a, b)
 
     def two_address(self, op: Op, a: Value, b: Value, immediate: bool = True) -> tuple[str, str]:
-        """The operands of an instruction that turns a copy of `a` into the operation's result."""
+        """Returns the operands of an instruction that turns a copy of `a` into the result."""
         registers = self.registers
         if a is b and a not in registers.place:
             target = self.in_place(op, a)
@@ -164,7 +164,7 @@ class Selector:
             self.emit("imul", *self.two_address(op, a, b))
 
     def beside(self, op: Op, source: Value) -> str:
-        """The result's register, for an instruction that does not read it."""
+        """Returns the result's register, for an instruction that does not read it."""
         registers = self.registers
         target = registers.place[source] if self.expendable(source) else registers.fresh()
         registers.bind(op.results[0], target)
@@ -186,7 +186,7 @@ class Selector:
         self.emit(op.kind, f"${op.count}", self.in_place(op, op.args[0]))
 
     def funnel(self, op: Op) -> None:
-        """Without shrd, which is microcode on AMD."""
+        """Emits a funnel shift without shrd, which is microcode on AMD."""
         registers, (low, high), rest = self.registers, op.args, self.word_bits - op.count
         self.flags.as_word(low, high)
         self.flags.give_up()

@@ -73,7 +73,7 @@ class Registers:
         self._find_uses(order.ops)
 
     def _bind_operands(self, ops: list[Op]) -> None:
-        """Outputs first and then by name, which is where the calling convention has them."""
+        """Gives registers to outputs first and then by name, as the calling convention does."""
         outside = [op for op in ops if op.kind in ("load", "store", "argument")]
         outside.sort(key=lambda op: (op.kind != "store", op.text))
         first = {op.text: op for op in outside}
@@ -98,7 +98,7 @@ class Registers:
     # ---- Lifetimes ----
 
     def next_use(self, value: Value) -> int:
-        """The first use after the current operation."""
+        """Returns the first use after the current operation."""
         return next((i for i in self._uses[value] if i > self.now), _NEVER)
 
     def outlives(self, value: Value) -> bool:
@@ -117,7 +117,7 @@ class Registers:
         self.now += 1
 
     def _drop_idle_pointers(self) -> None:
-        """A pointer is done with once the words still needed from its array are in registers."""
+        """Frees each pointer whose array's remaining words are all in registers."""
         for pointer, last in self._last_access.items():
             if last <= self.now and pointer in self.place:
                 homed = [value for value, home in self.home.items() if home.pointer is pointer]
@@ -147,7 +147,7 @@ class Registers:
         return f"%%{register}" if whole else low_half(register)
 
     def immediate(self, value: Value) -> str | None:
-        """The constant as a sign-extended 32-bit operand, if it is one."""
+        """Returns the constant as a sign-extended 32-bit operand, if it is one."""
         if isinstance(value, Word):
             return None
         signed = value - ((value >> (self.word_bits - 1)) << self.word_bits)
@@ -192,7 +192,7 @@ class Registers:
         return 8 * (self.frame_slots - 1)
 
     def operand(self, value: Value) -> str:
-        """A register or memory operand."""
+        """Returns the value as a register or memory operand."""
         if value in self.place:
             self.locked.add(self.place[value])
             return self.name(self.place[value], value)
@@ -210,7 +210,7 @@ class Registers:
             self.emit("mov", self.operand(value), self.name(register, value))
 
     def copy(self, value: Value) -> str:
-        """A register with the value in it that the instruction may overwrite."""
+        """Returns a register with the value in it that the instruction may overwrite."""
         self.keep(value)
         if value in self.place and not self.outlives(value):
             return self.place[value]

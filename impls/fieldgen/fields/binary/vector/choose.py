@@ -43,7 +43,7 @@ def plans(words: int, lanes: int) -> list[Plan]:
 
 
 def _splits(words: int) -> Iterator[Plan]:
-    """Halves, in whole limbs or not, and thirds where they are even."""
+    """Yields the Karatsuba plans: halves, in whole limbs or not, and thirds where they are even."""
     if words <= 3:
         yield ()
     sizes = {-(-words // 2), -(-words // 4) * 2 if words < 8 else words}
@@ -56,7 +56,7 @@ def _splits(words: int) -> Iterator[Plan]:
 
 @dataclass(frozen=True)
 class Chooser:
-    """`lanes` is the widest register to use. `shifts` lets a fold do without the multiplier."""
+    """Chooses for one modulus, with up to `lanes` lanes. `shifts` allows folds without products."""
 
     modulus: int
     lanes: int
@@ -98,7 +98,7 @@ class Chooser:
         return code.instructions()
 
     def reduced(self, operands: Operands, how: Folding | None = None) -> list[Instruction]:
-        """Reduces in the given way, or else in the one that suits these operands best."""
+        """Returns the program that reduces as told, or else as suits these operands best."""
         how = how or best(self.foldings(), lambda how: self.reduced(operands, how))
         code = VectorProgram()
         code.store("r", fold.reduce(operands(code), self.modulus, how).limbs(-(-self.m // 128)))
@@ -109,11 +109,11 @@ class Chooser:
 
     @cached_property
     def folding(self) -> Folding:
-        """The best for a product that is all there at once; other choices are made under it."""
+        """Returns the best folding for a product in memory; other choices are made under it."""
         return best(self.foldings(), lambda how: self.reduced(self.loaded, how))
 
     def _judged(self, operands: Operands) -> list[Instruction]:
-        """Barrett's method is so long that the product before it is judged alone."""
+        """Returns the program to estimate, without Barrett's method, which would swamp it."""
         if self.folding.kind == "barrett":
             return self.wide(operands, self.words)
         return self.reduced(operands, self.folding)

@@ -13,7 +13,7 @@ Method = Literal["shifts", 1, 2, 4]
 
 
 class Folding(NamedTuple):
-    """`first` multiplies the bulk, and `later` the little that then still sticks out."""
+    """A way to reduce. `first` multiplies the bulk, and `later` what then still sticks out."""
 
     kind: Literal["bits", "words", "limbs", "direct", "barrett"]
     first: Method
@@ -27,7 +27,7 @@ def reduce(value: Sum, modulus: int, how: Folding) -> Sum:
 
 
 def fold(value: Sum, modulus: int, how: Folding) -> Sum:
-    """Replaces z^m by the polynomial's tail until nothing is left from z^m up.
+    """Returns the residue, by replacing z^m with the tail until nothing is left from z^m up.
 
     The first cut may be at the word or limb boundary above z^m, which saves moving the bulk.
     """
@@ -45,7 +45,7 @@ def fold(value: Sum, modulus: int, how: Folding) -> Sum:
 
 
 def _moves(modulus: int, length: int) -> dict[int, int]:
-    """For each distance, the bits from z^m up that reduction moves down by it."""
+    """Returns for each distance the bits from z^m up that reduction moves down by it."""
     m = gf2x.degree(modulus)
     moves: defaultdict[int, int] = defaultdict(int)
     for source, residue in enumerate(gf2x.multiples(modulus ^ 1 << m, modulus, length - m), m):
@@ -55,7 +55,7 @@ def _moves(modulus: int, length: int) -> dict[int, int]:
 
 
 def direct(value: Sum, modulus: int) -> Sum:
-    """All rounds of a fold at once: each bit is shifted straight to the places where it ends."""
+    """Returns the residue in one round: each bit is shifted straight to the places where it ends."""
     code, m = value.code, gf2x.degree(modulus)
     moves, high = _moves(modulus, value.bit_length()), value.reaching(m)
     total = Sum(code)
@@ -76,7 +76,7 @@ def direct(value: Sum, modulus: int) -> Sum:
 
 
 def barrett(value: Sum, modulus: int, how: Folding) -> Sum:
-    """The quotient is exactly ((value / z^m) (z^2m / f)) / z^m, so no correction follows."""
+    """Returns the residue. ((value / z^m) (z^2m / f)) / z^m is exact, so no correction follows."""
     code, m = value.code, gf2x.degree(modulus)
     reciprocal, _ = gf2x.divide(1 << 2 * m, modulus)
     high = value.above(m)

@@ -3,6 +3,7 @@
 from itertools import combinations, zip_longest
 from typing import Literal, NamedTuple
 
+from fieldgen.algebra.digits import diagonal
 from fieldgen.fields.binary.vector.sums import Sum, add_words, lined_up
 from fieldgen.ir.vector.program import NO_WORD, VectorProgram, Word
 
@@ -10,7 +11,7 @@ Pair = tuple[list[Word], list[Word]]
 
 
 class PlanLevel(NamedTuple):
-    """`split`: Karatsuba on pieces of `size` words. `pack`: `size` products side by side."""
+    """A `split` is Karatsuba on pieces of `size` words; a `pack`, `size` products side by side."""
 
     kind: Literal["split", "pack"]
     size: int
@@ -33,22 +34,22 @@ def products(code: VectorProgram, pairs: list[Pair], plan: Plan) -> list[Sum]:
 
 
 def _length(a: list[Word], b: list[Word]) -> int:
-    """Of the product, in bits."""
+    """Returns the length of the product, in bits."""
     lengths = [sum(word.bits << 64 * i for i, word in enumerate(x)).bit_length() for x in (a, b)]
     return sum(lengths) - 1 if all(lengths) else 0
 
 
 def schoolbook(code: VectorProgram, a: list[Word], b: list[Word]) -> Sum:
-    """Highest column first, since a reduction starts from the top."""
+    """Returns ab, highest column first, since a reduction starts from the top."""
     total = Sum(code)
     for k in reversed(range(len(a) + len(b) - 1)):
-        for i in range(max(0, k - len(b) + 1), min(k + 1, len(a))):
-            total.add(code.clmul(a[i], b[k - i]), k)
+        for i, j in diagonal(k, len(a), len(b)):
+            total.add(code.clmul(a[i], b[j]), k)
     return total
 
 
 def _karatsuba(code: VectorProgram, pairs: list[Pair], size: int, rest: Plan) -> list[Sum]:
-    """One level with any number k of pieces, which takes k (k + 1) / 2 sub-products.
+    """Returns the products by one level of k pieces, which takes k (k + 1) / 2 sub-products.
 
     With x = z^(64 size), ab = (sum of x^i) (sum of a_i b_i x^i)
                                + the sum over i < j of (a_i + a_j) (b_i + b_j) x^(i + j).
@@ -85,7 +86,7 @@ def _evaluations(code: VectorProgram, a: list[Word], size: int) -> list[list[Wor
 
 
 def _in_lanes(code: VectorProgram, pairs: list[Pair], lanes: int, rest: Plan) -> list[Sum]:
-    """Products of like length share a register, the longest first."""
+    """Returns the products. Those of like length share a register, the longest first."""
     order = sorted(range(len(pairs)), key=lambda i: -len(pairs[i][0]))
     results = [Sum(code) for _ in pairs]
     for start in range(0, len(order), lanes):
@@ -101,7 +102,7 @@ def _in_lanes(code: VectorProgram, pairs: list[Pair], lanes: int, rest: Plan) ->
 
 
 def packed(code: VectorProgram, operands: list[list[Word]]) -> list[Word]:
-    """One operand in each lane."""
+    """Returns words that have one operand in each lane."""
     return [
         Word(code.pack([code.move(word, column[0].half) for word in column]), column[0].half)
         for column in zip_longest(*operands, fillvalue=NO_WORD)
@@ -109,7 +110,7 @@ def packed(code: VectorProgram, operands: list[list[Word]]) -> list[Word]:
 
 
 def square(code: VectorProgram, a: list[Word], shuffled: int) -> Sum:
-    """The lowest `shuffled` words are squared by byte shuffles, the others by the multiplier."""
+    """Returns a^2. The lowest `shuffled` words go through shuffles, the rest the multiplier."""
     total = Sum(code)
     for i, word in reversed(list(enumerate(a))):
         total.add(code.spread(word) if i < shuffled else code.clmul(word, word), 2 * i)

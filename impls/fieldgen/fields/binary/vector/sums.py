@@ -35,14 +35,14 @@ class Sum:
         return self.code.xor(*self._terms.get(offset, ()))
 
     def collected(self) -> list[tuple[int, Vector]]:
-        """One term for each offset, highest first."""
+        """Returns one term for each offset, highest first."""
         return [(offset, self._at(offset)) for offset in sorted(self._terms, reverse=True)]
 
     def bit_length(self) -> int:
         return max((64 * i + term.bits.bit_length() for i, term in self.terms()), default=0)
 
     def limb(self, offset: int) -> Vector:
-        """The words at `offset` and the next."""
+        """Returns the words at `offset` and the next, in one register."""
         straddling = self.code.join(Word(self._at(offset - 1), 1), Word(self._at(offset + 1), 0))
         return self.code.xor(self._at(offset), straddling)
 
@@ -50,7 +50,7 @@ class Sum:
         return [self.limb(2 * i) for i in range(count)]
 
     def words(self, start: int = 0) -> list[Word]:
-        """The words from `start` up. One that lies in a single term is used where it is."""
+        """Returns the words from `start` up. One that lies in a single term is used where it is."""
         words = []
         for i in range(start, -(-self.bit_length() // 64)):
             below, here = Word(self._at(i - 1), 1), Word(self._at(i), 0)
@@ -62,19 +62,19 @@ class Sum:
         return words
 
     def compacted(self) -> "Sum":
-        """The same polynomial in fewer terms, if lining them up gives fewer."""
+        """Returns the same polynomial in fewer terms, if lining them up gives fewer."""
         count = -(-self.bit_length() // 128)
         return self if count >= len(self._terms) else self.lined_up(count)
 
     def lined_up(self, count: int) -> "Sum":
-        """The lowest `count` limbs, as one term each."""
+        """Returns the lowest `count` limbs, as one term each."""
         result = Sum(self.code)
         for i in reversed(range(count)):
             result.add(self.limb(2 * i), 2 * i)
         return result
 
     def below(self, bits: int) -> "Sum":
-        """The remainder modulo z^bits."""
+        """Returns the remainder modulo z^bits."""
         result = Sum(self.code)
         for offset, term in self.terms():
             if not term.bits & ~_kept(bits, offset):
@@ -84,12 +84,12 @@ class Sum:
         return result
 
     def above(self, bits: int) -> list[Word]:
-        """The quotient by z^bits."""
+        """Returns the quotient by z^bits."""
         words = self.reaching(bits).words(bits // 64)
         return shifted_down(self.code, words, bits % 64)
 
     def reaching(self, bits: int) -> "Sum":
-        """The terms that are not wholly below z^bits."""
+        """Returns the terms that are not wholly below z^bits."""
         result = Sum(self.code)
         for offset, term in self.terms():
             if term.bits & ~_kept(bits, offset):
@@ -97,7 +97,7 @@ class Sum:
         return result
 
     def known_below(self, bits: int) -> "Sum":
-        """The same polynomial, whose terms are known to cancel from z^bits up."""
+        """Returns the same polynomial, whose terms are claimed to cancel from z^bits up."""
         if self.bit_length() <= bits:
             return self
         result = Sum(self.code)
@@ -111,7 +111,7 @@ class Sum:
 
 
 def _kept(bits: int, offset: int) -> int:
-    """The part of a term at that offset that lies below z^bits."""
+    """Returns a mask for the part of a term at that offset that lies below z^bits."""
     return (1 << bits) - 1 >> 64 * offset & LANE
 
 
@@ -121,7 +121,7 @@ def limbs_of(code: VectorProgram, words: list[Word]) -> list[Vector]:
 
 
 def lined_up(code: VectorProgram, words: list[Word]) -> list[Word]:
-    """The same words, two to a register. A last odd word stays where it is."""
+    """Returns the same words, two to a register. A last odd word stays where it is."""
     even = len(words) // 2 * 2
     limbs = limbs_of(code, words[:even])
     return [*(Word(limb, half) for limb in limbs for half in (0, 1)), *words[even:]]
@@ -134,7 +134,7 @@ def add_words(code: VectorProgram, x: Word, y: Word) -> Word:
 
 
 def shifted_down(code: VectorProgram, words: list[Word], count: int) -> list[Word]:
-    """The quotient by z^count, for a count below 64."""
+    """Returns the quotient by z^count, for a count below 64."""
     if count == 0:
         return words
     total = sum(word.bits << 64 * i for i, word in enumerate(words)) >> count

@@ -27,5 +27,5 @@ def multiply(code: WordProgram, a: Number, b: Number) -> Number:
 
 
 def square(code: WordProgram, a: Number) -> Number:
-    """The paper has no squaring."""
+    """Returns the product of a with itself, since the paper has no squaring."""
     return multiply(code, a, a)

@@ -18,7 +18,7 @@ def _negated_if(code: WordProgram, words: list[Value], bit: Value) -> list[Value
 
 
 def _distance(code: WordProgram, x: Number, y: Number, count: int) -> tuple[Number, Value]:
-    """|x - y|, and whether x < y. Unlike x + y it needs no extra word."""
+    """Returns |x - y|, and whether x < y. Unlike x + y it needs no extra word."""
     words, borrow = number.sub_words(code, x.padded(count), y.padded(count))
     return number.bounded(code, _negated_if(code, words, borrow), max(x.bound, y.bound)), borrow
 
@@ -29,7 +29,10 @@ def _join(code: WordProgram, low: Number, middle: Number, high: Number, half: in
 
 
 def multiply(code: WordProgram, a: Number, b: Number, depth: int) -> Number:
-    """The middle term is a0 b0 + a1 b1 + (a0 - a1)(b1 - b0)."""
+    """Returns ab. The middle term is a0 b0 + a1 b1 + (a0 - a1)(b1 - b0) = a0 b1 + a1 b0.
+
+    That fits 2 half + 1 words, so the sum may wrap around there when its last term is negative.
+    """
     if not depth or min(len(a), len(b)) < 2:
         return schoolbook.multiply(code, a, b)
     half = (max(len(a), len(b)) + 1) // 2
@@ -46,7 +49,7 @@ def multiply(code: WordProgram, a: Number, b: Number, depth: int) -> Number:
 
 
 def square(code: WordProgram, a: Number, depth: int) -> Number:
-    """The middle term is a0^2 + a1^2 - (a0 - a1)^2."""
+    """Returns a^2. The middle term is a0^2 + a1^2 - (a0 - a1)^2 = 2 a0 a1."""
     if not depth or len(a) < 2:
         return schoolbook.square(code, a)
     half = (len(a) + 1) // 2

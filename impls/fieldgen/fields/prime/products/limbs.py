@@ -19,7 +19,7 @@ class LimbLayout:
 
 
 def _cut(modulus: Modulus, exact_bits: int) -> tuple[int, int]:
-    """The widest limbs whose column sums stay below 2^exact_bits, and how many there are."""
+    """Returns the widest limbs whose column sums stay below 2^exact_bits, and how many there are."""
     cuts = ((bits, -(-modulus.bits // bits)) for bits in range(exact_bits // 2, 0, -1))
     return next((bits, count) for bits, count in cuts if count << (2 * bits) <= 1 << exact_bits)
 

@@ -14,7 +14,7 @@ def multiply(code: WordProgram, a: Number, b: Number) -> Number:
 
 
 def square(code: WordProgram, a: Number) -> Number:
-    """Each product of two different words once; then twice their sum, plus the squares."""
+    """Returns a^2, as twice the sum of the products of different words, plus the squares."""
     triangle = number.ZERO
     for i, word in enumerate(a.words[:-1]):
         code.note(f"word {i} times the words above it")
@@ -24,6 +24,7 @@ def square(code: WordProgram, a: Number) -> Number:
 
 
 def double_and_add_squares(code: WordProgram, triangle: Number, a: Number) -> Number:
+    """Returns a^2, given the cross products' sum. Twice that is at most a^2, so no bit is lost."""
     code.note("double, and add the squares")
     words: list[Value] = []
     carry: Value = 0

@@ -16,7 +16,7 @@ _MOST_PACKED_WORDS = 5
 
 
 def packed(code: WordProgram, a: Number) -> Number:
-    """Cross products that do not overlap stand side by side, and are added as one number."""
+    """Returns a^2. Cross products that do not overlap are added side by side, as one number."""
     left = sorted(combinations(range(len(a)), 2), key=lambda pair: (sum(pair), pair))
     triangle = number.ZERO
     while left:
@@ -31,7 +31,7 @@ def packed(code: WordProgram, a: Number) -> Number:
 
 
 def doubled(code: WordProgram, a: Number) -> Number:
-    """Doubles the operand and not the sum, so that each row finishes two words."""
+    """Returns a^2. It doubles the operand and not the sum, so that each row finishes two words."""
     code.note("double the operand")
     twice = number.add(code, a, a)
     total = number.ZERO
@@ -43,7 +43,7 @@ def doubled(code: WordProgram, a: Number) -> Number:
 
 
 def short_top(code: WordProgram, a: Number) -> Number:
-    """The top word, which must have a spare bit, is doubled and gets a row of its own."""
+    """Returns a^2. The top word, which must have a spare bit, is doubled and gets its own row."""
     lower, top = number.bounded(code, a.words[:-1]), a.words[-1]
     words = schoolbook.square(code, lower).padded(2 * len(a) - 2)
     code.note("the top word times itself and twice the words below it")
@@ -53,7 +53,7 @@ def short_top(code: WordProgram, a: Number) -> Number:
 
 
 def arrangements(modulus: Modulus) -> dict[str, Square]:
-    """By name. The last two need a spare bit, and pay only if half the top word is spare."""
+    """Returns the squares that suit, by name. The last two pay if half the top word is spare."""
     found: dict[str, Square] = {}
     if 2 < modulus.words <= _MOST_PACKED_WORDS:
         found["packed"] = packed

@@ -54,7 +54,7 @@ def _montgomery(modulus: Modulus, by_rows: bool) -> list[Reduction]:
 
 
 def candidates(name: str | None, modulus: Modulus, by_rows: bool) -> list[Reduction]:
-    """The forms of the named reduction, or of all. `by_rows`: the product can be interleaved."""
+    """Returns the forms of the named reduction, or of all. `by_rows` allows interleaved ones."""
     if name == "montgomery":
         return [Montgomery(modulus)]
     if name == "montgomery-interleaved":

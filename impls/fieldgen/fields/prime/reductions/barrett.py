@@ -15,7 +15,11 @@ class Barrett(Reduction):
     description = "Barrett"
 
     def _quotient(self, code: WordProgram, x: Number) -> tuple[Number, Fraction]:
-        """An estimate of x / p from below, and a number that its error is less than."""
+        """Returns an estimate q of x / p from below, and an e with x / p - q < e.
+
+        With b the word's radix and mu = b^2k / p rounded down, q is (x / b^(k-1)) mu / b^(k+1).
+        Each thing left out of it adds one term to e. The remainder x - qp is then below ep.
+        """
         p, k, width = self.modulus.p, self.modulus.words, code.word_bits
         mu, excess = divmod(1 << (2 * k * width), p)
         total = number.ZERO
@@ -25,9 +29,9 @@ class Barrett(Reduction):
             total = number.add_row(code, total, upper, word, i + skipped - (k - 1))
         error = (
             1  # the last rounding down
-            + Fraction(x.bound * excess, p << (2 * k * width))  # that of mu
+            + Fraction(x.bound * excess, p << (2 * k * width))  # the rounding of mu
             + Fraction((1 << ((k - 1) * width)) - 1, p)  # the low words of x
-            + Fraction(k - 1, 1 << width)  # the columns below k - 1
+            + Fraction(k - 1, 1 << width)  # columns below k - 1: a row loses less than 1 / b
         )
         quotient = number.shift_right(code, total, 2 * width)
         return number.bounded(code, quotient.words, x.bound // p), error

@@ -29,7 +29,7 @@ class Reduction:
         return 1
 
     def reduce(self, code: WordProgram, x: Number) -> Number:
-        """The canonical residue of x / factor, for x up to the modulus's `wide_limit`."""
+        """Returns the canonical residue of x / factor, for x up to the modulus's `wide_limit`."""
         raise NotImplementedError
 
     def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:

@@ -11,21 +11,25 @@ from fieldgen.ir.word.program import WordProgram
 
 
 def offset(modulus: Modulus) -> int:
-    """c, where p = 2^k - c."""
+    """Returns the c with p = 2^k - c."""
     return (1 << modulus.bits) - modulus.p
 
 
 def applies(modulus: Modulus) -> bool:
-    """c has at most about half of p's bits."""
+    """Returns whether c has at most about half of p's bits, so that a few folds suffice.
+
+    A fold takes x to less than 2^k + cx / 2^k. With c < 2^k / 4, that shrinks any x >= 2p.
+    """
     return offset(modulus).bit_length() <= min(modulus.bits // 2 + 1, max(1, modulus.bits - 2))
 
 
 def settle(
     code: WordProgram, modulus: Modulus, low: Number, biased: Number, carry: int = 0
 ) -> Number:
-    """x mod p for x < 2p, given x + c as low + biased + carry.
+    """Returns x mod p for x < 2p, given x + c as low + biased + carry.
 
-    Bit k of x + c says whether x >= p. If so the bits below are x - p; if not, c is taken back.
+    x + c < 2^(k+1) - c has bit k set just if x >= p, and the bits below are then x - p. If not they
+    are x + c, and c is taken back. Either way the result is below p.
     """
     c = number.constant(code, offset(modulus))
     total = number.add(code, low, biased, carry)
@@ -38,10 +42,11 @@ def settle(
 
 @dataclass(frozen=True)
 class Fold(Reduction):
-    """`aligned` folds first at a word boundary, which needs no shifting of the upper half.
+    """Folds until less than 2p is left.
 
-    `shifts` multiplies by a sparse c without products. `biased` ends with `settle`, which takes
-    fewer instructions than a subtraction and a choice, but longer.
+    `aligned` folds first at a word boundary, which needs no shifting of the upper half. `shifts`
+    multiplies by a sparse c without products. `biased` ends with `settle`, which takes fewer
+    instructions than a subtraction and a choice, but longer.
     """
 
     aligned: bool = False

@@ -38,13 +38,13 @@ class Montgomery(Reduction):
         return self.modulus.radix
 
     def _schedule(self) -> list[int]:
-        """The words that each step clears; 0 stands for a jump."""
+        """Returns how many words each step clears; 0 stands for a jump."""
         jumps = max(0, self.modulus.words - 2) if self.jumps else 0
         whole, rest = divmod(self.modulus.words - jumps, self.stride)
         return [0] * jumps + [rest] * bool(rest) + [self.stride] * whole
 
     def quotient(self, code: WordProgram, x: Number, count: int) -> Number:
-        """-x / p mod 2^(count w)."""
+        """Returns -x / p mod 2^(count w), for a count of 1 or 2."""
         modulus, bits = self.modulus, count * code.word_bits
         if modulus.array:
             inverse = code.load_word(modulus.array, modulus.words)
@@ -71,7 +71,11 @@ class Montgomery(Reduction):
         return number.shift_right(code, x, bits)
 
     def reduce(self, code: WordProgram, x: Number) -> Number:
-        """The upper half waits until the end, which spares carrying through it at every step."""
+        """Returns x / R mod p. The upper half waits, so that no step carries through it.
+
+        The steps turn the lower half l < R into (l + qp) / R <= p, as q < R. The upper half is
+        below p, since x < pR, so one subtraction finishes.
+        """
         bits = self.factor.bit_length() - 1
         total, upper = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
         for count in self._schedule():
@@ -95,7 +99,10 @@ class Montgomery(Reduction):
 
 @dataclass(frozen=True)
 class OneWord(Reduction):
-    """With q = x / p mod 2^w, x - qp has a zero low word, so only the high words are subtracted."""
+    """With q = x / p mod 2^w, x - qp has a zero low word, so only the high words are subtracted.
+
+    Both x and qp are below 2^w p, so the difference of those lies in (-p, p).
+    """
 
     name = "oneword"
     description = "Montgomery, one word"
@@ -117,7 +124,7 @@ class OneWord(Reduction):
 
 @dataclass(frozen=True)
 class HalfWord(OneWord):
-    """x has no high word, so that of qp is -x / 2^w mod p as it stands, with no correction."""
+    """Here x has no high word, so that of qp is -x / 2^w mod p as it stands, and below p."""
 
     name = "halfword"
     description = "Montgomery, half a word"

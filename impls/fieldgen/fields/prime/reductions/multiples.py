@@ -8,7 +8,7 @@ SPARSE_WEIGHT = 6
 
 
 def signed_bits(value: int) -> list[tuple[int, int]]:
-    """The non-adjacent form, as (position, sign), lowest first."""
+    """Returns the non-adjacent form, as (position, sign), lowest first."""
     digits = []
     while value:
         position = (value & -value).bit_length() - 1
@@ -23,6 +23,7 @@ def is_sparse(value: int) -> bool:
 
 
 def by_shifts(code: WordProgram, x: Number, factor: int) -> Number:
+    """Returns x * factor, as the shifts of x for the positive digits less those for the negative."""
     shifted: dict[int, Number] = {}
     sums = {1: number.ZERO, -1: number.ZERO}
     for position, sign in signed_bits(factor):
@@ -35,11 +36,16 @@ def by_shifts(code: WordProgram, x: Number, factor: int) -> Number:
 
 
 def _words_of_ones(factor: int, word_bits: int) -> int:
+    """Returns how many of the factor's lowest words are all ones."""
     return ((factor + 1 & ~factor).bit_length() - 1) // word_bits
 
 
 def _by_borrowing(code: WordProgram, total: Number, x: Number, factor: int) -> Number:
-    """For a factor f 2^k - 1, x comes off the k low bits of the total, which borrow from x f."""
+    """Returns total + x * factor, for a factor f 2^k - 1 and x below 2^k.
+
+    x comes off the k low bits of the total, which borrow from xf. They borrow only if x > 0, and
+    then xf >= 1 can pay, so no borrow leaves the top.
+    """
     count = _words_of_ones(factor, code.word_bits)
     bits = count * code.word_bits
     multiple = by_shifts(code, x, factor + 1 >> bits)
@@ -53,7 +59,7 @@ def _by_borrowing(code: WordProgram, total: Number, x: Number, factor: int) -> N
 
 
 def add_multiple(code: WordProgram, total: Number, x: Number, factor: int, shifts: bool) -> Number:
-    """total + x * factor."""
+    """Returns total + x * factor."""
     if shifts and is_sparse(factor):
         if code.carry_flags and 0 < len(x) <= _words_of_ones(factor, code.word_bits):
             return _by_borrowing(code, total, x, factor)

@@ -16,7 +16,7 @@ def applies(modulus: Modulus) -> bool:
 
 @dataclass(frozen=True)
 class Rotation(Reduction):
-    """It does the work of one fold, but shifts the lower half, which is ready first."""
+    """A rotation does the work of one fold, but shifts the lower half, which is ready first."""
 
     name = "rotation"
     description = "Montgomery, by a rotation"
@@ -26,7 +26,11 @@ class Rotation(Reduction):
         return self.modulus.radix
 
     def reduce(self, code: WordProgram, x: Number) -> Number:
-        """With 2^(k + s) the factor, x is s bits, then k, then fewer than k - s."""
+        """Returns x / 2^(k+s) mod p, where k + s is the length of an element's words.
+
+        With x = l + 2^s m + 2^(k+s) u and 2^k = 1, that is (2^(k-s) l + u) + m. Both terms have k
+        bits, and u < 2^(k-s) - 1 or m < p, since x < p 2^k. So their sum is below 2p.
+        """
         k = self.modulus.bits
         s = self.modulus.words * code.word_bits - k
         code.note(f"the lowest {s} bits go above the upper half")
@@ -36,5 +40,4 @@ class Rotation(Reduction):
         code.note(f"add the {k} bits between")
         middle = number.shift_right(code, number.low_bits(code, x, k + s), s)
         code.folds.append(middle.words)
-        # The two are not both p, since x is below p 2^k.
         return fold.settle(code, self.modulus, number.bounded(code, joined), middle, carry=1)

@@ -22,7 +22,7 @@ Piece = tuple[int | None, ...]  # the digits of x that make one word of a term
 
 
 def residues(p: int) -> list[list[int]]:
-    """t^i mod f(t) for each digit i of the upper half."""
+    """Returns the coefficients of t^i mod f(t) for each digit i of the upper half."""
     degree = p.bit_length() // DIGIT
     first = [0] * degree
     for position, sign in signed_bits((1 << p.bit_length()) - p):
@@ -43,7 +43,7 @@ def applies(modulus: Modulus) -> bool:
 
 
 def _paired(lows: list[int], highs: list[int]) -> list[Piece]:
-    """Neighbouring digits of x stay together, since they can be had with at most one shift."""
+    """Returns the digits in pairs. Neighbours stay together, since one shift at most gets both."""
     pieces: list[Piece] = []
     alone = []
     for digit in lows:
@@ -56,7 +56,7 @@ def _paired(lows: list[int], highs: list[int]) -> list[Piece]:
 
 
 def terms(modulus: Modulus, sign: int) -> list[tuple[Piece, ...]]:
-    """The numbers to add to the low half of x, or for a sign of -1 to subtract from it."""
+    """Returns the numbers to add to the low half of x, or for a sign of -1 to subtract from it."""
     rows = residues(modulus.p)
     columns = [
         [i for i, row in enumerate(rows, len(rows)) for _ in range(sign * row[j])]
@@ -112,6 +112,7 @@ class Solinas(Fold):
             total = number.add(code, total, term(pieces))
         if negative := terms(modulus, -1):
             code.note("add enough of p to stay positive, and subtract the negative terms")
+            # Each is below 2^k, so with `enough` added no partial difference is negative.
             enough = -(-(len(negative) << modulus.bits) // modulus.p) * modulus.p
             total = number.add(code, total, number.constant(code, enough))
             for pieces in negative:

@@ -12,12 +12,17 @@ from fieldgen.ir.word.program import Value, WordProgram
 
 
 def _factor(modulus: Modulus) -> int:
-    """What a word of the upper half comes back times."""
+    """Returns R mod p, by which a word of the upper half is multiplied as it comes back."""
     return fold.offset(modulus) << (modulus.words * modulus.word_bits - modulus.bits)
 
 
 def applies(modulus: Modulus) -> bool:
-    """The factor is so small that what passes 2^k comes back as a single word."""
+    """Returns whether the factor f = 2^s c, for s spare bits, is below the root of a word.
+
+    The top word times f then passes 2^k by at most 2^s f times, and so comes back as at most f^2,
+    which is one word. The rest of the upper half adds less than fR / 2^w < p, which `canonical`
+    takes off again.
+    """
     return modulus.words > 2 and _factor(modulus).bit_length() < modulus.word_bits // 2
 
 
@@ -38,11 +43,11 @@ class TopFirst(Reduction):
 
     @property
     def suits_squares(self) -> bool:
-        """`square` doubles the top word, and so needs a spare bit."""
+        """Returns whether `square` can fold early; it doubles the top word, in a spare bit."""
         return self.interleaved and self.modulus.bits % self.modulus.word_bits > 0
 
     def _folded(self, code: WordProgram, x: Number, top: Value) -> Number:
-        """The residue of x plus `top` in the highest word of the upper half."""
+        """Returns the residue of x plus `top` in the highest word of the upper half."""
         modulus, last = self.modulus, self.modulus.words - 1
         at = modulus.bits - last * code.word_bits
         code.note("fold the top word")
