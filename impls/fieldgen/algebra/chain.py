@@ -52,13 +52,13 @@ def _chain(exponent: int, window: int) -> list[ChainLink]:
     return [*steps, ChainLink(1, total or 0, len(bits) - done, NO_FACTOR)]
 
 
-def _cost(steps: list[ChainLink]) -> float:
-    return sum(0.8 * step.squarings + (step.times != NO_FACTOR) for step in steps)
-
-
-def chain(exponent: int) -> list[ChainLink]:
+def chain(exponent: int, square_cost: float) -> list[ChainLink]:
     """Returns links that leave the power in slot 1, for an exponent of at least 1."""
-    return min((_chain(exponent, window) for window in range(1, 7)), key=_cost)
+
+    def cost(links: list[ChainLink]) -> float:
+        return sum(square_cost * link.squarings + (link.times != NO_FACTOR) for link in links)
+
+    return min((_chain(exponent, window) for window in range(1, 7)), key=cost)
 
 
 class Doubling(NamedTuple):

@@ -48,12 +48,6 @@ def unzip(a: int) -> tuple[int, int]:
     return int(bits[0::2][::-1], 2), int(bits[1::2][::-1], 2)
 
 
-def root_of_z(modulus: int) -> int:
-    """Returns the square root of z, which is e / o for the modulus e^2 + z o^2."""
-    even, odd = unzip(modulus)
-    return divide(multiply(even, inverse(odd, modulus)), modulus)[1]
-
-
 def span(basis: list[int]) -> list[int]:
     """Returns every sum of the basis; bit i of an index says whether basis[i] is in it."""
     sums = [0]

@@ -89,4 +89,4 @@ class BinaryRing(Ring):
     def sqrt(self, a: int) -> int:
         """Returns e + sqrt(z) o, for a = e^2 + z o^2."""
         even, odd = gf2x.unzip(a)
-        return even ^ self.mul(gf2x.root_of_z(self.polynomial), odd)
+        return even ^ self.mul(gf2x.frobenius_of_z(self.polynomial)[-1], odd)

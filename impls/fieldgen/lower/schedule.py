@@ -7,10 +7,7 @@ window holds no more than two or three of them.
 from collections.abc import Sequence
 
 from fieldgen.ir.formula.value import Expr, in_order
-
-# (time until the next operation can start, time until the result is there), in arbitrary units
-_COSTS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}
-_LINEAR = (2, 3)
+from fieldgen.targets.cores import FIELD_STEPS, LINEAR_STEP
 
 
 def schedule(results: Sequence[Expr]) -> list[Expr]:
@@ -18,7 +15,7 @@ def schedule(results: Sequence[Expr]) -> list[Expr]:
     waiting = [value for value in in_order(results) if value.args]
     remaining = dict.fromkeys(in_order(results), 0)
     for step in reversed(waiting):
-        remaining[step] += _COSTS.get(step.op, _LINEAR)[1]
+        remaining[step] += FIELD_STEPS.get(step.op, LINEAR_STEP)[1]
         for arg in step.args:
             remaining[arg] = max(remaining[arg], remaining[step])
 
@@ -32,7 +29,7 @@ def schedule(results: Sequence[Expr]) -> list[Expr]:
             if all(arg in ready_at for arg in step.args)
         }
         step = min(starts, key=lambda step: (starts[step], -remaining[step]))
-        busy, latency = _COSTS.get(step.op, _LINEAR)
+        busy, latency = FIELD_STEPS.get(step.op, LINEAR_STEP)
         now, ready_at[step] = starts[step] + busy, starts[step] + latency
         waiting.remove(step)
         order.append(step)

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import aarch64, mips32, portable, x86_64
-
-# Only AMD has the first, and its cores have the second from Zen 5 on.
-_ZEN_5 = {"sse4a", "avx512_vp2intersect"}
-
+from fieldgen.targets import aarch64, cores, mips32, portable, x86_64
 
 # Each gives the C statements of a word program, under a prefix.
 PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
@@ -52,7 +48,7 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     word_bits = word_bits or machine.word_bits
     if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
-        wide = machine.features >= _ZEN_5
+        wide = machine.features >= cores.ZEN_5_FEATURES
         return Target("x86-64", description, word_bits, True, memory_operands=True, wide_core=wide)
     if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
         return Target("aarch64", "AArch64 assembly, 64-bit words", word_bits, True)

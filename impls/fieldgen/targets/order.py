@@ -7,7 +7,7 @@ from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 
 
 @dataclass(frozen=True)
-class Order:
+class Streamed:
     """The operations in order. A `pinned` load is read where it stands; others, at each use."""
 
     ops: list[Op]
@@ -18,7 +18,7 @@ def _may_alias(code: WordProgram, a: Op, b: Op) -> bool:
     return a.text == b.text or code.separate.isdisjoint((a.text, b.text))
 
 
-def streamed(code: WordProgram) -> Order:
+def streamed(code: WordProgram) -> Streamed:
     """Returns the live operations, each store still after every read of a word it may overwrite."""
     ops = code.live_ops()
     defined = {word: i for i, op in enumerate(ops) for word in op.results}
@@ -48,4 +48,4 @@ def streamed(code: WordProgram) -> Order:
             order += [waiting.pop(arg) for arg in op.args if arg in waiting]
             order.append(op)
         order += stores_after[i]
-    return Order(order, pinned)
+    return Streamed(order, pinned)

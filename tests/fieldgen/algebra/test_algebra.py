@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldbench.oracle.binary_field import BinaryField
-from fieldgen.algebra import gf2x, gfp
+from fieldgen.algebra import gfp
 from fieldgen.algebra.chain import NO_FACTOR, chain, doublings
 from fieldgen.algebra.ring import BinaryRing
 from fieldgen_support.prime import PRIMES
@@ -27,7 +27,6 @@ def test_binary_fields(modulus, rng):
     assert ring.mul(a, b) == oracle.mul(a, b)
     assert oracle.mul(a, ring.inv(a)) == (a != 0)
     assert oracle.sqr(ring.sqrt(a)) == a
-    assert gf2x.root_of_z(modulus) == gf2x.frobenius_of_z(modulus)[-1]
 
 
 @given(
@@ -36,14 +35,14 @@ def test_binary_fields(modulus, rng):
 )
 def test_an_addition_chain_reaches_its_exponent(exponent):
     slots = {0: 1, NO_FACTOR: 0}
-    for step in chain(exponent):
+    for step in chain(exponent, 0.8):
         slots[step.to] = (slots[step.source] << step.squarings) + slots[step.times]
     assert slots[1] == exponent
 
 
 @pytest.mark.parametrize("name", ["p256", "p384", "p521", "p25519"])
 def test_special_primes_get_short_chains(name):
-    assert sum(step.times != NO_FACTOR for step in chain(PRIMES[name] - 2)) <= 20
+    assert sum(step.times != NO_FACTOR for step in chain(PRIMES[name] - 2, 0.8)) <= 20
 
 
 def test_doublings_reach_their_length():

@@ -2,7 +2,7 @@
 
 import random
 
-from fieldgen.ir.vector.program import LANE, ZERO, VectorProgram, Word
+from fieldgen.ir.vector.program import LANE, ZERO, LaneWord, VectorProgram
 from fieldgen.ir.word.accumulator import BITS, Accumulator
 
 WORDS = 6  # in each array
@@ -81,7 +81,7 @@ def random_vector_program(lanes, seed):
         return rng.choice(rng.choice([registers[width], registers[width][-3:]]))
 
     def word(width):
-        return Word(ZERO if rng.random() < 0.1 else vector(width), rng.randrange(2))
+        return LaneWord(ZERO if rng.random() < 0.1 else vector(width), rng.randrange(2))
 
     def packed(width):
         count = 2 if width == 2 else rng.choice([3, 4])

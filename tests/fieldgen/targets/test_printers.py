@@ -27,6 +27,16 @@ CARRYLESS = {"pclmulqdq", "ssse3"}
 AVX512 = {"avx2", "avx512f", "avx512vl", "avx512bw"}
 STOOD_IN_FOR = {"vpclmulqdq", "gfni"}
 
+# A binary field brings its own.
+CLMUL = """
+static inline t_dword t_clmul(t_word a, t_word b)
+{
+    t_dword product = 0;
+    for (size_t i = 0; i < 8 * sizeof b; i++)
+        product ^= (t_dword)(b >> i & 1 ? a : 0) << i;
+    return product;
+}
+"""
 # Every other call works in place.
 MAIN = """
 int main(void)
@@ -90,16 +100,14 @@ def on(platform, *values):
 def test_a_printer_of_word_programs(platform, printer, target, count, tmp_path):
     if printer is x86_64 and not {"bmi2", "adx"} <= HOST.features:
         pytest.skip("this CPU lacks BMI2 or ADX")
-    prelude = render(
-        "words.h.j2", P="t", W=target.word_bits, carryless=True, INLINE="static inline"
-    )
+    prelude = render("words.h.j2", P="t", W=target.word_bits, INLINE="static inline")
     if target.accumulator:
         prelude += render("accumulator.h.j2", P="t", W=32, in_hardware=True, INLINE="static inline")
     printed = [
         (printer.statements(code, "t"), lambda given, code=code: words.run(code, given)["r"])
         for code in (random_word_program(target, seed) for seed in range(count))
     ]
-    prelude += "typedef t_word operand;"
+    prelude += CLMUL + "typedef t_word operand;"
     flags = ["-O0"] * (platform == "native")
     assert_agree(tmp_path, platform, flags, prelude, target.word_bits, printed)
 

@@ -9,13 +9,13 @@ from fieldgen.algebra import gf2x
 from fieldgen.fields.binary import euclid, itoh_tsujii, multiply, reduce, scanning, square
 from fieldgen.fields.binary.context import Context
 from fieldgen.fields.binary.variant import BinaryVariant, resolve
-from fieldgen.fields.binary.vector.choose import Chooser, Operands
+from fieldgen.fields.binary.vector.choose import Chooser, Unreduced
 from fieldgen.fields.field import OPERATIONS, Field, field_module
 from fieldgen.ir.function import Function, Part, Template, VectorBody, written_in
 from fieldgen.ir.module import Build, Representation
 from fieldgen.ir.vector.program import Instruction
 from fieldgen.spec import Machine
-from fieldgen.targets import mips32
+from fieldgen.targets import cores, mips32
 from fieldgen.targets.vector import neon, x86
 from fieldgen.targets.vector.cost import estimate
 
@@ -49,15 +49,10 @@ _TABLES: dict[str, itoh_tsujii.Tables] = {
     "itoh-tsujii-table": "indexed",
 }
 
-# `fast` loses to two products by P_imul when it needs more shifts than this for each word of f.
-_SHIFTS_WORTH_A_WORD = 24
-# Cycles of an estimated latency that a run of squarings, which stays in registers, does not pay.
-_THROUGH_MEMORY = 14
-
 
 def choose(modulus: int, machine: Machine, name: str) -> BinaryVariant:
     words = Context(modulus, targets.c(machine), False, frozenset())
-    sparse = reduce.shifts_per_word(words) <= _SHIFTS_WORTH_A_WORD * (words.words + 1)
+    sparse = reduce.shifts_per_word(words) <= cores.SHIFTS_WORTH_A_WORD * (words.words + 1)
     return resolve(name, machine, sparse)
 
 
@@ -123,7 +118,7 @@ class _Builder:
         ]
 
     @cached_property
-    def _operands(self) -> dict[str, Operands]:
+    def _operands(self) -> dict[str, Unreduced]:
         """Returns the maker of each product that the variant makes in vector registers."""
         makers = {
             "pclmul": self.chooser.best_product,
@@ -162,18 +157,13 @@ class _Builder:
         return itoh_tsujii.inverse(self.field, _TABLES[self.variant.inv], self._cycles())
 
     def _cycles(self) -> itoh_tsujii.Cycles:
-        words = self.field.words
-        folding = words * min(reduce.shifts_per_word(self.field), _SHIFTS_WORTH_A_WORD * words) / 2
-        mul, sqr = 50 * words**1.6 + folding, 10 * words + folding
-        if (
-            self.variant.mul == "mulgf2"
-        ):  # in the formulas' unit, a core that issues several at once
-            mul, sqr = words**2 + 2 * words + folding, 3 * words + folding
+        shifts, accumulator = reduce.shifts_per_word(self.field), self.variant.mul == "mulgf2"
+        mul, sqr = cores.binary_cycles(self.field.words, shifts, accumulator)
         if "mul" in self.vector_programs:
             mul = estimate(self.vector_programs["mul"]).latency
         if "sqr" in self.vector_programs:
             cost = estimate(self.vector_programs["sqr"])
-            sqr = max(cost.latency - _THROUGH_MEMORY, cost.throughput)
+            sqr = max(cost.latency - cores.THROUGH_MEMORY, cost.throughput)
         return itoh_tsujii.Cycles(mul, sqr)
 
     def _division(self) -> list[Part]:

@@ -9,14 +9,13 @@ from fieldgen.algebra.chain import doublings
 from fieldgen.algebra.digits import split
 from fieldgen.fields.binary.context import Context
 from fieldgen.ir.function import Part
+from fieldgen.targets import cores
 
 # `masked` reads a whole matrix and is constant-time; `indexed` looks up four bits at a time.
 Tables = Literal["none", "masked", "indexed"]
 
 # For all tables together. More would be quicker in a loop, and slower whenever the cache is cold.
 _MOST_BYTES = {"none": 0, "masked": 64 << 10, "indexed": 160 << 10}
-_FIRST_CACHE_BYTES = 32 << 10
-_SECOND_CACHE_BYTES_PER_CYCLE = 24
 
 
 class Cycles(NamedTuple):
@@ -57,6 +56,7 @@ def inverse(field: Context, tables: Tables, cycles: Cycles) -> list[Part]:
         leaks=tables == "indexed" and bool(maps),
         tables=tables,
         span=span,
+        top=(field.m - 1) // span * span,
         rows={k: _rows(field, tables, each) for k, each in powers.items()},
         links=[(link, Counter(route(link.k, maps))) for link in links],
     )
@@ -78,7 +78,7 @@ def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles
         return len(layout.maps) * layout.span * rows_per_bit * row_bytes
 
     def estimate(layout: TableLayout) -> float:
-        lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > _FIRST_CACHE_BYTES)
+        lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > cores.FIRST_CACHE_BYTES)
         each = lookups + (field.m - 1) // layout.span * cycles.mul
         return sum(each if step > 1 else cycles.sqr for k in runs for step in route(k, layout.maps))
 
@@ -96,6 +96,7 @@ def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles
 def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, evicted: bool) -> float:
     indexed = tables == "indexed"
     per_limb = 1 if indexed or "avx512vl" in field.features else 2
-    work = (3 + per_limb * field.limbs) / 3
-    waiting = (row_bytes + 64 * indexed) / _SECOND_CACHE_BYTES_PER_CYCLE if evicted else 0
-    return 25 + field.m / (4 if indexed else 1) * max(work, waiting)
+    work = (cores.PER_MAP_ROW + per_limb * field.limbs) / cores.SUSTAINED_ISSUE
+    fetched = row_bytes + cores.CACHE_LINE_BYTES * indexed if evicted else 0
+    waiting = fetched / cores.SECOND_CACHE_BYTES_PER_CYCLE
+    return cores.LINEAR_MAP_CYCLES + field.m / (4 if indexed else 1) * max(work, waiting)

@@ -9,15 +9,19 @@ from fieldgen.ir.word.program import Value, WordProgram, Words
 
 
 def shift_and_add(field: Context) -> list[Part]:
-    return field.template("shift_add", "imul")
+    return field.template("shift_add", "imul", B=field.words_for(field.m + field.word_bits - 1))
 
 
 def comb(field: Context) -> list[Part]:
-    return field.template("comb", "imul", leaks=True)
+    """Returns imul. A multiple of b has 3 bits more, and the first window holds a's highest bit."""
+    row, first = field.words_for(field.m + 3), (min(field.word_bits, field.m) - 1) // 4 * 4
+    top_bits = (field.m - 1) % field.word_bits + 1
+    return field.template("comb", "imul", leaks=True, B=row, first=first, top_bits=top_bits)
 
 
 def comb_in_vectors(field: Context) -> list[Part]:
-    return field.template("comb_simd", "imul", leaks=True)
+    row, first = -(-(field.m + 3) // 128), min(15, (field.m - 1) // 8)  # in limbs, and in bytes
+    return field.template("comb_simd", "imul", leaks=True, B=row, first=first)
 
 
 def karatsuba_on_table(field: Context) -> list[Part]:
@@ -26,7 +30,9 @@ def karatsuba_on_table(field: Context) -> list[Part]:
 
 
 def karatsuba_on_integers(field: Context) -> list[Part]:
-    return [*field.template("clmul_integer"), _unrolled(field)]
+    """Returns imul. Every fourth bit of a word is taken, and 16 would carry into the next."""
+    crowded = -(-min(field.m, field.word_bits) // 4) >= 16
+    return [*field.template("clmul_integer", crowded=crowded), _unrolled(field)]
 
 
 def _unrolled(field: Context) -> Function:

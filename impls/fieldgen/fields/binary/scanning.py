@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from fieldgen.algebra.digits import diagonal
 from fieldgen.fields.binary.context import Context
+from fieldgen.fields.rolled import sweeps
 from fieldgen.ir.function import Part
 from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.targets import MIPS32
@@ -12,7 +13,8 @@ from fieldgen.targets import MIPS32
 def product(field: Context) -> list[Part]:
     """Returns imul, by Comba's method."""
     if field.rolled:
-        return field.template("scan_rolled", "imul", name="imul")
+        loops = sweeps("imul", field.words)
+        return field.template("scan_rolled", "imul", name="imul", sweeps=loops)
     code, n = MIPS32.program(), field.words
     acc, a, b = Accumulator(code), field.load(code, "a"), field.load(code, "b")
     for k in range(2 * n):

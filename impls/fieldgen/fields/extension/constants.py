@@ -18,7 +18,7 @@ def frobenius(field: ExtensionField, times: int) -> list[tuple[int, int]]:
 
 
 @dataclass(frozen=True)
-class SquareRoot:
+class ExtensionRoot:
     """With p^d - 1 = q 2^s and q odd, `digits` are (q - 1) / 2 in hex and `root` has order 2^s."""
 
     s: int
@@ -26,7 +26,7 @@ class SquareRoot:
     root: list[int]
 
 
-def square_root(field: ExtensionField) -> SquareRoot:
+def square_root(field: ExtensionField) -> ExtensionRoot:
     order = field.p**field.degree - 1
     s = gfp.twos(order)
     non_square = next(
@@ -34,7 +34,7 @@ def square_root(field: ExtensionField) -> SquareRoot:
     )
     root = _power(field, non_square, order >> s)
     digits = [int(digit, 16) for digit in reversed(f"{order >> s + 1:x}")]
-    return SquareRoot(s, digits, [root.get(i, 0) for i in range(field.degree)])
+    return ExtensionRoot(s, digits, [root.get(i, 0) for i in range(field.degree)])
 
 
 def _candidates(field: ExtensionField) -> Iterator[Sparse]:

@@ -9,7 +9,7 @@ LANES = 8
 R = 1 << 32
 
 
-class Row(NamedTuple):
+class LaneRow(NamedTuple):
     """How to make b z^i. `wrapped` has a bit for each coefficient of b that gains the factor w.
 
     Lane k then takes lane `sources[k]`. `fold_first` says that the sums have no room for the row.
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 class LanePlan:
     """The constants of extension/avx2.h.j2. A fold takes hR + l to h `fold_factor` + l."""
 
-    rows: list[Row]
+    rows: list[LaneRow]
     fold_last: bool
     fold_factor: int
     plain_scale: int
@@ -43,7 +43,7 @@ def plan(field: ExtensionField) -> LanePlan:
     p, d, term = field.p, field.degree, (field.p - 1) ** 2
     first, later = (R * R - 1) // term, (R * R - R * (R % p + 1)) // term
     rows = [
-        Row(
+        LaneRow(
             i,
             fold_first=i in range(first, d, later),
             wrapped=(1 << d) - (1 << d - i),

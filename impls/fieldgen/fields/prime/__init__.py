@@ -101,7 +101,7 @@ def build(field: PrimeField, machine: Machine, variant: str) -> Field:
 
 def _sums(built: Kernels, rolled: bool) -> list[Part]:
     if rolled:
-        return scanning.rolled(built, "add", "sub")
+        return scanning.rolled(built, "add") + scanning.rolled(built, "sub")
     if built.target.accumulator and not built.modulus.array and built.modulus.words > 1:
         return scanning.sums(built)
     return kernels.sums(built)

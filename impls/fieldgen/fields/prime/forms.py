@@ -14,13 +14,11 @@ from fieldgen.fields.prime.reductions.top_first import TopFirst
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import EVERY_READ, WordProgram
 from fieldgen.spec import UnsupportedError
-from fieldgen.targets import cost
+from fieldgen.targets import cores, cost
 
 # A form's last part, and its `WordProgram.staged_reads`.
 _STAGINGS = {"load0": 0, "load1": 1, "load2": 2, "loadall": EVERY_READ}
 _MOST_STAGED_WORDS = 5
-# An interleaved form keeps the multiplier and the adders busy at once, which the model cannot see.
-_OVERLAP = 0.98
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Form:
 
     @cached_property
     def cost(self) -> float:
-        return cost.estimate(self.code) * (_OVERLAP if self.reduction.interleaved else 1)
+        return cost.estimate(self.code) * (cores.INTERLEAVED if self.reduction.interleaved else 1)
 
     def stagings(self) -> list["Form"]:
         """Returns the form in each staging, which the cost model cannot tell apart."""

@@ -9,10 +9,9 @@ from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.ir.function import Function, Part
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 from fieldgen.spec import UnsupportedError
+from fieldgen.targets import cores
 
 _KALISKI_MOST_BITS = 1024
 _LEAST_GROWING_LIMBS = 3
@@ -76,7 +75,9 @@ def _safegcd(kernels: Kernels, factor: int) -> Inversion:
     # This many half-delta steps always reach g = 0: the bound proved for s2n-bignum.
     steps = -(-(9437 * modulus.bits + 1) // 4096)
     runs = -(-steps // run)
-    parts = _parts(kernels, "safegcd", True, S=run, runs=runs, **_signed_limbs(kernels, factor))
+    whole, rest = divmod(runs - 1, 3)  # batches of three runs, and then a last one of 1 to 3
+    batches = {"S": run, "whole": whole, "last": rest + 1, "last_scale": 1 << run * (2 - rest)}
+    parts = _parts(kernels, "safegcd", True, **batches, **_signed_limbs(kernels, factor))
     return Inversion(f"Bernstein-Yang, {runs * run} division steps", parts)
 
 
@@ -142,7 +143,7 @@ def _euclid(kernels: Kernels, factor: int) -> Inversion:
 def _fermat(kernels: Kernels, factor: int) -> Inversion:
     if kernels.modulus.array:
         raise UnsupportedError("fermat's addition chain needs a modulus known at compile time")
-    links = chain(kernels.modulus.p - 2)
+    links = chain(kernels.modulus.p - 2, cores.SQUARE)
     return Inversion("Fermat", _parts(kernels, "fermat", True, chain=links), links)
 
 

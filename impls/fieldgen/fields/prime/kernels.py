@@ -8,9 +8,7 @@ from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.ir.function import Function, Part, Template, written_in
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 from fieldgen.targets import Target, cost
 
 Emitter = Callable[[WordProgram], Number]

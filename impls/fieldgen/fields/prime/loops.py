@@ -1,5 +1,7 @@
 """Multiplies modulo large primes: one row is unrolled, and the template prime/loops repeats it."""
 
+from itertools import pairwise
+
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import schoolbook
@@ -8,9 +10,7 @@ from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.variant import PrimeVariant
 from fieldgen.ir.function import Function, Part
 from fieldgen.ir.types import ELEMENT, ONE_WORD, WIDE_VALUE, WORDS
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 _ROW_LENGTHS = 4
 
@@ -82,13 +82,22 @@ def _finish_reduction(kernels: Kernels) -> Function:
     return kernels.function(declared, kernels.program(emit, separate=True))
 
 
+def square_rows(words: int) -> list[tuple[int, int, int]]:
+    """Returns (length, first, end) for each of a few lengths of row, the longest first.
+
+    Word i of a square is multiplied by the words - 1 - i above it, in the shortest row that fits.
+    """
+    lengths = [-(-words * i // _ROW_LENGTHS) for i in range(_ROW_LENGTHS, -1, -1)]
+    return [(n, max(0, words - 1 - n), words - 1 - shorter) for n, shorter in pairwise(lengths)]
+
+
 def parts(kernels: Kernels, montgomery: bool) -> list[Part]:
-    """Returns imul and isqr, and perhaps reduce. Squaring rounds its rows up to a few lengths."""
-    lengths = [-(-kernels.modulus.words * i // _ROW_LENGTHS) for i in range(1, _ROW_LENGTHS + 1)]
+    """Returns imul and isqr, and perhaps reduce."""
+    rows = square_rows(kernels.modulus.words)
     operations = ("imul", "isqr", "reduce") if montgomery else ("imul", "isqr")
     return [
-        *(_row(kernels, length) for length in lengths),
-        *kernels.template("prime/loops", *operations, lengths=lengths, montgomery=montgomery),
+        *(_row(kernels, length) for length, _, _ in reversed(rows)),
+        *kernels.template("prime/loops", *operations, rows=rows, montgomery=montgomery),
         _finish_square(kernels),
         *([_clear_word(kernels), _finish_reduction(kernels)] if montgomery else []),
     ]

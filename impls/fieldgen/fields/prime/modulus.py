@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.variant import PrimeVariant
 from fieldgen.ir.function import Part
 from fieldgen.ir.module import Build
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram
 from fieldgen.spec import Machine, UnsupportedError
 
 # Unrolling pays up to here, in words. An algorithm without a loop form is unrolled further.
@@ -86,7 +85,9 @@ def _half_double(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
     if variant.product:
         raise UnsupportedError(f"half-double has its own product, so not {variant.product}")
     parts = _unreduced(kernels, STRAIGHT_LINE["schoolbook"])
-    parts += kernels.template("prime/half_double", "reduce", "mul", "sqr")
+    # Two roundings gain at most 2^-52 of x / p < 2^26, so its estimate is low, by less than 2^-13.
+    reciprocal = (1 - 2**-40) / kernels.modulus.p
+    parts += kernels.template("prime/half_double", "reduce", "mul", "sqr", reciprocal=reciprocal)
     return Multiplication("in a double", "by a reciprocal", 1, parts)
 
 
@@ -106,7 +107,8 @@ def _scanned(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
     columns = by_columns.candidate(name, kernels.modulus) if kernels.target.accumulator else None
     reduce = Form(kernels, "reduce", columns) if columns else _separate_reduction(kernels, name)
     if variant.base == "rolled":
-        parts = scanning.rolled(kernels, "imul", "isqr") + _functions(reduce) + _by_halves(kernels)
+        parts = scanning.rolled(kernels, "imul") + scanning.rolled(kernels, "isqr")
+        parts += _functions(reduce) + _by_halves(kernels)
         return _described("comba, in loops", reduce, parts)
     parts = _unreduced(kernels, comba) + _functions(reduce)
     if not columns:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.reductions.by_columns import settle, words_of
+from fieldgen.fields.rolled import sweeps
 from fieldgen.ir.function import Part
+from fieldgen.ir.word import Number, Value, WordProgram
 from fieldgen.ir.word.accumulator import Accumulator
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
 
 
 def _settled_sum(kernels: Kernels, acc: Accumulator, *rows: Iterable[Value]) -> Number:
@@ -34,6 +34,7 @@ def sums(kernels: Kernels) -> list[Part]:
     return [kernels.function(name, code) for name, code in programs.items()]
 
 
-def rolled(kernels: Kernels, *names: str) -> list[Part]:
-    """Returns those of add, sub, imul and isqr that are named, as loops."""
-    return [part for name in names for part in kernels.template("prime/rolled", name, name=name)]
+def rolled(kernels: Kernels, name: str) -> list[Part]:
+    """Returns add, sub, imul or isqr in loops."""
+    loops = sweeps(name, kernels.modulus.words)
+    return kernels.template("prime/rolled", name, name=name, sweeps=loops)

@@ -5,6 +5,7 @@ from itertools import count
 
 from fieldgen.algebra import gfp
 from fieldgen.algebra.chain import ChainLink, chain
+from fieldgen.targets import cores
 
 
 @dataclass(frozen=True)
@@ -23,4 +24,4 @@ def plan(p: int) -> SquareRoot:
     roots = [pow(non_square, -q, p) if s > 1 else p - 1]
     while len(roots) < s:
         roots.append(roots[-1] ** 2 % p)
-    return SquareRoot(s, chain(q // 2) if q > 1 else [], roots)
+    return SquareRoot(s, chain(q // 2, cores.SQUARE) if q > 1 else [], roots)

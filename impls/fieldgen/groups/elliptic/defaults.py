@@ -7,6 +7,7 @@ from fieldgen.groups.elliptic.model import Model
 from fieldgen.groups.scalar.koblitz import is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
 from fieldgen.groups.variant import GroupVariant
+from fieldgen.targets import cores
 from fieldgen.variants import WIDTHS
 
 # Below this, splitting the scalar costs more than it saves.
@@ -72,14 +73,15 @@ def _fastest_method(curve: spec.Curve, secret: bool) -> str:
 
 
 def _width(variant: GroupVariant, bits: int) -> int:
-    """Returns the cheapest width, at about 12 products an addition and 14 a table entry."""
+    """Returns the window that costs the fewest field products, its table included."""
 
     def cost(width: int) -> float:
         if variant.method == "fixed-window":
             entries = 1 << width - 1
-            return 14 * entries + (12 + entries / 16) * bits / width
-        per_entry = 26 if variant.method == "wtnaf" else 14
-        return float(per_entry * (1 << width - 2) + 12 * bits / (width + 1))
+            per_window = cores.POINT_ADDITION + entries * cores.SCANNED_ENTRY
+            return cores.TABLE_ENTRY * entries + per_window * bits / width
+        per_entry = cores.TAU_TABLE_ENTRY if variant.method == "wtnaf" else cores.TABLE_ENTRY
+        return per_entry * (1 << width - 2) + cores.POINT_ADDITION * bits / (width + 1)
 
     return min(WIDTHS, key=cost)
 

@@ -6,6 +6,7 @@ from fieldgen import spec
 from fieldgen.groups.hyperelliptic.formulas import genus2_affine, genus2_projective, genus3
 from fieldgen.groups.hyperelliptic.formulas.system import DivisorSystem
 from fieldgen.groups.variant import GroupVariant
+from fieldgen.targets import cores
 from fieldgen.variants import WIDTHS
 
 # By genus, the fastest last.
@@ -45,5 +46,5 @@ def _refusal(variant: GroupVariant, genus: int) -> str | None:
 
 def _width(coordinates: str, bits: int) -> int:
     """Returns the cheapest width. Without inversions an entry also has to be made affine."""
-    per_entry = 1 if coordinates in ("affine", "cantor") else 1.5
+    per_entry = 1 if coordinates in ("affine", "cantor") else cores.PROJECTIVE_TABLE_ENTRY
     return min(WIDTHS, key=lambda width: per_entry * (1 << width - 2) + bits / (width + 1))

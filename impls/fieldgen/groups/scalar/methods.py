@@ -80,6 +80,20 @@ class ScalarMethod:
         largest = (max(self.lattice.weights) << self.scalar_bits) // self.lattice.determinant + 1
         return -(-largest.bit_length() // self.word_bits)
 
+    @property
+    def excess_bits(self) -> int:
+        return max(0, self.scalar_bits - self.order.bit_length())
+
+    @property
+    def tau_batches(self) -> tuple[int, int, int]:
+        """Returns the low bits that a batch of tau-adic digits reads, its digits, and room for all.
+
+        A digit reads `width` <= 8 bits, and each one halves the norm, at most 4 bound^2 at first.
+        """
+        low_bits = self.word_bits * 7 // 8
+        steps = low_bits - 8
+        return low_bits, steps, ((2 * self.part_bits + 32) // steps + 1) * steps
+
     def words_of(self, number: int) -> list[list[int]]:
         """Returns a scalar's one member, which is its words in two's complement."""
         return [split(number, self.words, self.word_bits)]

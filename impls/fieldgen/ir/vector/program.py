@@ -26,7 +26,7 @@ class Vector(NamedTuple):
 ZERO = Vector(-1, 1, 0)
 
 
-class Word(NamedTuple):
+class LaneWord(NamedTuple):
     """The low (0) or high (1) word of each lane of a register."""
 
     vector: Vector
@@ -37,7 +37,7 @@ class Word(NamedTuple):
         return half_of(self.vector.bits, self.half)
 
 
-NO_WORD = Word(ZERO, 0)
+NO_WORD = LaneWord(ZERO, 0)
 
 
 class Instruction(NamedTuple):
@@ -79,13 +79,13 @@ class VectorProgram:
             self._instructions.append(Instruction(op, result, inputs, immediates))
         return self._known[key]
 
-    def load(self, array: str, bits: int) -> list[Word]:
+    def load(self, array: str, bits: int) -> list[LaneWord]:
         """Returns the words of an array that holds a polynomial of at most that many bits."""
         words = []
         for limb in range(-(-bits // 128)):
             vector = Vector(len(self._instructions), 1, (1 << bits) - 1 >> 128 * limb & LANE)
             self._instructions.append(Instruction("load", vector, (), (limb,), array))
-            words += [Word(vector, 0), Word(vector, 1)]
+            words += [LaneWord(vector, 0), LaneWord(vector, 1)]
         return words[: -(-bits // 64)]
 
     def store(self, array: str, limbs: list[Vector]) -> None:
@@ -96,9 +96,9 @@ class VectorProgram:
         """Returns a register with the value in each lane."""
         return self._emit("constant", value, (), value, lanes=lanes)
 
-    def constant_words(self, value: int, lanes: int = 1) -> list[Word]:
+    def constant_words(self, value: int, lanes: int = 1) -> list[LaneWord]:
         return [
-            Word(self.constant(value >> 128 * (i // 2) & LANE, lanes), i % 2)
+            LaneWord(self.constant(value >> 128 * (i // 2) & LANE, lanes), i % 2)
             for i in range(-(-value.bit_length() // 64))
         ]
 
@@ -127,7 +127,7 @@ class VectorProgram:
             return x
         return self._emit("shift", shift_lane(x.bits, count), (x,), count)
 
-    def join(self, low: Word, high: Word) -> Vector:
+    def join(self, low: LaneWord, high: LaneWord) -> Vector:
         if not high.bits and low.half == 0 and low.vector.bits <= WORD:
             return low.vector
         if not low.bits and high.half == 1 and not high.vector.bits & WORD:
@@ -138,17 +138,17 @@ class VectorProgram:
         bits = low.bits | high.bits << 64
         return self._emit("join", bits, (low.vector, high.vector), low.half, high.half)
 
-    def move(self, word: Word, half: int) -> Vector:
+    def move(self, word: LaneWord, half: int) -> Vector:
         """Returns a register that has the word in that half, and anything in the other."""
         if word.half == half or not word.bits:
             return word.vector if word.bits else ZERO
-        return self.join(Word(word.vector, 1), Word(word.vector, 0))
+        return self.join(LaneWord(word.vector, 1), LaneWord(word.vector, 0))
 
-    def clmul(self, x: Word, y: Word) -> Vector:
+    def clmul(self, x: LaneWord, y: LaneWord) -> Vector:
         bits = _product_bits(x.bits, y.bits)
         return self._emit("clmul", bits, (x.vector, y.vector), x.half, y.half)
 
-    def spread(self, x: Word) -> Vector:
+    def spread(self, x: LaneWord) -> Vector:
         """Returns the square of a word, by byte shuffles that leave the multiplier free."""
         low, high = (self._emit("nibbles", LANE, (x.vector,), which) for which in (0, 1))
         return self._emit("interleave", gf2x.square(x.bits), (low, high), x.half)

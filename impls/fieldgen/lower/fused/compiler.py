@@ -3,9 +3,7 @@
 from fieldgen.ir.formula.program import FormulaProgram, Place
 from fieldgen.ir.formula.value import WIDE, Expr
 from fieldgen.ir.types import FLAG
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 from fieldgen.lower.fused.loose import PRODUCT, Loose
 
 _PRODUCTS = ("mul", "sqr", "imul", "isqr", "mul_small")

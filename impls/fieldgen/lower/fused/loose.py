@@ -10,12 +10,10 @@ from fieldgen.fields.prime import reductions
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import STRAIGHT_LINE
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.fields.prime.reductions.fold import Fold
+from fieldgen.fields.prime.reductions.fold import Fold, offset
 from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.reductions.multiples import add_multiple
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram, Words
+from fieldgen.ir.word import Number, Value, WordProgram, Words, number
 from fieldgen.targets import cost
 
 PRODUCT = STRAIGHT_LINE["schoolbook"]
@@ -66,7 +64,9 @@ def _best_form(modulus: Modulus, factor: int, step: str, exact: bool) -> Reducti
 class Loose:
     """An element x is held as some number that is congruent to x * factor.
 
-    Operations take the `limit` that their result must not exceed, which is at least p - 1.
+    Operations take the `limit` that their result must not exceed, which is at least p - 1. Each is
+    right for any operands below R, so the two limits below decide only how much work there is. R is
+    2 to the length of an element's words, w the length of a word, and p = 2^k - c.
     """
 
     modulus: Modulus
@@ -78,12 +78,18 @@ class Loose:
 
     @cached_property
     def full(self) -> int:
-        """The largest number that has the words of an element."""
-        return (1 << self.modulus.words * self.modulus.word_bits) - 1
+        """Returns R - 1, the largest number that has the words of an element."""
+        return self.modulus.radix - 1
 
     @cached_property
     def factor_limit(self) -> int:
-        """For an operand of a product. Beyond it, the reduction would need more work."""
+        """Returns the largest operand of a product for which the reduction needs no more work.
+
+        Montgomery's (ab + qp) / R, with q < R, is below 2p if ab <= pR, so a and b may reach the
+        root of pR. That helps only if it is at least 2p, so that results can be operands again. A
+        fold takes any operand below R. But if the top words are half words, their product is one
+        word; that is asked for where it still leaves room for 16p.
+        """
         p = self.modulus.p
         if self.factor != 1:
             limit = isqrt(p * self.full)
@@ -93,7 +99,13 @@ class Loose:
 
     @cached_property
     def term_limit(self) -> int:
-        """For an operand of a sum, so that the sum is cheap to bring back."""
+        """Returns the largest operand of a sum for which the sum is cheap to bring back.
+
+        With room for 16p, four terms add up to an operand of a product as they are. Without room
+        for 2p, terms are canonical. In between they are what a reduction leaves before its last
+        subtraction: below 2p, or with a small c a last fold's 2^k + 2^(w-2). Two of the latter pass
+        2^(k+1) by less than a word, so if that is R, `shrink` touches only the lowest word.
+        """
         p = self.modulus.p
         if self.factor_limit > 16 * p:
             return self.factor_limit // 4
@@ -116,7 +128,11 @@ class Loose:
         return self.shrink(code, form.reduce(code, wide), limit)
 
     def subtract(self, code: WordProgram, x: Number, y: Number) -> Number:
-        """Adds a multiple of p: always where there is room for it, and else after a borrow."""
+        """Returns a number that is congruent to x - y, by adding a multiple m >= y of p.
+
+        Where there is room, m is always added. Otherwise it is added only after a borrow, when -m
+        <= x - y < 0 gives a result below m; without one the result is at most x.
+        """
         p = self.modulus.p
         enough = -(-y.bound // p) * p
         if x.bound + enough <= self.factor_limit // 2:
@@ -128,6 +144,11 @@ class Loose:
         return number.bounded(code, words, max(x.bound, multiple.bound - 1))
 
     def shrink(self, code: WordProgram, x: Number, limit: int) -> Number:
+        """Returns a number up to `limit` that is congruent to x.
+
+        If x `_wraps`, its top word is 0 or 1. Where it is 1, x - R + (R mod p) is congruent to x
+        and at most x.bound - R + (R mod p) < R. That fits `reach` words, so no carry leaves them.
+        """
         p, words = self.modulus.p, self.modulus.words
         folds = bool(_forms(self.modulus, 1, True))  # which suits any representation
         if x.bound > limit and x.bound >= 4 * p and folds and not self._wraps(x, limit):
@@ -143,25 +164,26 @@ class Loose:
         return x
 
     def _wraps(self, x: Number, limit: int) -> bool:
-        """Whether x fits the words of an element once a multiple of p that also fits is gone."""
+        """Returns whether the limit is R - 1, and x meets it once R - (R mod p) is taken off."""
         return (
             limit == self.full and x.bound - self.full // self.modulus.p * self.modulus.p <= limit
         )
 
     def _first_fold_suffices(self, bound: int, limit: int) -> bool:
-        bits = self.modulus.bits
-        folded = (1 << bits) + (bound >> bits) * ((1 << bits) - self.modulus.p)
+        """Returns whether one fold, which leaves less than 2^k + c (x >> k), meets the limit."""
+        folded = (1 << self.modulus.bits) + (bound >> self.modulus.bits) * offset(self.modulus)
         return self.factor == 1 and folded <= limit
 
     def _fold(self, code: WordProgram, x: Number) -> Number:
         bits = self.modulus.bits
         code.note(f"fold at 2^{bits}")
         low, high = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
-        return add_multiple(code, low, high, (1 << bits) - self.modulus.p, shifts=False)
+        code.folds.append(high.words)
+        return add_multiple(code, low, high, offset(self.modulus), shifts=False)
 
     @staticmethod
     def _add_masked(code: WordProgram, words: Words, amount: int, bit: Value) -> list[Value]:
-        """The words plus `amount` if the bit is set, wrapping around."""
+        """Returns the words plus `amount` if the bit is set, wrapping around."""
         size, count = code.word_bits, len(words)
         plus, minus = split(amount, count, size), split(-amount, count, size)
         if len({*minus} - {0}) < len({*plus} - {0}):

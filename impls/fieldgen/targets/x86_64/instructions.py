@@ -3,7 +3,7 @@
 from collections import Counter
 
 from fieldgen.ir.word.program import Op, Value, Word, WordProgram, bound
-from fieldgen.targets.order import Order
+from fieldgen.targets.order import Streamed
 from fieldgen.targets.x86_64.flags import CARRY, Flags, paired_additions
 from fieldgen.targets.x86_64.registers import Home, Registers, low_half
 
@@ -11,7 +11,7 @@ _MOST_SCALE_BITS = 3  # of an index in lea
 
 
 class Selector:
-    def __init__(self, code: WordProgram, order: Order, available: tuple[str, ...]) -> None:
+    def __init__(self, code: WordProgram, order: Streamed, available: tuple[str, ...]) -> None:
         self.order = order
         self.word_bits = code.word_bits
         self.staged_reads = code.staged_reads

@@ -9,25 +9,12 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 
 from fieldgen.ir.word.program import Op, Value, Word
-from fieldgen.targets.order import Order
+from fieldgen.targets.order import Streamed
 
-# In order of preference. The compiler may have reserved the last two as frame and base pointers,
-# so the statement saves them itself.
-CLOBBERED = (
-    "rax",
-    "r8",
-    "r9",
-    "r10",
-    "r11",
-    "rcx",
-    "rsi",
-    "rdi",
-    "rdx",
-    "r12",
-    "r13",
-    "r14",
-    "r15",
-)
+# These are in order of preference. The compiler may have reserved the BORROWED as frame and base
+# pointers, so the statement saves them itself.
+_CALLER_SAVED = ("rax", "r8", "r9", "r10", "r11", "rcx", "rsi", "rdi", "rdx")
+CLOBBERED = (*_CALLER_SAVED, "r12", "r13", "r14", "r15")
 BORROWED = ("rbx", "rbp")
 OPERANDS = {"rdi": "D", "rsi": "S", "rcx": "c", "rax": "a"}
 POOL = ".Lconstants%="
@@ -52,7 +39,7 @@ def low_byte(register: str) -> str:
 
 
 class Registers:
-    def __init__(self, order: Order, word_bits: int, available: tuple[str, ...]) -> None:
+    def __init__(self, order: Streamed, word_bits: int, available: tuple[str, ...]) -> None:
         self.word_bits = word_bits
         self.available = available
         self.lines: list[str] = []

@@ -7,29 +7,28 @@ from typing import TypeVar
 
 from fieldgen.algebra import gf2x
 from fieldgen.fields.binary.vector import fold
-from fieldgen.fields.binary.vector.fold import Folding, Method
-from fieldgen.fields.binary.vector.product import Plan, PlanLevel, product, square
+from fieldgen.fields.binary.vector.fold import Folding, Multiplier
+from fieldgen.fields.binary.vector.product import PlanLevel, ProductPlan, product, square
 from fieldgen.fields.binary.vector.sums import Sum
 from fieldgen.ir.vector.program import Instruction, VectorProgram
+from fieldgen.targets import cores
 from fieldgen.targets.vector.cost import estimate
 
 Choice = TypeVar("Choice")
-Operands = Callable[[VectorProgram], Sum]
+Unreduced = Callable[[VectorProgram], Sum]
 
 # Beyond these, folding takes too many rounds and multiplying by shifts too many shifts.
 _MOST_ROUNDS = 4
 _MOST_TERMS = 8
-# In shorter products, four lanes were measured to lose to two, whatever the estimate says.
-_WORDS_FOR_FOUR_LANES = 8
 
 
 def best(choices: Iterable[Choice], build: Callable[[Choice], list[Instruction]]) -> Choice:
     return min(choices, key=lambda choice: estimate(build(choice)).blended)
 
 
-def plans(words: int, lanes: int) -> list[Plan]:
+def plans(words: int, lanes: int) -> list[ProductPlan]:
     found = []
-    if words < _WORDS_FOR_FOUR_LANES:
+    if words < cores.WORDS_FOR_FOUR_LANES:
         lanes = min(lanes, 2)
     for splits in _splits(words):
         found.append(splits)
@@ -42,7 +41,7 @@ def plans(words: int, lanes: int) -> list[Plan]:
     return found
 
 
-def _splits(words: int) -> Iterator[Plan]:
+def _splits(words: int) -> Iterator[ProductPlan]:
     """Yields the Karatsuba plans: halves, in whole limbs or not, and thirds where they are even."""
     if words <= 3:
         yield ()
@@ -73,12 +72,12 @@ class Chooser:
     def foldings(self) -> list[Folding]:
         tail = self.modulus ^ 1 << self.m
         sparse = self.shifts and tail.bit_count() <= _MOST_TERMS
-        narrow: list[Method] = [1, "shifts"] if sparse else [1]
-        wide: list[Method] = [2] if self.lanes > 1 else []
+        narrow: list[Multiplier] = [1, "shifts"] if sparse else [1]
+        wide: list[Multiplier] = [2] if self.lanes > 1 else []
         too_slow = (self.m - gf2x.degree(tail)) * _MOST_ROUNDS < self.m - 1
         too_long = not sparse and gf2x.degree(tail) > max(128, self.m // 2)
         if too_slow or too_long:
-            firsts: list[Method] = [1, *wide]
+            firsts: list[Multiplier] = [1, *wide]
             return [Folding("barrett", first, last) for first in firsts for last in narrow + wide]
         found = [
             Folding(kind, first, later)
@@ -92,16 +91,16 @@ class Chooser:
             found += [Folding("limbs", "shifts", later) for later in narrow]
         return found
 
-    def wide(self, operands: Operands, limbs: int) -> list[Instruction]:
+    def wide(self, unreduced: Unreduced, limbs: int) -> list[Instruction]:
         code = VectorProgram()
-        code.store("r", operands(code).limbs(limbs))
+        code.store("r", unreduced(code).limbs(limbs))
         return code.instructions()
 
-    def reduced(self, operands: Operands, how: Folding | None = None) -> list[Instruction]:
-        """Returns the program that reduces as told, or else as suits these operands best."""
-        how = how or best(self.foldings(), lambda how: self.reduced(operands, how))
+    def reduced(self, unreduced: Unreduced, how: Folding | None = None) -> list[Instruction]:
+        """Returns the program that reduces as told, or else as suits these unreduced best."""
+        how = how or best(self.foldings(), lambda how: self.reduced(unreduced, how))
         code = VectorProgram()
-        code.store("r", fold.reduce(operands(code), self.modulus, how).limbs(-(-self.m // 128)))
+        code.store("r", fold.reduce(unreduced(code), self.modulus, how).limbs(-(-self.m // 128)))
         return code.instructions()
 
     def loaded(self, code: VectorProgram) -> Sum:
@@ -112,21 +111,21 @@ class Chooser:
         """Returns the best folding for a product in memory; other choices are made under it."""
         return best(self.foldings(), lambda how: self.reduced(self.loaded, how))
 
-    def _judged(self, operands: Operands) -> list[Instruction]:
+    def _judged(self, unreduced: Unreduced) -> list[Instruction]:
         """Returns the program to estimate, without Barrett's method, which would swamp it."""
         if self.folding.kind == "barrett":
-            return self.wide(operands, self.words)
-        return self.reduced(operands, self.folding)
+            return self.wide(unreduced, self.words)
+        return self.reduced(unreduced, self.folding)
 
-    def product(self, plan: Plan) -> Operands:
+    def product(self, plan: ProductPlan) -> Unreduced:
         return lambda code: product(code, code.load("a", self.m), code.load("b", self.m), plan)
 
-    def square(self, shuffled: int) -> Operands:
+    def square(self, shuffled: int) -> Unreduced:
         return lambda code: square(code, code.load("a", self.m), shuffled)
 
-    def best_product(self) -> Operands:
+    def best_product(self) -> Unreduced:
         return best(map(self.product, plans(self.words, self.lanes)), self._judged)
 
-    def best_square(self) -> Operands:
+    def best_square(self) -> Unreduced:
         counts = sorted({0, self.words // 4 * 2, self.words})
         return best(map(self.square, counts), self._judged)

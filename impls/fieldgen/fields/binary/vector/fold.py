@@ -6,18 +6,18 @@ from typing import Literal, NamedTuple
 from fieldgen.algebra import gf2x
 from fieldgen.fields.binary.vector.product import packed, schoolbook
 from fieldgen.fields.binary.vector.sums import Sum, limbs_of
-from fieldgen.ir.vector.program import LANE, VectorProgram, Word, shift_lane
+from fieldgen.ir.vector.program import LANE, LaneWord, VectorProgram, shift_lane
 
 # How to multiply by a constant: by shifts, or carry-less in one, two or four lanes.
-Method = Literal["shifts", 1, 2, 4]
+Multiplier = Literal["shifts", 1, 2, 4]
 
 
 class Folding(NamedTuple):
     """A way to reduce. `first` multiplies the bulk, and `later` what then still sticks out."""
 
     kind: Literal["bits", "words", "limbs", "direct", "barrett"]
-    first: Method
-    later: Method
+    first: Multiplier
+    later: Multiplier
 
 
 def reduce(value: Sum, modulus: int, how: Folding) -> Sum:
@@ -55,7 +55,7 @@ def _moves(modulus: int, length: int) -> dict[int, int]:
 
 
 def direct(value: Sum, modulus: int) -> Sum:
-    """Returns the residue in one round: each bit is shifted straight to the places where it ends."""
+    """Returns the residue in one round: each bit is shifted straight to where it ends."""
     code, m = value.code, gf2x.degree(modulus)
     moves, high = _moves(modulus, value.bit_length()), value.reaching(m)
     total = Sum(code)
@@ -76,7 +76,7 @@ def direct(value: Sum, modulus: int) -> Sum:
 
 
 def barrett(value: Sum, modulus: int, how: Folding) -> Sum:
-    """Returns the residue. ((value / z^m) (z^2m / f)) / z^m is exact, so no correction follows."""
+    """Returns the residue. The quotient ((value / z^m) (z^2m / f)) / z^m needs no correction."""
     code, m = value.code, gf2x.degree(modulus)
     reciprocal, _ = gf2x.divide(1 << 2 * m, modulus)
     high = value.above(m)
@@ -86,7 +86,9 @@ def barrett(value: Sum, modulus: int, how: Folding) -> Sum:
     return result.below(m)
 
 
-def times_constant(code: VectorProgram, a: list[Word], constant: int, method: Method) -> Sum:
+def times_constant(
+    code: VectorProgram, a: list[LaneWord], constant: int, method: Multiplier
+) -> Sum:
     if method == "shifts":
         return _by_shifts(code, a, constant)
     total = Sum(code)
@@ -104,7 +106,7 @@ def times_constant(code: VectorProgram, a: list[Word], constant: int, method: Me
     return total.known_below(length + gf2x.degree(constant))
 
 
-def _by_shifts(code: VectorProgram, a: list[Word], constant: int) -> Sum:
+def _by_shifts(code: VectorProgram, a: list[LaneWord], constant: int) -> Sum:
     total = Sum(code)
     for i, limb in reversed(list(enumerate(limbs_of(code, a)))):
         for exponent in gf2x.exponents(constant):

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from fieldgen.algebra.digits import diagonal
 from fieldgen.fields.binary.vector.sums import Sum, add_words, lined_up
-from fieldgen.ir.vector.program import NO_WORD, VectorProgram, Word
+from fieldgen.ir.vector.program import NO_WORD, LaneWord, VectorProgram
 
-Pair = tuple[list[Word], list[Word]]
+Factors = tuple[list[LaneWord], list[LaneWord]]
 
 
 class PlanLevel(NamedTuple):
@@ -18,14 +18,14 @@ class PlanLevel(NamedTuple):
 
 
 # The steps to take, outermost first. What is left after them is done by schoolbook.
-Plan = tuple[PlanLevel, ...]
+ProductPlan = tuple[PlanLevel, ...]
 
 
-def product(code: VectorProgram, a: list[Word], b: list[Word], plan: Plan) -> Sum:
+def product(code: VectorProgram, a: list[LaneWord], b: list[LaneWord], plan: ProductPlan) -> Sum:
     return products(code, [(a, b)], plan)[0]
 
 
-def products(code: VectorProgram, pairs: list[Pair], plan: Plan) -> list[Sum]:
+def products(code: VectorProgram, pairs: list[Factors], plan: ProductPlan) -> list[Sum]:
     if not plan:
         return [schoolbook(code, a, b) for a, b in pairs]
     take = _karatsuba if plan[0].kind == "split" else _in_lanes
@@ -33,13 +33,13 @@ def products(code: VectorProgram, pairs: list[Pair], plan: Plan) -> list[Sum]:
     return [result.known_below(_length(*pair)) for result, pair in zip(results, pairs, strict=True)]
 
 
-def _length(a: list[Word], b: list[Word]) -> int:
+def _length(a: list[LaneWord], b: list[LaneWord]) -> int:
     """Returns the length of the product, in bits."""
     lengths = [sum(word.bits << 64 * i for i, word in enumerate(x)).bit_length() for x in (a, b)]
     return sum(lengths) - 1 if all(lengths) else 0
 
 
-def schoolbook(code: VectorProgram, a: list[Word], b: list[Word]) -> Sum:
+def schoolbook(code: VectorProgram, a: list[LaneWord], b: list[LaneWord]) -> Sum:
     """Returns ab, highest column first, since a reduction starts from the top."""
     total = Sum(code)
     for k in reversed(range(len(a) + len(b) - 1)):
@@ -48,13 +48,15 @@ def schoolbook(code: VectorProgram, a: list[Word], b: list[Word]) -> Sum:
     return total
 
 
-def _karatsuba(code: VectorProgram, pairs: list[Pair], size: int, rest: Plan) -> list[Sum]:
+def _karatsuba(
+    code: VectorProgram, pairs: list[Factors], size: int, rest: ProductPlan
+) -> list[Sum]:
     """Returns the products by one level of k pieces, which takes k (k + 1) / 2 sub-products.
 
     With x = z^(64 size), ab = (sum of x^i) (sum of a_i b_i x^i)
                                + the sum over i < j of (a_i + a_j) (b_i + b_j) x^(i + j).
     """
-    wanted: list[Pair] = []
+    wanted: list[Factors] = []
     for a, b in pairs:
         wanted += zip(_evaluations(code, a, size), _evaluations(code, b, size), strict=True)
     found = iter(products(code, wanted, rest))
@@ -76,7 +78,7 @@ def _highest_first(length: int, size: int) -> list[int]:
     return list(reversed(range(0, length, size)))
 
 
-def _evaluations(code: VectorProgram, a: list[Word], size: int) -> list[list[Word]]:
+def _evaluations(code: VectorProgram, a: list[LaneWord], size: int) -> list[list[LaneWord]]:
     pieces = [lined_up(code, a[i : i + size]) for i in _highest_first(len(a), size)]
     sums = [
         [add_words(code, x, y) for x, y in zip_longest(low, high, fillvalue=NO_WORD)]
@@ -85,7 +87,9 @@ def _evaluations(code: VectorProgram, a: list[Word], size: int) -> list[list[Wor
     return pieces + sums
 
 
-def _in_lanes(code: VectorProgram, pairs: list[Pair], lanes: int, rest: Plan) -> list[Sum]:
+def _in_lanes(
+    code: VectorProgram, pairs: list[Factors], lanes: int, rest: ProductPlan
+) -> list[Sum]:
     """Returns the products. Those of like length share a register, the longest first."""
     order = sorted(range(len(pairs)), key=lambda i: -len(pairs[i][0]))
     results = [Sum(code) for _ in pairs]
@@ -101,15 +105,15 @@ def _in_lanes(code: VectorProgram, pairs: list[Pair], lanes: int, rest: Plan) ->
     return results
 
 
-def packed(code: VectorProgram, operands: list[list[Word]]) -> list[Word]:
+def packed(code: VectorProgram, operands: list[list[LaneWord]]) -> list[LaneWord]:
     """Returns words that have one operand in each lane."""
     return [
-        Word(code.pack([code.move(word, column[0].half) for word in column]), column[0].half)
+        LaneWord(code.pack([code.move(word, column[0].half) for word in column]), column[0].half)
         for column in zip_longest(*operands, fillvalue=NO_WORD)
     ]
 
 
-def square(code: VectorProgram, a: list[Word], shuffled: int) -> Sum:
+def square(code: VectorProgram, a: list[LaneWord], shuffled: int) -> Sum:
     """Returns a^2. The lowest `shuffled` words go through shuffles, the rest the multiplier."""
     total = Sum(code)
     for i, word in reversed(list(enumerate(a))):

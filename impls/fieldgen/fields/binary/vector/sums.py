@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from fieldgen.ir.vector.program import LANE, NO_WORD, Vector, VectorProgram, Word
+from fieldgen.ir.vector.program import LANE, NO_WORD, LaneWord, Vector, VectorProgram
 
 
 class Sum:
@@ -14,7 +14,7 @@ class Sum:
         self._terms: defaultdict[int, list[Vector]] = defaultdict(list)
 
     @classmethod
-    def of(cls, code: VectorProgram, words: list[Word]) -> "Sum":
+    def of(cls, code: VectorProgram, words: list[LaneWord]) -> "Sum":
         total = cls(code)
         for i, limb in enumerate(limbs_of(code, words)):
             total.add(limb, 2 * i)
@@ -43,20 +43,22 @@ class Sum:
 
     def limb(self, offset: int) -> Vector:
         """Returns the words at `offset` and the next, in one register."""
-        straddling = self.code.join(Word(self._at(offset - 1), 1), Word(self._at(offset + 1), 0))
+        straddling = self.code.join(
+            LaneWord(self._at(offset - 1), 1), LaneWord(self._at(offset + 1), 0)
+        )
         return self.code.xor(self._at(offset), straddling)
 
     def limbs(self, count: int) -> list[Vector]:
         return [self.limb(2 * i) for i in range(count)]
 
-    def words(self, start: int = 0) -> list[Word]:
+    def words(self, start: int = 0) -> list[LaneWord]:
         """Returns the words from `start` up. One that lies in a single term is used where it is."""
         words = []
         for i in range(start, -(-self.bit_length() // 64)):
-            below, here = Word(self._at(i - 1), 1), Word(self._at(i), 0)
+            below, here = LaneWord(self._at(i - 1), 1), LaneWord(self._at(i), 0)
             half = (i - start) % 2
             if below.bits and here.bits:
-                words.append(Word(self.limb(i - half), half))
+                words.append(LaneWord(self.limb(i - half), half))
             else:
                 words.append(below if below.bits else here)
         return words
@@ -83,7 +85,7 @@ class Sum:
             result.add(self.code.mask(term, _kept(bits, offset)), offset)
         return result
 
-    def above(self, bits: int) -> list[Word]:
+    def above(self, bits: int) -> list[LaneWord]:
         """Returns the quotient by z^bits."""
         words = self.reaching(bits).words(bits // 64)
         return shifted_down(self.code, words, bits % 64)
@@ -115,25 +117,25 @@ def _kept(bits: int, offset: int) -> int:
     return (1 << bits) - 1 >> 64 * offset & LANE
 
 
-def limbs_of(code: VectorProgram, words: list[Word]) -> list[Vector]:
+def limbs_of(code: VectorProgram, words: list[LaneWord]) -> list[Vector]:
     padded = [*words, NO_WORD]
     return [code.join(padded[i], padded[i + 1]) for i in range(0, len(words), 2)]
 
 
-def lined_up(code: VectorProgram, words: list[Word]) -> list[Word]:
+def lined_up(code: VectorProgram, words: list[LaneWord]) -> list[LaneWord]:
     """Returns the same words, two to a register. A last odd word stays where it is."""
     even = len(words) // 2 * 2
     limbs = limbs_of(code, words[:even])
-    return [*(Word(limb, half) for limb in limbs for half in (0, 1)), *words[even:]]
+    return [*(LaneWord(limb, half) for limb in limbs for half in (0, 1)), *words[even:]]
 
 
-def add_words(code: VectorProgram, x: Word, y: Word) -> Word:
+def add_words(code: VectorProgram, x: LaneWord, y: LaneWord) -> LaneWord:
     if not x.bits or not y.bits:
         return x if x.bits else y
-    return Word(code.xor(x.vector, code.move(y, x.half)), x.half)
+    return LaneWord(code.xor(x.vector, code.move(y, x.half)), x.half)
 
 
-def shifted_down(code: VectorProgram, words: list[Word], count: int) -> list[Word]:
+def shifted_down(code: VectorProgram, words: list[LaneWord], count: int) -> list[LaneWord]:
     """Returns the quotient by z^count, for a count below 64."""
     if count == 0:
         return words
@@ -144,8 +146,8 @@ def shifted_down(code: VectorProgram, words: list[Word], count: int) -> list[Wor
     return [
         add_words(
             code,
-            Word(code.shift(low.vector, -count), low.half),
-            Word(code.shift(high.vector, 64 - count), high.half),
+            LaneWord(code.shift(low.vector, -count), low.half),
+            LaneWord(code.shift(high.vector, 64 - count), high.half),
         )
         for low, high in zip(own, carried, strict=True)
     ]

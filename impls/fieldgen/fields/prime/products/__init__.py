@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from fieldgen.fields.prime.products import comba, delayed_carry, karatsuba, schoolbook
+from fieldgen.ir.word import Number, WordProgram
 from fieldgen.ir.word.accumulator import Accumulator
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
 
 
 @dataclass(frozen=True)

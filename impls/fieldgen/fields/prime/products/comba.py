@@ -1,13 +1,11 @@
 """Product scanning (Guide to ECC, Algorithms 2.10 and 2.13), in words or on an accumulator."""
 
 from fieldgen.algebra.digits import diagonal
-from fieldgen.ir.word import number
+from fieldgen.ir.word import Number, Value, WordProgram, number
 from fieldgen.ir.word.accumulator import Accumulator
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
 
 
-class Column:
+class ColumnSum:
     """An accumulator of three words. Products that count twice are summed, then doubled once."""
 
     def __init__(self, code: WordProgram) -> None:
@@ -32,16 +30,16 @@ class Column:
         return total.word(0)
 
 
-ColumnType = type[Column] | type[Accumulator]
+ColumnType = type[ColumnSum] | type[Accumulator]
 
 
-def _finished(column: Column | Accumulator, product: list[Value], limit: int) -> Number:
+def _finished(column: ColumnSum | Accumulator, product: list[Value], limit: int) -> Number:
     while column.bound:
         product.append(column.shift_out())
     return number.bounded(column.code, product, limit)
 
 
-def multiply(code: WordProgram, a: Number, b: Number, sum_in: ColumnType = Column) -> Number:
+def multiply(code: WordProgram, a: Number, b: Number, sum_in: ColumnType = ColumnSum) -> Number:
     column = sum_in(code)
     product = []
     for k in range(len(a) + len(b) - 1):
@@ -52,7 +50,7 @@ def multiply(code: WordProgram, a: Number, b: Number, sum_in: ColumnType = Colum
     return _finished(column, product, a.bound * b.bound)
 
 
-def square(code: WordProgram, a: Number, sum_in: ColumnType = Column) -> Number:
+def square(code: WordProgram, a: Number, sum_in: ColumnType = ColumnSum) -> Number:
     column = sum_in(code)
     product = []
     for k in range(2 * len(a) - 1):

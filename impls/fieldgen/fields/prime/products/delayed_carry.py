@@ -5,9 +5,7 @@ carry passes from one sum to the other only once per column.
 """
 
 from fieldgen.algebra.digits import diagonal
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
 def multiply(code: WordProgram, a: Number, b: Number) -> Number:

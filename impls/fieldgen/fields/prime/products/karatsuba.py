@@ -1,9 +1,7 @@
 """Karatsuba-Ofman multiplication (Guide to ECC, section 2.2.2), on schoolbook products."""
 
 from fieldgen.fields.prime.products import schoolbook
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
 def _halves(code: WordProgram, x: Number, count: int) -> tuple[Number, Number]:

@@ -17,9 +17,15 @@ class LimbLayout:
     includes: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
 
+    @property
+    def columns(self) -> dict[int, range]:
+        """Returns for each `lanes` columns, by the first, the limbs of a that have terms there."""
+        n, starts = self.count, range(0, 2 * self.count - 1, self.lanes)
+        return {k: range(max(0, k - n + 1), min(k + self.lanes, n)) for k in starts}
+
 
 def _cut(modulus: Modulus, exact_bits: int) -> tuple[int, int]:
-    """Returns the widest limbs whose column sums stay below 2^exact_bits, and how many there are."""
+    """Returns the width and count of the widest limbs whose columns stay below 2^exact_bits."""
     cuts = ((bits, -(-modulus.bits // bits)) for bits in range(exact_bits // 2, 0, -1))
     return next((bits, count) for bits, count in cuts if count << (2 * bits) <= 1 << exact_bits)
 

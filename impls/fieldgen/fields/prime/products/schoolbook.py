@@ -1,8 +1,6 @@
 """Operand scanning (Guide to ECC, Algorithm 2.9)."""
 
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
 def multiply(code: WordProgram, a: Number, b: Number) -> Number:

@@ -5,9 +5,7 @@ from itertools import combinations
 
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import schoolbook
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 Square = Callable[[WordProgram, Number], Number]
 

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import Product
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram
 
 
 @dataclass(frozen=True)

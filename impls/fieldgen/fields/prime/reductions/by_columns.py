@@ -10,10 +10,8 @@ from fieldgen.algebra.digits import diagonal, split
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold, solinas
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.ir.word import number
+from fieldgen.ir.word import Number, Value, WordProgram, Words, number
 from fieldgen.ir.word.accumulator import Accumulator
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram, Words
 
 
 def words_of(modulus: Modulus, value: int) -> list[int]:

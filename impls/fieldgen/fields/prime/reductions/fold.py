@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.reductions.multiples import add_multiple
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 
 def offset(modulus: Modulus) -> int:
@@ -18,7 +16,7 @@ def offset(modulus: Modulus) -> int:
 def applies(modulus: Modulus) -> bool:
     """Returns whether c has at most about half of p's bits, so that a few folds suffice.
 
-    A fold takes x to less than 2^k + cx / 2^k. With c < 2^k / 4, that shrinks any x >= 2p.
+    A fold takes x to less than 2^k + cx / 2^k. With c <= 2^k / 4, that shrinks any x >= 2p.
     """
     return offset(modulus).bit_length() <= min(modulus.bits // 2 + 1, max(1, modulus.bits - 2))
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from fieldgen.fields.prime.products import Product
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.reductions.multiples import add_multiple
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class Montgomery(Reduction):
     def reduce(self, code: WordProgram, x: Number) -> Number:
         """Returns x / R mod p. The upper half waits, so that no step carries through it.
 
-        The steps turn the lower half l < R into (l + qp) / R <= p, as q < R. The upper half is
+        Plain steps turn the low half l < R into (l + qp) / R <= p, as q < R. The upper half is
         below p, since x < pR, so one subtraction finishes.
         """
         bits = self.factor.bit_length() - 1

@@ -1,8 +1,6 @@
 """Multiplication by a constant: by rows of products, or by shifts if the constant is sparse."""
 
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 SPARSE_WEIGHT = 6
 
@@ -23,7 +21,7 @@ def is_sparse(value: int) -> bool:
 
 
 def by_shifts(code: WordProgram, x: Number, factor: int) -> Number:
-    """Returns x * factor, as the shifts of x for the positive digits less those for the negative."""
+    """Returns x * factor, as the shifts of x for its positive digits less those for the others."""
     shifted: dict[int, Number] = {}
     sums = {1: number.ZERO, -1: number.ZERO}
     for position, sign in signed_bits(factor):

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import WordProgram
+from fieldgen.ir.word import Number, WordProgram, number
 
 
 def applies(modulus: Modulus) -> bool:

@@ -11,9 +11,7 @@ from itertools import zip_longest
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions.fold import Fold
 from fieldgen.fields.prime.reductions.multiples import is_sparse, signed_bits
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 DIGIT = 32
 _MOST_TERMS = 16

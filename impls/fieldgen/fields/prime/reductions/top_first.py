@@ -6,9 +6,7 @@ from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import Product
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.ir.word import number
-from fieldgen.ir.word.number import Number
-from fieldgen.ir.word.program import Value, WordProgram
+from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
 def _factor(modulus: Modulus) -> int:
@@ -17,11 +15,10 @@ def _factor(modulus: Modulus) -> int:
 
 
 def applies(modulus: Modulus) -> bool:
-    """Returns whether the factor f = 2^s c, for s spare bits, is below the root of a word.
+    """Returns whether the factor f = 2^s c, for s spare bits, has less than half a word's bits.
 
-    The top word times f then passes 2^k by at most 2^s f times, and so comes back as at most f^2,
-    which is one word. The rest of the upper half adds less than fR / 2^w < p, which `canonical`
-    takes off again.
+    The top word times f then passes 2^k fewer than 2^s (f + 1) times, which come back as less than
+    f (f + 1): one word. The other upper words add less than fR / 2^w < p.
     """
     return modulus.words > 2 and _factor(modulus).bit_length() < modulus.word_bits // 2
 
