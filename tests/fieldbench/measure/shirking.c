@@ -2,6 +2,10 @@
  */
 #include <fieldbench.h>
 
+#ifndef MANNER
+#define MANNER HONEST
+#endif
+
 enum { HONEST, DEFERS, REMEMBERS };
 enum { SLOWNESS = 100, SLOTS = 1 << 20 };
 
