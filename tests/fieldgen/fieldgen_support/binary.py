@@ -11,6 +11,16 @@ conventional = binary_field.conventional_polynomial
 NIST = {163: 0xC9, 233: 1 << 74 | 1, 283: 0x10A1, 409: 1 << 87 | 1, 571: 0x425}
 CARRYLESS = frozenset({"sse2", "ssse3", "pclmulqdq"})
 EVERYTHING = CARRYLESS | {"avx2", "bmi2", "gfni", "vpclmulqdq", "avx512f", "avx512vl", "avx512bw"}
+_NEEDS = {
+    "avx2": {"avx2"},
+    "comb-simd": {"sse2"},
+    "sqr-deposit": {"bmi2"},
+    "pclmul": CARRYLESS,
+    "vpclmul": CARRYLESS | {"avx2", "vpclmulqdq"},
+    "pmull": {"pmull"},
+    **dict.fromkeys(("mulgf2", "sqr-mulgf2"), frozenset({"ise"})),
+    **dict.fromkeys(("sqr-clmul", "sqr-vector", "fold-clmul", "fold-vector"), CARRYLESS - {"sse2"}),
+}
 
 
 def binary(polynomial):
@@ -135,13 +145,17 @@ class FieldExercise(Exercise):
                 assert got == expected(self.field, a, b), (self.name, step, hex(a), hex(b))
 
 
-def exercises(choices, **options):
-    """One for each (field, variant) that this CPU can run."""
-    found = []
-    for field, variant in choices:
-        try:
-            found.append(FieldExercise(field, variant, f"f{len(found)}", **options))
-        except spec.UnsupportedError:
-            continue
-    assert found
-    return found
+def runs_on(machine, variant):
+    """Returns whether the machine has the CPU features that the variant's tokens need."""
+    present = machine.features | (CARRYLESS - {"sse2"} if "pmull" in machine.features else set())
+    return all(present >= _NEEDS.get(token, set()) for token in variant.split("+"))
+
+
+def exercises(choices, machine=HOST, **options):
+    """Returns an exercise for each (field, variant). Only a missing CPU feature leaves one out."""
+    runnable = [(field, variant) for field, variant in choices if runs_on(machine, variant)]
+    assert runnable
+    return [
+        FieldExercise(field, variant, f"f{i}", machine=machine, **options)
+        for i, (field, variant) in enumerate(runnable)
+    ]

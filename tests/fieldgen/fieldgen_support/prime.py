@@ -31,6 +31,7 @@ PRIMES = {
     "babybear": 15 * 2**27 + 1,
     "m127": 2**127 - 1,
 }
+HALF_DOUBLE = 2**26 - 5
 
 
 def prime_near(start, step):
@@ -60,6 +61,23 @@ def hard_values(limit, count, seed=0):
 
 def generate(p, variant="tuned", prefix="gf", machine=HOST):
     return fieldgen.generate(Request(PrimeField("test", p), None, machine), variant, prefix)
+
+
+def suits(p, variant):
+    """Returns whether a preset is expected to serve one of PRIMES or HALF_DOUBLE on this CPU."""
+    tokens = set(variant.split("+"))
+    words = -(-p.bit_length() // (32 if "w32" in tokens else 64))
+    refused = {
+        "nist": p in (PRIMES["p25519"], PRIMES["secp256k1"], PRIMES["babybear"], HALF_DOUBLE),
+        "pseudo-mersenne": p in (PRIMES["p256"], PRIMES["babybear"]),
+        "karatsuba": words < 2,
+        "karatsuba2": words < 3,
+        "tuned-inline": words > 1,
+        "euclid": words > 1,
+        "half-double": p.bit_length() > 26,
+        "simd": "c" in tokens or "sse2" not in HOST.features,
+    }
+    return not any(refused.get(token) for token in tokens)
 
 
 def need(program):

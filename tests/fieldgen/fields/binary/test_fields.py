@@ -19,9 +19,10 @@ from fieldgen_support.binary import (
     nist,
     preset_names,
     reciprocal,
+    runs_on,
     x86,
 )
-from fieldgen_support.prime import run_together
+from fieldgen_support.prime import HOST, run_together
 from support import assert_all_ok
 
 NAMED = ["b47", "b113", "b163", "b191", "b233", "b251", "b283", "b409", "b571"]
@@ -29,9 +30,12 @@ NAMED = ["b47", "b113", "b163", "b191", "b233", "b251", "b283", "b409", "b571"]
 
 def mixtures(fields):
     """Steps through all slots at once, so that algorithms meet in ever different company."""
-    slots = [list(variants.BINARY.slots[slot]) for slot in ("mul", "sqr", "reduce", "inv", "word")]
+    names = ("mul", "sqr", "reduce", "inv", "word")
+    slots = [[t for t in variants.BINARY.slots[name] if runs_on(HOST, t)] for name in names]
     for i, field in enumerate(fields):
         tokens = [slot[(i + k * (i // 7)) % len(slot)] for k, slot in enumerate(slots)]
+        if field.polynomial.bit_count() > 100:  # too many terms for `fast` to unroll
+            tokens = ["barrett" if token == "fast" else token for token in tokens]
         yield field, "+".join(tokens + ["div-bea"] * (i % 5 == 0))
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fieldgen.fields import prime
-from fieldgen.spec import PrimeField, UnsupportedError
+from fieldgen.spec import PrimeField
 from fieldgen_support.prime import (
     HOST,
     PRIMES,
@@ -12,6 +12,7 @@ from fieldgen_support.prime import (
     generate,
     need,
     run_together,
+    suits,
 )
 
 COMPILERS = ["gcc", "clang"]
@@ -22,10 +23,7 @@ def complaints(folder, choices, compiler, level="-O2", trust_labels=True):
     need("valgrind")
     exercises = []
     for p, variant in choices:
-        try:
-            variable = trust_labels and generate(p, variant).module.labels.variable_time
-        except UnsupportedError:
-            continue
+        variable = trust_labels and generate(p, variant).module.labels.variable_time
         exercises.append(Exercise(p, variant, f"f{len(exercises)}", 1, inverses=not variable))
     return run_together(
         folder, exercises, compiler, [level, "-DUNDER_VALGRIND"], ["valgrind", "-q"]
@@ -33,7 +31,8 @@ def complaints(folder, choices, compiler, level="-O2", trust_labels=True):
 
 
 def presets(p):
-    return [preset.name for preset in prime.presets(PrimeField("", p), HOST)]
+    names = [preset.name for preset in prime.presets(PrimeField("", p), HOST)]
+    return [name for name in names if suits(p, name)]
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
@@ -67,4 +66,5 @@ def test_a_variable_time_inversion_is_noticed(tmp_path):
 def test_every_preset_in_portable_c(name, level, compiler, tmp_path):
     p = PRIMES[name]
     choices = [(p, f"{preset}+c") for preset in presets(p) if "+" not in preset]
+    choices = [choice for choice in choices if suits(*choice)]
     assert complaints(tmp_path, [*choices, (p, "c+w32"), (p, "tuned")], compiler, level) == ""

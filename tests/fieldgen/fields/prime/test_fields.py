@@ -8,14 +8,14 @@ import fieldbench
 from fieldgen.fields import prime
 from fieldgen.spec import PrimeField, UnsupportedError
 from fieldgen.variants import PRIME
-from fieldgen_support.prime import HOST, PRIMES, boundary_primes, generate
+from fieldgen_support.prime import HALF_DOUBLE, HOST, PRIMES, boundary_primes, generate, suits
 from support import assert_all_ok
 
 QUICK = 0.02
-HALF_DOUBLE = 2**26 - 5
 
 
 def serves(p, variant):
+    """Returns whether a random combination is accepted. One that is not is drawn again."""
     try:
         generate(p, variant)
     except UnsupportedError:
@@ -94,7 +94,7 @@ def test_more_combinations(bits):
 @pytest.mark.parametrize("word", ["w32", "w64"])
 @pytest.mark.parametrize("p", [*PRIMES.values(), HALF_DOUBLE], ids=[*PRIMES, "half-double"])
 def test_every_preset_in_full(p, word):
-    check(p, [variant for variant in presets(p, word) if serves(p, variant)], 1)
+    check(p, [variant for variant in presets(p, word) if suits(p, variant)], 1)
 
 
 @pytest.mark.sweep
