@@ -25,7 +25,7 @@ _PRIME = (
 _SHORTCUT = Preset("jacobian+wnaf+generic-a", "No shortcut for this a", differs=("pdbl", "pmul"))
 _GLV = Preset("jacobian+wnaf+glv", "The scalar split by an endomorphism", differs=_PMUL)
 _SUBGROUP = (
-    Preset("tuned+subgroup", "tuned, for multiples of the base point only", differs=_PMUL),
+    Preset("tuned+subgroup", "tuned, for multiples of the base point only", True, _PMUL),
     Preset("tuned-var+subgroup", "tuned-var, for multiples of the base point only", differs=_PMUL),
 )
 _BINARY = (

@@ -9,6 +9,7 @@ import fieldgen
 from fieldbench.catalog.config import Catalog
 from fieldgen import spec
 from fieldgen_support.prime import X86_64
+from fieldgen_support.requests import request_for
 from support import assert_all_ok, vectors
 
 OWN = Path(__file__).with_name("own_curves.toml")
@@ -24,7 +25,7 @@ def check(**options):
 def check_tuned(curve, **options):
     frame = check(curve=curve, impl="fieldgen", **options)
     passed = frame[frame.status == "ok"].groupby("impl").op.apply(set).to_dict()
-    assert set(passed) == {"fieldgen/tuned", "fieldgen/tuned-var"}
+    assert set(passed) - {"fieldgen/tuned+subgroup"} == {"fieldgen/tuned", "fieldgen/tuned-var"}
     assert passed["fieldgen/tuned"] >= {"pdbl", "pmul", "pmul-base"}
     assert set(frame[(frame.impl == "fieldgen/tuned") & (frame.status == "ok")].constant_time) == {
         "yes"
@@ -42,6 +43,8 @@ def test_tuned_on_a_users_curve(curve):
 
 
 def test_code_for_the_subgroup_declares_its_limit():
+    defaults = [p.name for p in fieldgen.presets(request_for(curve="BLS12-381")) if p.default]
+    assert defaults == ["tuned", "tuned-var", "tuned+subgroup"]
     frame = check(curve="BLS12-381", impl="fieldgen/tuned+subgroup", op="pmul", effort=0.05)
     assert frame.skipped.item() > 0
 
