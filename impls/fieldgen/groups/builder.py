@@ -7,12 +7,14 @@ from fieldgen.algebra.ring import Ring
 from fieldgen.fields.field import Field
 from fieldgen.groups.operations import OPERATIONS
 from fieldgen.groups.scalar.methods import ScalarMethod
+from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.program import COUNTED, Formula
 from fieldgen.ir.function import Function, FusedProgram, Part, Template, written_in
 from fieldgen.ir.module import with_contracts
 from fieldgen.ir.types import Type
-from fieldgen.lower.fused.fuser import Fuser
+from fieldgen.lower.fused.fuser import Fuser, fuser
 from fieldgen.lower.trace import TraceOptions, trace
+from fieldgen.spec import Machine, UnsupportedError
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,19 @@ class GroupBuilder:
         return replace(
             function, name=f"{self.scope}_{function.name}", outputs=outputs, inputs=inputs
         )
+
+
+def fuser_for(
+    variant: GroupVariant, field: Field, machine: Machine, least_words: int, needs: str
+) -> Fuser | None:
+    """Returns a fuser if one is wanted. Its products are its own, so a field token rules it out."""
+    named = "fused" in variant.options
+    has_z = variant.coordinates not in ("affine", "affine-div", "cantor")
+    tried = (named or variant.base) and has_z and not variant.field_tokens
+    found = fuser(field, machine, least_words) if tried else None
+    if named and not found:
+        raise UnsupportedError(f"fused needs {needs}, x86-64 with ADX, and coordinates with a z")
+    return found
 
 
 def heading(title: str) -> Template:

@@ -36,27 +36,23 @@ class BinaryVariant:
 
     @property
     def needs(self) -> frozenset[str]:
-        return frozenset(feature for token in self.tokens for feature in _needs(token))
-
-
-def _needs(token: str) -> tuple[str, ...]:
-    return _NEEDS.get(token, ())
+        return frozenset(feature for token in self.tokens for feature in _NEEDS.get(token, ()))
 
 
 def can_run(token: str, machine: Machine) -> bool:
     present = machine.features
     if "pmull" in present and token != "pclmul":  # the other vector programs print as NEON too
         present |= {"pclmulqdq", "ssse3"}
-    return not _needs(token) or (not machine.portable and present >= set(_needs(token)))
+    return token not in _NEEDS or (not machine.portable and present >= set(_NEEDS[token]))
 
 
 def resolve(name: str, machine: Machine, sparse: bool) -> BinaryVariant:
     """Returns the variant with every slot filled. `sparse` says that `fast` beats `barrett`."""
     named = variants.BINARY.parse(name)
     for token in named.values():
-        if not can_run(token, machine) or (_needs(token) and "language" in named):
+        if not can_run(token, machine) or (token in _NEEDS and "language" in named):
             cause = "intrinsics" if machine.portable or "language" in named else "a CPU with"
-            raise UnsupportedError(f"{token} needs {cause}: {', '.join(_needs(token))}")
+            raise UnsupportedError(f"{token} needs {cause}: {', '.join(_NEEDS[token])}")
     chosen = _defaults(named, machine, sparse) | named
     division = chosen.get("div", "div-bea" if chosen["inv"] == "bea" else "div-inv")
     word_bits = int(named["word"][1:]) if "word" in named else machine.word_bits

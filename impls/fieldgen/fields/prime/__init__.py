@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fieldgen import targets
+from fieldgen import targets, variants
 from fieldgen.fields.field import Field, field_module
 from fieldgen.fields.prime import kernels, multiplication, scanning, square_root
 from fieldgen.fields.prime.forms import Form
@@ -11,7 +11,7 @@ from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.multiplication import Multiplication
 from fieldgen.fields.prime.presets import presets
-from fieldgen.fields.prime.variant import PrimeVariant, parse
+from fieldgen.fields.prime.variant import PrimeVariant
 from fieldgen.ir.function import Function, Part
 from fieldgen.ir.module import Representation
 from fieldgen.ir.types import BYTES
@@ -72,14 +72,14 @@ def open_forms(
     field: PrimeField, machine: Machine, variant: str
 ) -> tuple[dict[str, list[Form]], dict[str, str]]:
     """Returns each function's forms, if the variant has any, and the names that it gives."""
-    chosen = parse(variant)
+    chosen = PrimeVariant(**variants.PRIME.parse(variant))
     built = _kernels(field, machine, chosen)
     possible = multiplication.has_forms(built, chosen)
     return multiplication.forms_of(built, chosen) if possible else {}, chosen.forms
 
 
 def build(field: PrimeField, machine: Machine, variant: str) -> Field:
-    chosen = parse(variant)
+    chosen = PrimeVariant(**variants.PRIME.parse(variant))
     built = _kernels(field, machine, chosen)
     modulus = built.modulus
     mul = multiplication.choose(built, chosen, machine)

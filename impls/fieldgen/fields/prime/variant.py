@@ -1,8 +1,6 @@
-"""Reads the choices that the name of a prime field's variant makes."""
+"""Holds the choices that the name of a prime field's variant makes."""
 
 from dataclasses import dataclass
-
-from fieldgen import variants
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,3 @@ class PrimeVariant:
     @property
     def word_bits(self) -> int | None:
         return int(self.word[1:]) if self.word else None
-
-
-def parse(name: str) -> PrimeVariant:
-    return PrimeVariant(**variants.PRIME.parse(name))

@@ -2,6 +2,7 @@
 
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field
+from fieldgen.groups.builder import fuser_for
 from fieldgen.groups.elliptic import defaults
 from fieldgen.groups.elliptic.assemble import assemble
 from fieldgen.groups.elliptic.group import EllipticGroup
@@ -10,7 +11,6 @@ from fieldgen.groups.elliptic.presets import presets
 from fieldgen.groups.scalar.lattice import cube_root_map
 from fieldgen.groups.variant import GroupVariant, parse
 from fieldgen.ir.module import Module
-from fieldgen.lower.fused.fuser import Fuser, fuser
 
 __all__ = ["GRAMMAR", "build", "choose", "presets"]
 
@@ -30,18 +30,6 @@ def choose(request: spec.Request, variant: str) -> GroupVariant:
 
 
 def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
-    machine = request.machine
-    return assemble(_group(request, variant), field, machine, _fuser(variant, field, machine))
-
-
-def _fuser(variant: GroupVariant, field: Field, machine: spec.Machine) -> Fuser | None:
-    """Returns None beside a field token, since fused code has products of its own."""
-    wanted = "fused" in variant.options
-    possible = not variant.field_tokens and not variant.coordinates.startswith("affine")
-    found = fuser(field, machine) if possible and (wanted or variant.base) else None
-    if wanted and not found:
-        raise spec.UnsupportedError(
-            "fused needs the tuned field of a prime of 2 to 9 words, x86-64 with ADX, "
-            "and coordinates with a z"
-        )
-    return found
+    needs = "the tuned field of a prime of 2 to 9 words"
+    fuser = fuser_for(variant, field, request.machine, 2, needs)
+    return assemble(_group(request, variant), field, request.machine, fuser)

@@ -2,12 +2,12 @@
 
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field
+from fieldgen.groups.builder import fuser_for
 from fieldgen.groups.hyperelliptic.assemble import assemble
 from fieldgen.groups.hyperelliptic.defaults import complete
 from fieldgen.groups.hyperelliptic.presets import presets
 from fieldgen.groups.variant import GroupVariant, parse
 from fieldgen.ir.module import Module
-from fieldgen.lower.fused.fuser import Fuser, fuser
 
 __all__ = ["GRAMMAR", "build", "choose", "presets"]
 
@@ -22,17 +22,6 @@ def choose(request: spec.Request, variant: str) -> GroupVariant:
 
 
 def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
-    curve, machine = request.curve, request.machine
-    assert isinstance(curve, spec.Jacobian)
-    return assemble(curve, variant, field, machine, _fuser(variant, field, machine))
-
-
-def _fuser(variant: GroupVariant, field: Field, machine: spec.Machine) -> Fuser | None:
-    wanted = "fused" in variant.options
-    possible = not variant.field_tokens and variant.coordinates not in ("affine", "cantor")
-    found = fuser(field, machine, least_words=1) if possible and (wanted or variant.base) else None
-    if wanted and not found:
-        raise spec.UnsupportedError(
-            "fused needs the tuned-var field, x86-64 with ADX, and coordinates with a z"
-        )
-    return found
+    assert isinstance(request.curve, spec.Jacobian)
+    fuser = fuser_for(variant, field, request.machine, 1, "the tuned-var field")
+    return assemble(request.curve, variant, field, request.machine, fuser)

@@ -23,7 +23,7 @@ class Fuser:
         return FormulaCompiler(program, self.loose, self.target.program()).run()
 
 
-def fuser(field: Field, machine: spec.Machine, least_words: int = 2) -> Fuser | None:
+def fuser(field: Field, machine: spec.Machine, least_words: int) -> Fuser | None:
     """Returns None unless the field is prime, and holds its elements as `Loose` expects."""
     held, p = field.representation, field.representation.characteristic
     target = targets.assembly(machine) if machine.arch == "x86_64" else None

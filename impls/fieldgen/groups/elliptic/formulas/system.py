@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from fieldgen.ir.formula.program import Formula
@@ -60,6 +61,12 @@ class PointSystem(ABC):
         """Returns the formulas by name. Mixed addition is addition with constants folded."""
         r, p = {"r": self.shape}, {"p": self.shape}
         to_affine, of_affine = {"r": AFFINE}, {"p": AFFINE}
+        flagged, with_inverse = of_affine | {"flag": FLAG}, p | {"inverse": ELEMENT}
+        distinct = partial(Formula, "r = p + q, for distinct finite points", hot=True)
+
+        def negate_if(p: Point, flag: Expr) -> Point:
+            return p[0], flag.choose(p[1], self.negate(p)[1])
+
         return {
             "affine_equation": Formula(
                 "r = 0 if p is on the curve",
@@ -69,33 +76,17 @@ class PointSystem(ABC):
             ),
             "affine_neg": Formula("r = -p", self.negate, to_affine, of_affine),
             "affine_neg_if": Formula(
-                "r = -p if the flag is 1, and p if it is 0",
-                lambda p, flag: (p[0], flag.choose(p[1], self.negate(p)[1])),
-                to_affine,
-                of_affine | {"flag": FLAG},
+                "r = -p if the flag is 1, and p if it is 0", negate_if, to_affine, flagged
             ),
             "point_lift": Formula("r = p, which is finite", self.lift, r, of_affine),
             "point_normalise": Formula(
-                "r = p, given the inverse of its z",
-                self.normalise,
-                to_affine,
-                p | {"inverse": ELEMENT},
+                "r = p, given the inverse of its z", self.normalise, to_affine, with_inverse
             ),
             "point_neg": Formula("r = -p", self.negate, r, p),
             "point_double": Formula("r = 2p", self.double, r, p, hot=True),
             "point_double_ordinary": Formula("r = 2p, where p is not -p", self.double, r, p),
-            "point_add_distinct": Formula(
-                "r = p + q, for distinct finite points",
-                self.add,
-                r,
-                p | {"q": self.shape},
-                hot=True,
-            ),
-            "point_add_affine_distinct": Formula(
-                "r = p + q, for distinct finite points",
-                lambda p, q: self.add(p, self.lift(q)),
-                r,
-                p | {"q": AFFINE},
-                hot=True,
+            "point_add_distinct": distinct(self.add, r, p | {"q": self.shape}),
+            "point_add_affine_distinct": distinct(
+                lambda p, q: self.add(p, self.lift(q)), r, p | {"q": AFFINE}
             ),
         }

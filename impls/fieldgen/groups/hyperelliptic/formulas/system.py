@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from fieldgen.ir.formula.program import Formula
@@ -48,34 +49,21 @@ class DivisorSystem(ABC):
         affine = Type("affine", mumford)
         point = Type("point", mumford + self.extra) if self.extra else affine
         r = {"r": point} if self.extra else {"r": affine, "check": ELEMENT}
-        p, usual = {"p": point}, "in the usual case"
+        p, of_affine = {"p": point}, {"p": affine}
+        usual_sum = partial(Formula, "r = p + q, in the usual case", hot=True)
         formulas = {
-            "point_double_usual": Formula(f"r = 2p, {usual}", self.double, r, p, hot=True),
-            "point_add_usual": Formula(
-                f"r = p + q, {usual}", self.add, r, p | {"q": point}, hot=True
-            ),
+            "point_double_usual": Formula("r = 2p, in the usual case", self.double, r, p, hot=True),
+            "point_add_usual": usual_sum(self.add, r, p | {"q": point}),
         }
         if not self.extra:
             return formulas
+        inverted = partial(Formula, "r = what has to be inverted to make p affine")
+        normalised = partial(Formula, "The coefficients of r = p, given that inverse")
         return formulas | {
-            "point_add_affine_usual": Formula(
-                f"r = p + q, {usual}",
-                lambda p, q: self.add(p, self.lift(q)),
-                r,
-                p | {"q": affine},
-                hot=True,
+            "point_add_affine_usual": usual_sum(
+                lambda p, q: self.add(p, self.lift(q)), r, p | {"q": affine}
             ),
-            "point_lift": Formula("The coordinates of r = p", self.lift, r, {"p": affine}),
-            "point_denominator": Formula(
-                "r = what has to be inverted to make p affine",
-                lambda p: [self.denominator(p)],
-                {"r": ELEMENT},
-                p,
-            ),
-            "point_normalise": Formula(
-                "The coefficients of r = p, given that inverse",
-                self.normalise,
-                {"r": affine},
-                p | {"inverse": ELEMENT},
-            ),
+            "point_lift": Formula("The coordinates of r = p", self.lift, r, of_affine),
+            "point_denominator": inverted(lambda p: [self.denominator(p)], {"r": ELEMENT}, p),
+            "point_normalise": normalised(self.normalise, {"r": affine}, p | {"inverse": ELEMENT}),
         }
