@@ -1,10 +1,11 @@
-"""The names that users build on: tokens, and the functions of a header."""
+"""The names that users build on: tokens, forms, and the functions of a header."""
 
 import pytest
 
 import fieldgen
 from fieldgen import variants
 from fieldgen.__main__ import answer
+from fieldgen.fields import prime
 from fieldgen.spec import UnknownVariantError
 from fieldgen_support.requests import request_for
 
@@ -24,8 +25,15 @@ RELEASED_TOKENS = {
         lazy+lazy""",
     "HYPERELLIPTIC": "tuned-var affine projective weighted jacobian cantor double-add naf wnaf3",
 }
-FIELD = """from_bytes to_bytes set_zero set_one add sub mul div neg sqr inv sqrt is_zero equal select
-    imul isqr wide_add wide_sub reduce dot"""
+RELEASED_REDUCTIONS = """fold fold-aligned fold-aligned-biased fold-aligned-shifts fold-biased
+    fold-aligned-shifts-biased fold-shifts fold-shifts-biased halfword oneword rotation
+    montgomery-interleaved-stride1 montgomery-interleaved-stride1-shifts montgomery-stride1
+    montgomery-interleaved-stride2 montgomery-interleaved-stride2-shifts montgomery-stride2
+    montgomery-stride1-jumps montgomery-stride1-shifts montgomery-stride1-shifts-jumps
+    montgomery-stride2-jumps montgomery-stride2-shifts montgomery-stride2-shifts-jumps
+    solinas solinas-biased solinas-shifts solinas-shifts-biased top-first top-first-early"""
+FIELD = """from_bytes to_bytes set_zero set_one add sub mul div neg sqr inv sqrt is_zero equal
+    select imul isqr wide_add wide_sub reduce dot"""
 X_ONLY = """affine_from_bytes affine_to_bytes affine_set_infinity affine_is_infinity affine_mul
     point_from_affine point_to_affine point_double"""
 LAW = "affine_neg points_to_affine point_add point_add_affine point_neg"
@@ -47,6 +55,17 @@ def test_a_pattern_or_a_stray_number_is_no_token(name):
     assert variants.owner(name) is None
     with pytest.raises(UnknownVariantError):
         fieldgen.generate(request_for(curve="secp112r1"), name, "P")
+
+
+def test_every_released_form_keeps_its_name():
+    fields = ("p192", "p256", "p25519", "goldilocks", "babybear", "m127", "secp256k1")
+    requests = [request_for(name) for name in fields]
+    listed = [prime.open_forms(each.field, each.machine, "tuned")[0] for each in requests]
+    forms = [form for each in listed for form in each["mul"] + each["sqr"]]
+    assert {form.arrangement for form in forms} >= {"doubled", "packed", "short-top"}
+    assert {form.reduction.name for form in forms} >= set(RELEASED_REDUCTIONS.split())
+    stagings = [form.name.rpartition("-")[2] for form in forms[0].stagings()]
+    assert stagings == ["load0", "load1", "load2", "loadall"]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_word_programs_ensure_their_bounds_at_the_ends_of_what_they_require(code
 
 def test_the_header_defines_each_function_once(code):
     for function in code.module.functions.values():
-        heads = re.findall(rf"^static .*\bP_{function.name}\(", code.text, re.MULTILINE)
+        heads = re.findall(rf"^static [\w ]+ P_{function.name}\(", code.text, re.MULTILINE)
         assert len(heads) == 1, function.name
 
 
