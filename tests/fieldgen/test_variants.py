@@ -58,7 +58,7 @@ def test_a_pattern_or_a_stray_number_is_no_token(name):
 
 
 def test_every_released_form_keeps_its_name():
-    fields = ("p192", "p256", "p25519", "goldilocks", "babybear", "m127", "secp256k1")
+    fields = ("p192", "p256", "p25519", "goldilocks", "babybear", "m127", "secp256k1", "p521")
     requests = [request_for(name) for name in fields]
     listed = [prime.open_forms(each.field, each.machine, "tuned")[0] for each in requests]
     forms = [form for each in listed for form in each["mul"] + each["sqr"]]
