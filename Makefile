@@ -3,7 +3,7 @@ BIN := .venv/bin
 # With it, each start of the command would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench setup platforms test-platforms cuda test-cuda test sweep gate lint lock reference tables
+.PHONY: bench setup platforms test-platforms cuda test-cuda test test-peers sweep gate lint lock reference tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -14,6 +14,10 @@ setup:
 test:
 	@scripts/setup.sh test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+# The adapters whose first build is slow. PEERS narrows them, as pytest's -k does.
+test-peers: setup
+	$(BIN)/pytest -m 'slow_build and not sweep' -k '$(PEERS)' tests/adapters
 
 # The long sweeps: every preset on every named field and curve.
 sweep:
@@ -49,6 +53,7 @@ lint:
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python scripts/lint_c.py
+	scripts/lint_rust_go.sh
 
 # Measures every table and claim. Run it on an idle machine; if interrupted, it resumes.
 # RETRY is the seconds for measuring noisy fields and curves again.

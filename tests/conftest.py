@@ -16,4 +16,12 @@ def _own_cache(tmp_path_factory):
         patch.setenv(
             "FIELDBENCH_CACHE", os.environ.get("FIELDBENCH_CACHE") or str(shared / "cache")
         )
+        patch.setenv("FIELDBENCH_SLOW_BUILDS", "no")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _slow_builds(request, monkeypatch):
+    """Only a test with this marker may start a build that takes minutes."""
+    if request.node.get_closest_marker("slow_build"):
+        monkeypatch.delenv("FIELDBENCH_SLOW_BUILDS")

@@ -54,7 +54,7 @@ MANY = {
 NEED_A_NEWER_LIBRARY = ["flint/mpn_mod"]  # than some systems package
 
 every_variant = pytest.mark.parametrize(
-    "impl", [f"{name}/{variant}" for name, a in ADAPTERS.items() for variant in a.variants]
+    "impl", [peers.parameter(f"{name}/{v}") for name, a in ADAPTERS.items() for v in a.variants]
 )
 
 
@@ -136,7 +136,7 @@ def test_agrees_on_many_subjects(impl):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("library", ADAPTERS)
+@pytest.mark.parametrize("library", list(map(peers.parameter, ADAPTERS)))
 def test_agrees_with_the_public_vectors(library):
     names = ["prime-fields.csv", "binary-fields.csv", "scalar-mul.csv", "edge-scalars.csv"]
     rows = peers.check(library, vectors=[vectors(name) for name in names])

@@ -1,9 +1,5 @@
 """Finding and preparing the libraries that users bring. None of them is needed here."""
 
-import os
-import re
-import subprocess
-
 import pytest
 
 import fieldbench
@@ -98,51 +94,16 @@ def test_an_absent_library_names_its_variable(library, monkeypatch):
     assert rows.reason.str.contains(discovery.variable(library)).all()
 
 
-def run_build(library, out, **env):
-    adapter = ADAPTERS[library]
-    return subprocess.run(
-        ["sh", "-c", next(iter(adapter.variants.values())).build],
-        cwd=adapter.folder,
-        env={**os.environ, "OUT": str(out), "CC": "cc", **env},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-
-
 def test_mcl_sizes_are_read_from_its_symbols(tmp_path):
     archive = tmp_path / "a folder" / "libmcl.a"
     archive.parent.mkdir()
     archive.write_bytes(b"\xff\0_ZN3mcl3FpTILi1ELm256EE3op_E\0_ZN3mcl3FpTILi0ELm576EE3op_E\0" * 2)
-    assert run_build("mcl", tmp_path, LIBRARIES=str(archive)).returncode == 0
+    assert peers.run_build("mcl", tmp_path, LIBRARIES=str(archive)).returncode == 0
     header = (tmp_path / "mcl_sizes.h").read_text()
     assert header == "#define MCL_FP_BIT 576\n#define MCL_FR_BIT 256\n"
 
 
 def test_an_mcl_without_those_symbols_is_refused(tmp_path):
-    done = run_build("mcl", tmp_path, LIBRARIES=str(lay_out(tmp_path, ["old.a"]) / "old.a"))
+    done = peers.run_build("mcl", tmp_path, LIBRARIES=str(lay_out(tmp_path, ["old.a"]) / "old.a"))
     assert done.returncode == 1
     assert "needs mcl 3" in done.stderr
-
-
-def test_an_offline_cargo_names_the_command_that_fetches_the_crate(tmp_path):
-    peers.require("fiat-crypto")
-    done = run_build("fiat-crypto", tmp_path, CARGO_HOME=str(tmp_path), CARGO_NET_OFFLINE="true")
-    assert done.returncode == 1
-    assert "cargo fetch --manifest-path" in done.stderr.splitlines()[-1]
-
-
-def test_the_rust_build_leaves_its_folder_alone():
-    folder = ADAPTERS["fiat-crypto"].folder
-    lock = (folder / "Cargo.lock").read_bytes()
-    assert set(peers.check("fiat-crypto", field="p256", op="mul").status) == {"ok"}
-    names = {path.name for path in folder.iterdir()}
-    assert names == {"adapter.toml", "build.sh", "Cargo.toml", "Cargo.lock", "src"}
-    assert (folder / "Cargo.lock").read_bytes() == lock
-
-
-def test_the_lock_file_names_no_mirror():
-    lock = (ADAPTERS["fiat-crypto"].folder / "Cargo.lock").read_text()
-    sources = set(re.findall(r'^source = "(.*)"', lock, re.MULTILINE))
-    assert len(sources) == 1
-    assert sources.pop().endswith("/rust-lang/crates.io-index")

@@ -1,6 +1,8 @@
 """The bundled adapters, and whether their libraries are on this machine."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -12,7 +14,18 @@ from fieldbench.toolchain.discovery import find_installs, how_to_get
 from support import ROOT
 
 _FOUND = [read_adapter(path.parent) for path in sorted(ROOT.glob("adapters/*/adapter.toml"))]
-ADAPTERS = {adapter.library: adapter for adapter in _FOUND}
+ADAPTERS = {  # those for GPUs have their tests in tests/cuda
+    adapter.library: adapter
+    for adapter in _FOUND
+    if not any(recipe.is_cuda for recipe in adapter.variants.values())
+}
+
+
+def parameter(name):
+    """Returns a library or variant as a test's parameter, marked if its build is slow."""
+    recipes = ADAPTERS[name.partition("/")[0]].variants.values()
+    is_slow = any(recipe.slow_build for recipe in recipes)
+    return pytest.param(name, marks=[pytest.mark.slow_build] if is_slow else [])
 
 
 def _toolchain():
@@ -42,7 +55,20 @@ def check(impl, effort=0.02, **options):
     library = impl.partition("/")[0]
     require(library)
     rows = fieldbench.check(impl=impl, effort=effort, **options)
-    offline = rows[rows.reason.fillna("").str.contains("cargo cannot fetch")]
+    offline = rows[rows.reason.fillna("").str.contains("(?:cargo|go) cannot fetch")]
     if not offline.empty:
         pytest.skip(f"{library}: {offline.reason.iloc[0]}")
     return rows
+
+
+def run_build(library, out, **env):
+    """Returns the finished process of an adapter's own build command."""
+    adapter = ADAPTERS[library]
+    return subprocess.run(
+        ["sh", "-c", next(iter(adapter.variants.values())).build],
+        cwd=adapter.folder,
+        env={**os.environ, "OUT": str(out), "CC": "cc", **env},
+        capture_output=True,
+        text=True,
+        check=False,
+    )

@@ -1,5 +1,6 @@
 """What each build of a library says of itself, and which of the named subjects it serves."""
 
+import shutil
 from dataclasses import dataclass, replace
 
 from fieldbench.catalog.manifest import Adapter
@@ -10,7 +11,7 @@ from fieldbench.runs.job import Job
 from fieldbench.runs.parallel import in_parallel
 from fieldbench.runs.rows import own_version
 from fieldbench.toolchain.build import Builder
-from fieldbench.toolchain.implementations import Registry
+from fieldbench.toolchain.implementations import Implementation, Registry
 
 _LOG_LINES = 6
 _MOST_OPTIONS = 6
@@ -29,11 +30,16 @@ class Build:
 def installed_builds(adapter: Adapter, registry: Registry, builder: Builder) -> list[Build]:
     """Returns a summary of each build of the library that is found.
 
-    Code that is compiled per field is tried on one subject, and believed for the rest.
+    Code that is compiled per field is tried on one subject, and believed for the rest. A slow
+    build is not started, and is believed for all.
     """
     subjects, builds = named_subjects(registry.catalog), []
     for install in registry.installs(adapter):
         listed = [impl for impl in registry.listed(adapter, subjects[0]) if impl.install == install]
+        if all(impl.recipe.slow_build for impl in listed):
+            served = [s for s in subjects if any(registry.serves(impl, s) for impl in listed)]
+            builds.append(_unbuilt(install.where, listed, served))
+            continue
         jobs, declared = [], set[Subject]()
         for impl in listed[:1] if adapter.generator else listed:
             served = [subject for subject in subjects if registry.serves(impl, subject)]
@@ -47,6 +53,13 @@ def installed_builds(adapter: Adapter, registry: Registry, builder: Builder) -> 
         build = _summary(install.where, jobs, [s for s in subjects if s in accepted])
         builds.append(replace(build, version=own_version()) if adapter.generator else build)
     return builds
+
+
+def _unbuilt(where: str, listed: list[Implementation], served: list[Subject]) -> Build:
+    needs = dict.fromkeys(program for impl in listed for program in impl.recipe.needs)
+    missing = [f"needs {name}, which is not on PATH" for name in needs if not shutil.which(name)]
+    when = "its build is slow, and waits for a run that needs it"
+    return replace(_summary(where, [], served), options=when, problems=missing)
 
 
 def _summary(where: str, jobs: list[Job], served: list[Subject]) -> Build:

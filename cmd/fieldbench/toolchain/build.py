@@ -1,6 +1,7 @@
 """From an implementation and a subject to a program that speaks the worker protocol."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -22,6 +23,8 @@ from fieldbench.toolchain.generator import GeneratorError, question
 from fieldbench.toolchain.implementations import Implementation
 from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
+
+SLOW_BUILDS = "FIELDBENCH_SLOW_BUILDS"  # "no" turns off recipes with slow_build
 
 _ALIGNED = "-falign-functions=64"  # placement alone moves a kernel by 2%
 _LOOPS = paths.WORKER / "loops.c"
@@ -127,6 +130,8 @@ class CBuilder:
             raise UnsupportedError(f"needs a CPU with {', '.join(lacking)}")
         if missing := [program for program in recipe.needs if not shutil.which(program)]:
             raise MissingToolError(f"needs {' and '.join(missing)}, which is not on PATH")
+        if recipe.slow_build and os.environ.get(SLOW_BUILDS) == "no":
+            raise MissingToolError(f"its build is slow, and {SLOW_BUILDS} is no")
 
     def _run_build(
         self, impl: Implementation, recipe: BuildRecipe, subject: Subject, flags: list[str]
@@ -141,6 +146,7 @@ class CBuilder:
             "CURVE": subject.curve.name if named and subject.curve else "",
             "MODULUS": f"{subject.field.modulus:x}" if named else "",
             "VARIANT": impl.variant,
+            "SHARED": str(cache.folder(f"builds/{cache.digest(str(impl.adapter.folder))}.shared")),
             "PYTHON": sys.executable,
             "QUESTION": json.dumps(question(subject, toolchain.machine, None)) if named else "",
             "LIBRARIES": " ".join((impl.install or Install()).link),

@@ -1,0 +1,156 @@
+//! blst's C interface, as its crate declares it.
+//!
+//! Safety: each call is given references to values of the types and sizes that it declares.
+
+use blst::*;
+use fieldbench_worker::{export, reversed, Curve, Field, Inverse, SquareRoot};
+
+/// Implements the arithmetic that the two fields have under different names.
+macro_rules! field {
+    ($name:ident, $element:ty, $decode:ident, $encode:ident,
+     $add:ident, $sub:ident, $mul:ident, $sqr:ident, $inv:ident) => {
+        pub struct $name;
+
+        impl Field for $name {
+            type Element = $element;
+            const CANONICAL: bool = true;
+
+            fn decode(r: &mut $element, bytes: &[u8]) {
+                $decode(r, bytes)
+            }
+
+            fn encode(bytes: &mut [u8], a: &$element) {
+                $encode(bytes, a)
+            }
+
+            fn add(r: &mut $element, a: &$element, b: &$element) {
+                unsafe { $add(r, a, b) }
+            }
+
+            fn sub(r: &mut $element, a: &$element, b: &$element) {
+                unsafe { $sub(r, a, b) }
+            }
+
+            fn mul(r: &mut $element, a: &$element, b: &$element) {
+                unsafe { $mul(r, a, b) }
+            }
+
+            fn sqr(r: &mut $element, a: &$element) {
+                unsafe { $sqr(r, a) }
+            }
+        }
+
+        impl Inverse for $name {
+            fn inv(r: &mut $element, a: &$element) {
+                unsafe { $inv(r, a) }
+            }
+
+            fn div(r: &mut $element, a: &$element, b: &$element) {
+                let mut inverse = <$element>::default();
+                Self::inv(&mut inverse, b);
+                Self::mul(r, a, &inverse)
+            }
+        }
+    };
+}
+
+const FP_BYTES: usize = 48;
+
+fn decode_fp(r: &mut blst_fp, bytes: &[u8]) {
+    assert_eq!(bytes.len(), FP_BYTES);
+    unsafe { blst_fp_from_bendian(r, bytes.as_ptr()) }
+}
+
+fn encode_fp(bytes: &mut [u8], a: &blst_fp) {
+    assert_eq!(bytes.len(), FP_BYTES);
+    unsafe { blst_bendian_from_fp(bytes.as_mut_ptr(), a) }
+}
+
+fn decode_fr(r: &mut blst_fr, bytes: &[u8]) {
+    unsafe { blst_fr_from_scalar(r, &blst_scalar { b: reversed(bytes) }) }
+}
+
+fn encode_fr(bytes: &mut [u8], a: &blst_fr) {
+    let mut scalar = blst_scalar::default();
+    unsafe { blst_scalar_from_fr(&mut scalar, a) }
+    bytes.copy_from_slice(&scalar.b);
+    bytes.reverse();
+}
+
+field! {
+    Fp, blst_fp, decode_fp, encode_fp,
+    blst_fp_add, blst_fp_sub, blst_fp_mul, blst_fp_sqr, blst_fp_inverse
+}
+
+field! {
+    Fr, blst_fr, decode_fr, encode_fr,
+    blst_fr_add, blst_fr_sub, blst_fr_mul, blst_fr_sqr, blst_fr_inverse
+}
+
+impl SquareRoot for Fp {
+    fn sqrt(r: &mut blst_fp, a: &blst_fp) {
+        assert!(unsafe { blst_fp_sqrt(r, a) })
+    }
+}
+
+/// Jacobian coordinates. An affine point of all zeros is infinity.
+pub struct G1;
+
+const SCALAR_BITS: usize = 255;
+
+impl Curve for G1 {
+    type Point = blst_p1;
+
+    /// blst has no table, so this is the base point itself.
+    type BaseTable = blst_p1;
+
+    fn base_table() -> blst_p1 {
+        unsafe { *blst_p1_generator() }
+    }
+
+    fn decode(r: &mut blst_p1, coordinates: Option<(&[u8], &[u8])>) {
+        let mut affine = blst_p1_affine::default();
+        if let Some((x, y)) = coordinates {
+            decode_fp(&mut affine.x, x);
+            decode_fp(&mut affine.y, y);
+        }
+        unsafe { blst_p1_from_affine(r, &affine) }
+    }
+
+    fn encode(x: &mut [u8], y: &mut [u8], p: &blst_p1) -> bool {
+        if unsafe { blst_p1_is_inf(p) } {
+            return false;
+        }
+        let mut affine = blst_p1_affine::default();
+        unsafe { blst_p1_to_affine(&mut affine, p) }
+        encode_fp(x, &affine.x);
+        encode_fp(y, &affine.y);
+        true
+    }
+
+    fn add(r: &mut blst_p1, p: &blst_p1, q: &blst_p1) {
+        unsafe { blst_p1_add_or_double(r, p, q) }
+    }
+
+    fn double(r: &mut blst_p1, p: &blst_p1) {
+        unsafe { blst_p1_double(r, p) }
+    }
+
+    fn mul(r: &mut blst_p1, p: &blst_p1, k: &[u8]) {
+        let scalar: [u8; 32] = reversed(k);
+        let mut product = blst_p1::default();
+        unsafe {
+            blst_p1_mult(&mut product, p, scalar.as_ptr(), SCALAR_BITS);
+            blst_p1_from_jacobian(r, &product)
+        }
+    }
+
+    fn mul_base(r: &mut blst_p1, base: &blst_p1, k: &[u8]) {
+        Self::mul(r, base, k)
+    }
+}
+
+#[cfg(feature = "bls12-381-fp")]
+export!(Fp: Inverse + SquareRoot, curve G1);
+#[cfg(feature = "bls12-381-fr")]
+export!(Fr: Inverse);

@@ -1,0 +1,3 @@
+module fieldbench/worker
+
+go 1.22
