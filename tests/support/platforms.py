@@ -1,6 +1,7 @@
 """Helpers for tests on other platforms."""
 
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from fieldbench.toolchain import readiness
 from fieldbench.toolchain.compiler import Toolchain
 
 _NAMES = [entry.name for entry in Catalog().platforms.entries]
+OWN_PLATFORMS = Path(__file__).with_name("own_platforms.toml")
 PLATFORMS = [name for name in _NAMES if not Catalog().platform(name).device]  # of CPUs
 
 

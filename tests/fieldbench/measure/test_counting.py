@@ -6,10 +6,10 @@ import pytest
 
 import fieldbench
 from fieldbench.toolchain import host
-from support.platforms import need
+from support.platforms import OWN_PLATFORMS, need
 
 HERE = Path(__file__).parent
-OWN = {"config": HERE / "own.toml", "metric": "instructions", "effort": 0.01}
+OWN = {"config": OWN_PLATFORMS, "metric": "instructions", "effort": 0.01}
 PER_ROUND = {"i686": 2, "aarch64": 2, "sparc32": 3, "sparc64": 3, "mips32": 3, "mips32-ise": 3}
 
 x86_64 = pytest.mark.skipif(host.architecture() != "x86_64", reason="needs an x86-64 host")

@@ -1,7 +1,5 @@
 """Users' own platforms, missing tools, and CPU detection."""
 
-from pathlib import Path
-
 import pytest
 
 import fieldbench
@@ -9,10 +7,9 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.errors import InputError
 from fieldbench.toolchain import host, readiness
 from support import assert_all_ok, bench
-from support.platforms import need
+from support.platforms import OWN_PLATFORMS, need
 
-OWN = Path(__file__).parent / "own.toml"
-SMALL = {"field": "random-64", "op": "mul", "config": OWN}
+SMALL = {"field": "random-64", "op": "mul", "config": OWN_PLATFORMS}
 
 
 def test_a_platform_sets_word_size_libraries_and_effort():
@@ -40,7 +37,9 @@ def test_another_emulator_is_checked_but_never_timed():
 
 
 def test_a_library_of_this_machine_never_stands_in_on_another():
-    done = bench("check", "--field=p192", "--impl=gmp/mpz", "--platform=pretend", f"--config={OWN}")
+    done = bench(
+        "check", "--field=p192", "--impl=gmp/mpz", "--platform=pretend", f"--config={OWN_PLATFORMS}"
+    )
     assert done.returncode == 2
     assert "not built for this platform" in done.stderr
 
@@ -55,7 +54,7 @@ def test_a_missing_tool_is_named(platform, message):
 
 
 def test_doctor_is_told_all_that_a_platform_lacks():
-    catalog = Catalog(OWN)
+    catalog = Catalog(OWN_PLATFORMS)
     assert readiness.lacks(catalog.platform("no-compiler")) == ["no-such-cc", "no-such-emulator"]
     assert readiness.lacks(catalog.platform("narrow")) == []
 
