@@ -39,7 +39,7 @@ def test_the_tables_follow_from_the_reference_run(agenda, rows):
     assert [name for name, text in texts.items() if committed(name) != text] == [], STALE
     plots = [f"{t.name}-{block.plot}" for t in agenda.tables for block in t.blocks if block.plot]
     pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png")]
-    expected = {*texts, *pictures, "reference.csv", "report.html"}
+    expected = {*texts, *pictures, "reference.csv", "report.html", "surviving-mutants.md"}
     assert {path.name for path in RESULTS.glob("[!.]*")} == expected
 
 

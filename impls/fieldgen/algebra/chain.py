@@ -62,7 +62,7 @@ def chain(exponent: int, square_cost: float) -> list[ChainLink]:
 
 
 class Doubling(NamedTuple):
-    """A link from a run of k ones to one of 2k, and on to one of 2k + 1 if `and_one`."""
+    """A doubling takes a run of k ones to one of 2k, and on to one of 2k + 1 if `and_one`."""
 
     k: int
     and_one: bool

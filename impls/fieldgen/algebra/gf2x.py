@@ -57,7 +57,7 @@ def span(basis: list[int]) -> list[int]:
 
 
 class LinearMap:
-    """The map that sends z^i to images[i], applied a byte at a time."""
+    """Sends z^i to images[i], and so maps a polynomial a byte at a time."""
 
     def __init__(self, images: list[int]) -> None:
         self._tables = [span(images[i : i + 8]) for i in range(0, len(images), 8)]

@@ -7,7 +7,7 @@ from fieldgen.algebra import gf2x, gfp
 
 
 class Ring(ABC):
-    """A finite field whose elements are the integers from 0 to size - 1."""
+    """Computes in a finite field whose elements are the integers from 0 to size - 1."""
 
     @property
     @abstractmethod

@@ -6,7 +6,7 @@ Pointer = tuple[str, int]  # an operand or the loop's own `edge`, and an offset 
 
 
 class Sweep(NamedTuple):
-    """A loop over columns, in which `edge` runs from `first` up to `end`.
+    """A sweep is a loop over columns, in which `edge` runs from `first` up to `end`.
 
     A column runs up from `x`, and down from just below `y`, until the `runner` is at `stop`.
     """

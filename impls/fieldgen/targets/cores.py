@@ -10,7 +10,7 @@ ZEN_5_FEATURES = {"sse4a", "avx512_vp2intersect"}
 
 
 class WordCosts(NamedTuple):
-    """The weight of each kind of word operation, and its results' latencies if those are not 1."""
+    """Each kind of word operation has a weight, and its results a latency, by default 1."""
 
     weights: dict[str, float]
     other_weight: float

@@ -8,7 +8,7 @@ from fieldgen.ir.word.program import Op, Value, Word, WordProgram
 
 @dataclass(frozen=True)
 class Streamed:
-    """The operations in order. A `pinned` load is read where it stands; others, at each use."""
+    """A `pinned` load must be read where it stands. Any other may be read again at each use."""
 
     ops: list[Op]
     pinned: set[Value]

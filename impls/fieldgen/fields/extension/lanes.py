@@ -10,7 +10,7 @@ R = 1 << 32
 
 
 class LaneRow(NamedTuple):
-    """How to make b z^i. `wrapped` has a bit for each coefficient of b that gains the factor w.
+    """A row is b z^i. `wrapped` has a bit for each coefficient of b that gains the factor w.
 
     Lane k then takes lane `sources[k]`. `fold_first` says that the sums have no room for the row.
     """
@@ -23,7 +23,7 @@ class LaneRow(NamedTuple):
 
 @dataclass(frozen=True)
 class LanePlan:
-    """The constants of extension/avx2.h.j2. A fold takes hR + l to h `fold_factor` + l."""
+    """Holds the constants of extension/avx2.h.j2. A fold takes hR + l to h `fold_factor` + l."""
 
     rows: list[LaneRow]
     fold_last: bool

@@ -7,7 +7,7 @@ from fieldgen.ir.word import Number, WordProgram, number
 
 @dataclass(frozen=True)
 class Modulus:
-    """The modulus p as the algorithms see it.
+    """Describes the modulus p to the algorithms.
 
     With `array`, the code reads the modulus from there, followed by -1/p mod 2^word_bits. Programs
     then rely on nothing but the word count.

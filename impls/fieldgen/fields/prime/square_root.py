@@ -10,7 +10,7 @@ from fieldgen.targets import cores
 
 @dataclass(frozen=True)
 class SquareRoot:
-    """p - 1 = q 2^s. `chain` raises to (q - 1) / 2; roots[i] is g^(-2^i), for a g of order 2^s."""
+    """With p - 1 = q 2^s, `chain` raises to (q - 1) / 2. roots[i] is g^(-2^i), of order 2^(s-i)."""
 
     s: int
     chain: list[ChainLink]

@@ -16,7 +16,7 @@ LANE = (1 << 128) - 1
 
 
 class Vector(NamedTuple):
-    """A register, whose `bits` has a one wherever some lane may have one."""
+    """A vector is a register. `bits` has a one wherever some lane may have one."""
 
     number: int
     lanes: int
@@ -27,7 +27,7 @@ ZERO = Vector(-1, 1, 0)
 
 
 class LaneWord(NamedTuple):
-    """The low (0) or high (1) word of each lane of a register."""
+    """Names the low (0) or high (1) word of each lane of a register."""
 
     vector: Vector
     half: int

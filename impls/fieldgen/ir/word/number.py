@@ -15,7 +15,7 @@ from fieldgen.ir.word.program import Kind, Value, WordProgram, Words, bound
 
 @dataclass(frozen=True)
 class Number:
-    """The words, lowest first, of a value that never exceeds `bound`. Those above are zero."""
+    """A number is its words, lowest first, and never exceeds `bound`. Those above are zero."""
 
     words: tuple[Value, ...]
     bound: int

@@ -24,7 +24,7 @@ EVERY_READ = 1 << 30
 
 @dataclass(eq=False, slots=True)
 class Word:
-    """A result, assigned once.
+    """A word is the result of one operation.
 
     `derived` is the bound that follows from the operands of its operation. `bound` starts there,
     and is lowered by the `assume` and `deduce` operations that name the word.
@@ -41,7 +41,7 @@ Words = Sequence[Value]
 
 @dataclass(eq=False, slots=True)
 class Op:
-    """One operation of a word program.
+    """An operation makes its `results` from its `args`.
 
     `text` is the name of an array or an argument, or a note. `count` is an index or a shift
     distance. `limit` bounds the `args` of an `assume` or a `deduce`, read as one number, or the

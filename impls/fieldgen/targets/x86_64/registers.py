@@ -24,7 +24,7 @@ _ADDRESS_BOUND = (1 << 64) - 1
 
 @dataclass(frozen=True)
 class Home:
-    """A place in an array, or without a pointer in the frame."""
+    """A home is a place in an array, or without a pointer in the frame."""
 
     pointer: Word | None
     offset: int

@@ -13,7 +13,7 @@ Multiplier = Literal["shifts", 1, 2, 4]
 
 
 class Folding(NamedTuple):
-    """A way to reduce. `first` multiplies the bulk, and `later` what then still sticks out."""
+    """In a reduction `first` multiplies the bulk, and `later` what then still sticks out."""
 
     kind: Literal["bits", "words", "limbs", "direct", "barrett"]
     first: Multiplier

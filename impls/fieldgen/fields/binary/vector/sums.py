@@ -7,7 +7,7 @@ from fieldgen.ir.vector.program import LANE, NO_WORD, LaneWord, Vector, VectorPr
 
 
 class Sum:
-    """The sum of terms v z^(64 i). Terms at odd and even i meet only when they must, once."""
+    """A sum has terms v z^(64 i). Terms at odd and even i meet only when they must, once."""
 
     def __init__(self, code: VectorProgram) -> None:
         self.code = code

@@ -6,7 +6,7 @@ from fieldgen.ir.word.accumulator import Accumulator
 
 
 class ColumnSum:
-    """An accumulator of three words. Products that count twice are summed, then doubled once."""
+    """Sums a column in three words. Products that count twice are summed, then doubled once."""
 
     def __init__(self, code: WordProgram) -> None:
         self.code = code
