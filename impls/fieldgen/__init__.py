@@ -1,14 +1,17 @@
 """Generates C for the arithmetic of one finite field, elliptic curve or Jacobian."""
 
-from fieldgen import families, variants
+from fieldgen import families, gpu, variants
 from fieldgen.protocol import Preset, Source
 from fieldgen.spec import Request, UnknownVariantError, UnsupportedError
 from fieldgen.targets.code import Code
+from fieldgen.targets.cuda import CudaCode
 
 __all__ = ["generate", "presets", "source"]
 
 
 def presets(request: Request) -> list[Preset]:
+    if request.machine.is_gpu:
+        return gpu.presets(request)
     if request.curve:
         return families.group_family(request.curve).presets(request)
     return families.field_family(request.field).presets(request.field, request.machine)
@@ -20,6 +23,8 @@ def generate(request: Request, variant: str, prefix: str) -> Code:
     A variant that cannot serve raises UnsupportedError, and any other name UnknownVariantError.
     """
     try:
+        if request.machine.is_gpu:
+            return CudaCode(gpu.build(request, variant), prefix)
         return Code(families.build(request, variant), prefix)
     except UnknownVariantError:
         if owner := variants.owner(variant):

@@ -81,6 +81,10 @@ class Machine:
     features: frozenset[str] = frozenset()
     portable: bool = False
 
+    @property
+    def is_gpu(self) -> bool:
+        return self.arch == "cuda"
+
 
 @dataclass(frozen=True)
 class Request:

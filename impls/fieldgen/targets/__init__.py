@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import aarch64, cores, mips32, portable, x86_64
+from fieldgen.targets import aarch64, cores, cost, mips32, portable, ptx, x86_64
 
 # Each gives the C statements of a word program, under a prefix.
 PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
@@ -13,6 +13,7 @@ PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
     "x86-64": x86_64.statements,
     "aarch64": aarch64.statements,
     "mips32": mips32.statements,
+    "ptx": ptx.statements,
 }
 
 
@@ -31,8 +32,13 @@ class Target:
     def program(self) -> WordProgram:
         return WordProgram(self.word_bits, self.carry_flags, self.wide_core)
 
+    def estimate(self, code: WordProgram) -> float:
+        """Returns a cost by which programs for one function can be compared."""
+        return ptx.estimate(code) if self == PTX else cost.estimate(code)
+
 
 MIPS32 = Target("mips32", mips32.DESCRIPTION, 32, False, accumulator=True)
+PTX = Target("ptx", ptx.DESCRIPTION, 32, True)
 
 
 def c(machine: Machine, word_bits: int | None = None) -> Target:
@@ -54,4 +60,6 @@ def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
         return Target("aarch64", "AArch64 assembly, 64-bit words", word_bits, True)
     if mips32.has_extensions(machine) and word_bits == 32:
         return MIPS32
+    if machine.is_gpu and word_bits == 32:
+        return PTX
     return None

@@ -26,13 +26,15 @@ class Code:
     """This prints a module, starting every name with the prefix. A dialect of C is a subclass.
 
     Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
-    types fe and wide, the two qualifiers below, and the methods `element` and `initializer`. It
-    starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
+    types fe and wide, the first three constants below, and the methods `element` and `initializer`.
+    It starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
     function that is a program with `define(name)`.
     """
 
     INLINE = "static inline"  # qualifies a function
     TABLE = "static const"  # qualifies a table outside any function
+    ON_DEVICE = False  # whether the code runs on a GPU, which has little of the C library
+    HEADER, WRAPPERS = "header.h.j2", "bench.c.j2"
 
     def __init__(self, module: Module, prefix: str) -> None:
         self.module = module
@@ -47,7 +49,8 @@ class Code:
         """Returns the header. Its guard depends on the text, so two under one prefix clash."""
         build = self.module.build
         return render(
-            "header.h.j2",
+            self.HEADER,
+            module=self.module,
             P=self.prefix,
             digest=f"{zlib.crc32(self.text.encode()):08X}",
             summary=self.summary,
@@ -60,7 +63,7 @@ class Code:
         """Returns the header with the functions of fieldbench.h."""
         module, build = self.module, self.module.build
         labels = json.dumps(_listed(module.labels))
-        text = self.header() + render("bench.c.j2", P=self.prefix, module=module, labels=labels)
+        text = self.header() + render(self.WRAPPERS, P=self.prefix, module=module, labels=labels)
         return Source(text, build.cflags, build.link, build.inline, module.field_variant)
 
     @cached_property
@@ -164,6 +167,7 @@ class Code:
             "wide": f"{prefix}_wide",
             "INLINE": self.INLINE,
             "TABLE": self.TABLE,
+            "ON_DEVICE": self.ON_DEVICE,
             "element": self.element,
             "initializer": self.initializer,
             "head": lambda name: self.head(named(name)),

@@ -83,3 +83,16 @@ def binary_cycles(words: int, shifts_per_word: int, accumulator: bool) -> tuple[
     folding = words * min(shifts_per_word, SHIFTS_WORTH_A_WORD * words) / 2
     mul, sqr = (words**2 + 2 * words, 3 * words) if accumulator else (50 * words**1.6, 10 * words)
     return mul + folding, sqr + folding
+
+
+class GpuCosts(NamedTuple):
+    """The cycles for which one instruction of a warp holds its unit."""
+
+    per_half_product: float
+    per_other: float
+    share_not_overlapped: float  # of the less busy unit's time
+
+
+# The multiplier and the other integer unit each take half a warp a cycle, and a wide product takes
+# two turns, as measured on an H100. The share is an estimate.
+GPU = GpuCosts(per_half_product=2, per_other=2, share_not_overlapped=0.3)

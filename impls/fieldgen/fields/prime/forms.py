@@ -14,7 +14,7 @@ from fieldgen.fields.prime.reductions.top_first import TopFirst
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import EVERY_READ, WordProgram
 from fieldgen.spec import UnsupportedError
-from fieldgen.targets import cores, cost
+from fieldgen.targets import cores
 
 # A form's last part, and its `WordProgram.staged_reads`.
 _STAGINGS = {"load0": 0, "load1": 1, "load2": 2, "loadall": EVERY_READ}
@@ -64,7 +64,8 @@ class Form:
 
     @cached_property
     def cost(self) -> float:
-        return cost.estimate(self.code) * (cores.INTERLEAVED if self.reduction.interleaved else 1)
+        overlap = cores.INTERLEAVED if self.reduction.interleaved else 1
+        return self.kernels.target.estimate(self.code) * overlap
 
     def stagings(self) -> list["Form"]:
         """Returns the form in each staging, which the cost model cannot tell apart."""

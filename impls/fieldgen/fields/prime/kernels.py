@@ -9,7 +9,7 @@ from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.word import Number, WordProgram, number
-from fieldgen.targets import Target, cost
+from fieldgen.targets import Target
 
 Emitter = Callable[[WordProgram], Number]
 
@@ -31,7 +31,7 @@ class Kernels:
 
     def cheapest(self, emitters: Iterable[Emitter]) -> WordProgram:
         programs = [*map(self.program, emitters)]
-        return min(programs, key=cost.estimate) if programs[1:] else programs[0]
+        return min(programs, key=self.target.estimate) if programs[1:] else programs[0]
 
     def declared(self, operation: str | Function) -> Function:
         """Returns a helper as it is, or the named operation with what a prime field promises."""

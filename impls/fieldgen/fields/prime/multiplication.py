@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
-from fieldgen.fields.prime import forms, loops, reductions, scanning
+from fieldgen.fields.prime import forms, gpu_forms, loops, reductions, scanning
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.products import COMBA_ON_ACCUMULATOR, STRAIGHT_LINE, Product, limbs
+from fieldgen.fields.prime.products import (
+    COMBA_ON_ACCUMULATOR,
+    STRAIGHT_LINE,
+    Product,
+    doubles,
+    limbs,
+)
 from fieldgen.fields.prime.reductions import by_columns
 from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.variant import PrimeVariant
@@ -13,6 +19,7 @@ from fieldgen.ir.function import Part
 from fieldgen.ir.module import Build
 from fieldgen.ir.word import Number, WordProgram
 from fieldgen.spec import Machine, UnsupportedError
+from fieldgen.targets import PTX
 
 # Unrolling pays up to here, in words. An algorithm without a loop form is unrolled further.
 UNROLLED_WORDS = 17
@@ -35,6 +42,8 @@ class Multiplication:
 
 def forms_of(kernels: Kernels, variant: PrimeVariant) -> dict[str, list[Form]]:
     """Returns the forms of mul, sqr and reduce, for a product that is a straight line."""
+    if kernels.target == PTX:
+        return gpu_forms.forms_of(kernels, variant.product, variant.reduction)
     name = variant.product or "schoolbook"
     ways = reductions.candidates(variant.reduction, kernels.modulus, by_rows=name == "schoolbook")
     if variant.product and not variant.reduction:
@@ -48,7 +57,8 @@ def forms_of(kernels: Kernels, variant: PrimeVariant) -> dict[str, list[Form]]:
 
 def _separate_reduction(kernels: Kernels, name: str | None) -> Form:
     """Returns the cheapest `reduce`, for a product that is written elsewhere."""
-    ways = reductions.candidates(name, kernels.modulus, by_rows=False)
+    candidates = gpu_forms.candidates if kernels.target == PTX else reductions.candidates
+    ways = candidates(name, kernels.modulus, by_rows=False)
     return forms.cheapest(forms.of_function(kernels, "reduce", None, ways))
 
 
@@ -120,7 +130,8 @@ def _scanned(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
 def _straight_line(kernels: Kernels, variant: PrimeVariant, name: str) -> Multiplication:
     chosen = forms.choose(forms_of(kernels, variant), variant.forms)
     mul, sqr = chosen["mul"], chosen["sqr"]
-    parts = _unreduced(kernels, STRAIGHT_LINE[name]) + _functions(chosen["reduce"], mul, sqr)
+    products = gpu_forms.PRODUCTS if kernels.target == PTX else STRAIGHT_LINE
+    parts = _unreduced(kernels, products[name]) + _functions(chosen["reduce"], mul, sqr)
     return replace(_described(name, mul, parts), forms=f"mul={mul.name}+sqr={sqr.name}")
 
 
@@ -134,6 +145,16 @@ def _on_limbs(
     threads = name == "delayed-carry-omp"
     build = Build(layout.includes, layout.cflags, link=layout.cflags if threads else ())
     return replace(described, build=build, threads=threads)
+
+
+def _in_doubles(kernels: Kernels, variant: PrimeVariant) -> Multiplication:
+    """Returns a GPU's product in doubles, which leaves its multiplier to the reduction."""
+    reduce, layout = (
+        _separate_reduction(kernels, variant.reduction),
+        doubles.layout(kernels.modulus),
+    )
+    products = kernels.template("cuda/doubles", "imul", "isqr", layout=layout)
+    return _described("float", reduce, _functions(reduce) + products + _by_halves(kernels))
 
 
 def _is_scanned(kernels: Kernels, variant: PrimeVariant) -> bool:
@@ -182,4 +203,6 @@ def choose(kernels: Kernels, variant: PrimeVariant, machine: Machine) -> Multipl
         raise UnsupportedError(f"{name} needs a prime of at least {least} words")
     if name in STRAIGHT_LINE:
         return _straight_line(kernels, variant, name)
+    if kernels.target == PTX:
+        return _in_doubles(kernels, variant)
     return _on_limbs(kernels, variant, name, machine)
