@@ -4,7 +4,7 @@
 
 Each mutant is one function with one thing removed, and goes through `bench check` as a user's file
 would. A subject is a field, or `curve=NAME` for that curve's fused formulas. The script prints the
-counts and every survivor.
+counts and every survivor. mutate_carries.py does the like for hand-written code.
 """
 
 import contextlib

@@ -74,8 +74,8 @@ def test_a_false_claim_about_bits_is_noticed():
 def test_products_on_the_accumulator(modulus):
     field = Context(modulus, targets.c(x86(()), 32), False, frozenset())
     imul, isqr = (
-        scanning.product(field).module.word_programs["imul"],
-        scanning.square(field).module.word_programs["isqr"],
+        scanning.product(field)[0].body,
+        scanning.square(field)[0].body,
     )
     values = operands(random.Random(modulus), field.m)
     for a, b in product(values, values):

@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 
+from fieldgen.explain import counts
 from fieldgen.fields import prime
 from fieldgen.fields.prime.forms import choose
 from fieldgen.fields.prime.reductions.multiples import add_multiple
@@ -104,7 +105,7 @@ def test_a_staging_changes_the_loads_and_nothing_else():
         generate(2**255 - 19, f"mul=fold-aligned-{staging}", machine=X86_64)
         for staging in ("load0", "loadall")
     )
-    assert few.counts() == many.counts()
+    assert counts(few.module) == counts(many.module)
     assert few.text.count('"mov ') < many.text.count('"mov ')
 
 
