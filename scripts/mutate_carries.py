@@ -19,6 +19,7 @@ from itertools import groupby, product
 from pathlib import Path
 from typing import NamedTuple
 
+from fieldbench.catalog.labels import Labels
 from fieldbench.checks.agreement import Checker
 from fieldbench.checks.expectations import Expectations
 from fieldbench.options import DEFAULT_SEED, Options
@@ -80,7 +81,7 @@ class Part(Expectations):
         super().__init__(whole.subject, whole.seed, whole.effort)
         self.op, self._sets = op, sets
 
-    def case_sets(self, op: str) -> list[CaseSet]:
+    def case_sets(self, op: str, labels: Labels) -> list[CaseSet]:
         return self._sets if op == self.op else []
 
 
@@ -123,11 +124,11 @@ def carry_names(built: BuiltWorker, kinds: Sequence[str]) -> Iterator[str]:
             yield "" if (word, kind) == (0, "ripple") else " ".join(filter(None, pieces))
 
 
-def parts_of(whole: Expectations, ops: Sequence[str]) -> Iterator[Part]:
+def parts_of(whole: Expectations, built: BuiltWorker) -> Iterator[Part]:
     size = CURVE_PART if whole.subject.curve else FIELD_PART
-    for op in ops:
+    for op in sorted(built.ops - {"floor"}):
         gathered: list[CaseSet] = []
-        for case_set in whole.case_sets(op):
+        for case_set in whole.case_sets(op, built.labels):
             numbers = range(len(case_set.operands))
             for start in numbers[::size]:
                 gathered.append(case_set.subset(numbers[start : start + size]))
@@ -150,7 +151,7 @@ def cases_passed(built: BuiltWorker, part: Part) -> int | None:
 def examine(target: Target, seed: int, effort: float) -> Outcome:
     built, outcome = build(target, ""), Outcome()
     names = list(carry_names(built, target.kinds))
-    parts = parts_of(Expectations(built.subject, seed, effort), sorted(built.ops - {"floor"}))
+    parts = parts_of(Expectations(built.subject, seed, effort), built)
 
     reaching: list[list[Part]] = [[] for _ in names]
     with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@
 import random
 
 import fieldbench
+from fieldbench import starters
 from fieldbench.options import Options
 from fieldbench.runs.plan import make_plan
 from support import ROOT
@@ -13,6 +14,18 @@ PLANTED = ROOT / "tests" / "fieldbench" / "checks" / "planted"
 def planted(file, fault="NONE", cflags=""):
     """The options that run this file alone."""
     return {"with_": PLANTED / file, "impl": "user", "cflags": f"-DFAULT={fault} {cflags}"}
+
+
+def edited_starter(folder, subject, *edits):
+    """Writes the starter file with each (old, new) edit, and returns the options that run it."""
+    source = folder / "mine.c"
+    files = starters.source_files(source, subject)
+    for old, new in edits:
+        assert files[source].count(old) == 1
+        files[source] = files[source].replace(old, new)
+    for path, text in files.items():
+        path.write_text(text)
+    return {"with_": source, "impl": "user", "cflags": "-O1"}
 
 
 def statuses(frame):

@@ -7,6 +7,7 @@ import msgspec
 
 from fieldbench.catalog.names import unknown
 from fieldbench.catalog.ops import op_named
+from fieldbench.catalog.scalar_names import NamedScalar, parse_scalar_names
 from fieldbench.catalog.toml import Schema
 from fieldbench.errors import InputError
 
@@ -15,7 +16,7 @@ _TEXTS = ("version", "options", "note")
 
 
 class Labels(Schema, frozen=True, kw_only=True):
-    """docs/adapters.md gives the meanings."""
+    """The labels, and then the limits. docs/adapters.md gives their meanings."""
 
     constant_time: bool | None = None
     variable_time: tuple[str, ...] = ()
@@ -37,6 +38,20 @@ class Labels(Schema, frozen=True, kw_only=True):
     clamped_scalars: bool = False
     scalar_below_order: bool = False
     subgroup_only: bool = False
+    excluded_scalars: str | int | tuple[str | int, ...] = ""
+
+    def __post_init__(self) -> None:
+        try:
+            self.excluded()
+        except InputError as error:  # msgspec adds the place to a ValueError, and a full stop.
+            raise ValueError(str(error).removesuffix(".")) from None
+
+    def excluded(self) -> list[NamedScalar]:
+        """Returns the scalars that `excluded_scalars` names, whether as a list or as one text."""
+        given = self.excluded_scalars
+        return parse_scalar_names(
+            ",".join(map(str, given if isinstance(given, tuple) else [given]))
+        )
 
     def is_constant_time(self, op: str) -> bool | None:
         return False if op in self.variable_time else self.constant_time
@@ -46,7 +61,7 @@ L = TypeVar("L", bound=Labels)
 
 
 def updated(labels: L, pairs: Mapping[str, str]) -> L:
-    """With the labels that a worker sent as text."""
+    """Returns the labels, changed by those that a worker sent as text."""
     changes: dict[str, Any] = {"unsupported": dict(labels.unsupported)}
     for key, text in pairs.items():
         if key.startswith("unsupported."):
@@ -61,6 +76,8 @@ def _parse(key: str, text: str) -> object:
         raise unknown("label", key, Labels.__struct_fields__)
     if key in _TEXTS:
         return text
+    if key == "excluded_scalars":
+        return tuple(map(str, parse_scalar_names(text)))
     if key == "variable_time":
         return tuple(op_named(op).name for op in text.split(",") if op.strip())
     if key in ("word_bits", "max_additions"):

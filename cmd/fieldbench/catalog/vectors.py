@@ -1,4 +1,4 @@
-"""Files of known answers, as case_sets for the check."""
+"""Files of known answers, as cases for the check."""
 
 import re
 import zlib
@@ -15,28 +15,20 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
 from fieldbench.catalog.names import shorten
-from fieldbench.catalog.ops import op_named
+from fieldbench.catalog.ops import OPS, op_named
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
 from fieldbench.files import read_table
 from fieldbench.oracle.case_set import CaseSet, single
-from fieldbench.oracle.curve_cases import PointCase, point_case_sets
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.field_cases import field_case_set
+from fieldbench.oracle.point_cases import PointCase, point_case_sets
 
 FIELD_HEADER = ("field", "op", "a", "b", "result")
 CURVE_HEADER = ("curve", "k", "px", "py", "qx", "qy")
 JACOBIAN_HEADER = ("genus", "p", "f", "order")
 _DIVISORS = 10  # that each order is tried on
-_OPERANDS = {
-    "add": "ab",
-    "sub": "ab",
-    "mul": "ab",
-    "div": "ab",
-    "sqr": "a",
-    "inv": "a",
-    "sqrt": "a",
-}
+_FIELD_OPS = ("add", "sub", "mul", "div", "sqr", "inv", "sqrt")
 
 Vectors = dict[Subject, dict[str, list[CaseSet]]]  # by operation
 Cells = dict[str, str]
@@ -92,9 +84,9 @@ def _element(cells: Cells, column: str, field: Field) -> int:
 
 def _field_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
     field, op = catalog.field(cells["field"]), op_named(cells["op"]).name
-    if op not in _OPERANDS:
-        raise InputError(f"a vector's operation is one of {', '.join(_OPERANDS)}, not {op}.")
-    operands = [_element(cells, column, field) for column in _OPERANDS[op]]
+    if op not in _FIELD_OPS:
+        raise InputError(f"a vector's operation is one of {', '.join(_FIELD_OPS)}, not {op}.")
+    operands = [_element(cells, column, field) for column in "ab"[: OPS[op].signature.arity]]
     if op in ("inv", "div") and operands[-1] == 0:
         raise InputError("zero has no inverse.")
     case = (*operands, _element(cells, "result", field))
@@ -133,10 +125,10 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
 
 
 def _base(cells: Cells, curve: Curve) -> tuple[Point, bool]:
-    """The point, and whether it is on the twist, which only its x can say."""
+    """Returns the point, and whether it is on the twist, which only its x can say."""
     group, x = curve.oracle.group, _element(cells, "px", curve.field)
     if not cells["py"]:
-        lifted = group.lift(x, Random(0))
+        lifted = group.lift(x)
         return lifted or (x, 0), lifted is None
     p = (x, _element(cells, "py", curve.field))
     if not group.contains(p):
@@ -154,7 +146,7 @@ def _decimal(text: str, column: str) -> int:
 
 
 def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
-    """The order is the claim under test, so the oracle is not told it."""
+    """Yields random divisors times the order, which is under test and so kept from the oracle."""
     genus, p, order = (_decimal(cells[column], column) for column in ("genus", "p", "order"))
     field = catalog.field(str(p))
     jacobians.require_field(field)
@@ -176,7 +168,7 @@ def _jacobian_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, 
 
 
 def _named_twin(curve: jacobians.Jacobian, catalog: Catalog) -> jacobians.Jacobian | None:
-    """The same curve in the catalog, if its scalars are long enough."""
+    """Returns the same curve in the catalog, if its scalars are long enough."""
     for known in (catalog.curve(entry.name) for entry in catalog.curves.entries):
         if not isinstance(known, jacobians.Jacobian) or known.scalar_bits < curve.scalar_bits:
             continue

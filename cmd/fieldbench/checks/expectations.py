@@ -1,49 +1,94 @@
 """The oracle's cases for one subject, made once and kept in the cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache as once
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
 
 from fieldbench.catalog.jacobians import Jacobian
+from fieldbench.catalog.labels import Labels
+from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
 from fieldbench.oracle.case_set import CaseSet
 from fieldbench.oracle.chains import CHAINED, Chains
 from fieldbench.oracle.curve_cases import CurveCases
 from fieldbench.oracle.field_cases import FieldCases
 from fieldbench.oracle.jacobian_cases import JacobianCases
+from fieldbench.oracle.point_cases import CLAMPED, SUBGROUP
 from fieldbench.toolchain import cache
 
 T = TypeVar("T")
 
 
+class _Loaded(list[CaseSet]):
+    """A list that can be referred to weakly."""
+
+
+# Checks that run side by side share one copy of the cases, which take tens of megabytes.
+_in_use = WeakValueDictionary[str, _Loaded]()
+
+
 @once
 def _judges() -> str:
-    """Changes with the code that makes cases or passes verdicts."""
+    """Returns a digest of the code that makes cases or judges results."""
     package = Path(__file__).parents[1]
     return cache.digest(
         [cache.tree_digest(package / part) for part in ("oracle", "worker", "checks", "measure")]
     )
 
 
+def _as_wide_products(case_sets: list[CaseSet]) -> Iterator[CaseSet]:
+    """Yields the cases of a single `mul` on two operands, as cases of `imul`."""
+    for case_set in case_sets:
+        if len(case_set.chain) == 1 and case_set.values == 2:
+            yield replace(case_set, chain=(case_set.chain[0]._replace(op="imul"),))
+
+
 class Expectations:
+    """Gives the cases for one subject, seed and effort."""
+
     def __init__(self, subject: Subject, seed: int, effort: float) -> None:
         self.subject, self.seed, self.effort = subject, seed, effort
         self.key = cache.digest(_judges(), subject.description(), seed, effort)
 
     def remembered(self, purpose: str, shape: type[T], make: Callable[[Random], T]) -> T:
-        """`make` gets random numbers that depend on the seed and the purpose alone."""
+        """Returns what `make` makes of random numbers that only the seed and purpose decide."""
         rng = Random(f"{self.seed} {purpose}")
         return cache.remembered("cases", cache.digest(self.key, purpose), shape, lambda: make(rng))
 
-    def case_sets(self, op: str) -> list[CaseSet]:
-        return self.remembered(op, list[CaseSet], lambda rng: self._case_sets(op, rng))
+    def case_sets(self, op: str, labels: Labels) -> list[CaseSet]:
+        """Returns the cases of an operation, made to fit the limits that the labels declare."""
+        if op == "imul":  # It is followed by its reduction, so the products' cases serve.
+            return list(_as_wide_products(self.case_sets("mul", labels)))
+        limits = self._limits_to_fit(op, labels)
+        purpose = " ".join([op, *sorted(limits)])
+        key = cache.digest(self.key, purpose)
+        with cache.locked(cache.folder("cases") / f"{key}-loading"):
+            if (loaded := _in_use.get(key)) is None:
+                make = partial(self._case_sets, op, limits)
+                loaded = _in_use[key] = _Loaded(self.remembered(purpose, list[CaseSet], make))
+        return loaded
 
-    def _case_sets(self, op: str, rng: Random) -> list[CaseSet]:
+    def _limits_to_fit(self, op: str, labels: Labels) -> frozenset[str]:
+        """Returns only those that change the cases, so that the others share theirs."""
+        if not (curve := self.subject.curve):
+            return frozenset()
+        signature = OPS[op].signature
+        matters = {
+            CLAMPED: labels.clamped_scalars and signature.takes_scalar,
+            SUBGROUP: labels.subgroup_only and signature.arity > 0 and curve.oracle.cofactor > 1,
+        }
+        return frozenset(limit for limit, holds in matters.items() if holds)
+
+    def _case_sets(self, op: str, limits: frozenset[str], rng: Random) -> list[CaseSet]:
         if curve := self.subject.curve:
             cases = JacobianCases if isinstance(curve, Jacobian) else CurveCases
-            return cases(curve.oracle, rng, self.effort).case_sets(op)
+            return cases(curve.oracle, rng, self.effort, limits).case_sets(op)
         field = self.subject.field.oracle
         case_sets = FieldCases(field, rng, self.effort).case_sets(op)
         if op in (*CHAINED, "inv"):

@@ -142,4 +142,4 @@ def require_right(cell: Cell, accepted: list[tuple[bytes, ...]], outputs: bytes)
             lines += result_lines(built.subject, right[0], got)
             loop = cell.mode if cell.mode == "counted" else f"timed {cell.mode}"
             reason = f"in the {loop} loop, after passing the check"
-            raise WrongOutputError(Problem("wrong", reason, tuple(lines), timed=True))
+            raise WrongOutputError(Problem("wrong", reason, (tuple(lines),), timed=True))

@@ -7,6 +7,7 @@ from itertools import islice
 from random import Random
 from typing import Any, Generic, TypeVar
 
+from fieldbench.catalog.ops import OPS
 from fieldbench.checks.expectations import Expectations
 from fieldbench.oracle.curves import Point
 from fieldbench.oracle.subgroup import Subgroup
@@ -22,7 +23,7 @@ SHORT_CYCLE = 64
 
 
 def lane_shifts(lanes: int) -> range:
-    """Each lane reads the pool from a place of its own. Even shifts keep the operand order."""
+    """Returns where each lane starts in the pool. Even shifts keep the operand order."""
     return range(0, 6 * lanes, 6)
 
 
@@ -52,33 +53,33 @@ class Workload(ABC, Generic[V]):
 
     @abstractmethod
     def pools(self, op: str) -> tuple[int, int, int]:
-        """The numbers of the two operands' pools, and their size."""
+        """Returns the numbers of the two operands' pools, and their size."""
 
     @abstractmethod
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
-        """What passes as the result for this entry of the pools."""
+        """Returns what passes as the result for this entry of the pools."""
 
     def rubbish(self, rng: Random) -> bytes:
         return self._encode(rng.choice(self.b))
 
     def chain_value(self, op: str, steps: int) -> bytes:
-        """Where one endless dependent chain stands. Each sample is a stretch of it."""
+        """Returns where one endless dependent chain stands. Each sample is a stretch of it."""
         path = self._paths.get(op) or self._paths.setdefault(op, [self._chain_start(op)])
         step, b = self._step(op), self.b
-        swaps = op not in ("sqr", "pdbl")
+        swaps = OPS[op].signature.arity == 2
         for t in range(len(path) - 1, steps):
             x, y = path[-1], b[t % len(b)]
             path.append(step(y, x) if swaps and t % 2 else step(x, y))
         return self._encode(path[steps])
 
     def _chain_start(self, op: str) -> V:
-        """Repeated squaring may fall into a short cycle; this takes the longest of a few."""
+        """Returns the chain's first value: for squaring, one that avoids a short cycle."""
         if op != "sqr":
             return self.a[0]
         return max(self.a[:8], key=lambda start: self._cycle(start) or SHORT_CYCLE + 1)
 
     def _cycle(self, x: V) -> int | None:
-        """The length of the cycle that squaring falls into, if it is a short one."""
+        """Returns the length of the cycle that squaring falls into, if it is a short one."""
         square, seen = self._step("sqr"), dict[V, int]()
         for steps in range(4 * SHORT_CYCLE):
             if x in seen:
@@ -115,7 +116,7 @@ class FieldWorkload(Workload[int]):
 
     @cached_property
     def _inverses(self) -> list[int]:
-        """Of a and then of b."""
+        """The inverses of pool a, and then those of pool b."""
         return self._field.inverses(self.a + self.b)
 
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
@@ -148,14 +149,14 @@ class CurveWorkload(Workload[Point]):
         self.a, self.b = (list(map(curve.group.decode, pool)) for pool in self._points[2:])
 
     def _make_points(self, rng: Random) -> Encoded:
-        """The halves of a and of b, then a and b."""
+        """Returns the halves of a and of b, then a and b."""
         group = self._curve.group
         halves = [list(islice(self._curve.random_points(rng), POINT_POOL)) for _ in "ab"]
         pools = [*halves, *(list(map(group.double, pool)) for pool in halves)]
         return [list(map(group.encode, pool)) for pool in pools]
 
     def _make_products(self, op: str) -> Encoded:
-        """Scalars, bases and results."""
+        """Returns the scalars, the bases and the results."""
         curve, encode = self._curve, self._curve.group.encode
 
         def triples(rng: Random) -> Iterator[tuple[bytes, bytes, bytes]]:
@@ -185,7 +186,7 @@ class CurveWorkload(Workload[Point]):
         return products.get(op, (2, 3, POINT_POOL))
 
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
-        if op in ("pmul", "pmul-base"):
+        if OPS[op].signature.takes_scalar:
             return (self._products(op)[2][index],)
         return (self._encode(self._step(op)(self.a[index], self.b[index])),)
 

@@ -45,6 +45,30 @@ def exponents(polynomial: int) -> list[int]:
     return [i for i in reversed(range(polynomial.bit_length())) if polynomial >> i & 1]
 
 
+class LinearMap:
+    """A linear map on vectors of bits, given by the image of each bit, in echelon form."""
+
+    def __init__(self, images: list[int]) -> None:
+        self._size = len(images)
+        self._rows: dict[int, int] = {}  # by length: an image, followed by the bits of its preimage
+        self.kernel: list[int] = []  # a basis
+        for i, image in enumerate(images):
+            row = self._eliminated(image << self._size | 1 << i)
+            if row >> self._size:
+                self._rows[row.bit_length()] = row
+            else:
+                self.kernel.append(row)
+
+    def _eliminated(self, row: int) -> int:
+        while pivot := self._rows.get(row.bit_length()):
+            row ^= pivot
+        return row
+
+    def preimage(self, image: int) -> int | None:
+        row = self._eliminated(image << self._size)
+        return None if row >> self._size else row
+
+
 class BinaryField(FiniteField):
     """The ring modulo the polynomial: a field if `least_factor_degree` finds no factor."""
 
@@ -111,19 +135,13 @@ class BinaryField(FiniteField):
         bits = f"{a:0{8 * self.size}b}"
         return int(bits[1::2], 2) ^ self.mul(int(bits[::2], 2), self._root_of_z)
 
-    def solve_quadratic(self, c: int, rng: Random) -> int | None:
-        """A root of s^2 + s = c, if there is one (IEEE 1363, A.4.7)."""
-        while c:
-            helper, root, trace = self.random(rng), 0, c
-            for _ in range(self.degree - 1):
-                trace = self.sqr(trace)
-                root = self.sqr(root) ^ self.mul(trace, helper)
-                trace ^= c
-            if trace:
-                return None
-            if self.sqr(root) ^ root == c:
-                return root
-        return 0
+    @cached_property
+    def _square_plus_self(self) -> LinearMap:
+        return LinearMap([self.reduce(1 << 2 * i) ^ 1 << i for i in range(self.degree)])
+
+    def solve_quadratic(self, c: int) -> int | None:
+        """Returns a root of s^2 + s = c, if there is one."""
+        return self._square_plus_self.preimage(c)
 
     def contains(self, a: int) -> bool:
         return 0 <= a < self.order

@@ -97,7 +97,7 @@ class Chains:
         """
         field, patterns, rng = self.field, self.patterns, self.rng
         places = list(landmarks_of(patterns, USUAL, 4 * self.cases))
-        pairs = []  # a result, and the fourth operand
+        pairs: list[tuple[int, int]] = []  # a result, and the fourth operand
         for representation, share in patterns.shares(2 * self.cases):
             small = [rng.getrandbits(rng.randint(1, 7)) for _ in range(share)]
             minus_one, zero = patterns.stored_as((-1, 0), representation)

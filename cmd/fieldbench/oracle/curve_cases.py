@@ -1,182 +1,223 @@
 """The cases that each curve operation is checked on."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, pairwise, product
+from itertools import cycle, islice, pairwise, product
+from math import gcd
 from random import Random
+from typing import TypeVar
 
+from fieldbench.oracle import scalars
+from fieldbench.oracle.budget import affordable, affordable_or_none
 from fieldbench.oracle.case_set import Assignment, CaseSet, Chain, single, trace
 from fieldbench.oracle.curves import INFINITY, Point
+from fieldbench.oracle.hard_points import HardPoints
 from fieldbench.oracle.patterns import patterns_for
+from fieldbench.oracle.point_cases import CLAMPED, SUBGROUP, PointCase, point_case_sets
+from fieldbench.oracle.scalars import EDGE, Multiples, Scalar
 from fieldbench.oracle.subgroup import Subgroup
 
-EDGE = 256  # every scalar this close to 0 or to the order is tried
+T = TypeVar("T")
+Operands = tuple[Point, Point, frozenset[str]]  # P, Q and the limits that they lie outside
 
-
-@dataclass(frozen=True)
-class PointCase:
-    points: tuple[Point, ...]
-    scalar: int | None
-    result: Point
-    beyond: frozenset[str] = frozenset()  # limits that only the case's maker knows it is outside
-    origin: str = ""
-
-
-def _limits(curve: Subgroup, chain: Chain, case: PointCase) -> frozenset[str]:
-    """The declared limits that the case lies outside."""
-    registers = dict(enumerate(case.points))
-    outside = {"finite_points": INFINITY in (*case.points, case.result)}
-    if case.scalar is not None:
-        outside["clamped_scalars"] = not curve.is_clamped(case.scalar)
-        outside["scalar_below_order"] = not 0 < case.scalar < curve.order
-    else:
-        results = trace(chain, case.points, curve.group.step)
-        outside["finite_points"] |= INFINITY in results
-        for step, result in zip(chain, results, strict=True):
-            p, q = registers[step.a], registers[step.b]
-            if step.op == "padd" and (not p or not q or q in (p, curve.group.neg(p))):
-                outside["incomplete_addition"] = True
-            registers[step.result] = result
-    return case.beyond | {limit for limit, holds in outside.items() if holds}
-
-
-def point_case_sets(curve: Subgroup, chain: Chain, cases: Iterable[PointCase]) -> Iterator[CaseSet]:
-    """One case_set for each set of limits."""
-    by_limits = defaultdict(list)
-    for case in cases:
-        by_limits[_limits(curve, chain, case)].append(case)
-    for limits, chosen in by_limits.items():
-        yield CaseSet(
-            chain=chain,
-            values=len(chosen[0].points),
-            scalar=chosen[0].scalar is not None,
-            operands=[_operands(curve, case) for case in chosen],
-            expected=[curve.group.encode(case.result) for case in chosen],
-            beyond=limits,
-            origins=[case.origin for case in chosen if case.origin],
-        )
-
-
-def _operands(curve: Subgroup, case: PointCase) -> bytes:
-    scalar = b"" if case.scalar is None else case.scalar.to_bytes(curve.scalar_size)
-    return b"".join(map(curve.group.encode, case.points)) + scalar
+_SMALL_FACTORS = range(2, 256)
 
 
 class CurveCases:
-    def __init__(self, curve: Subgroup, rng: Random, effort: float) -> None:
+    """Makes the cases of one curve, to fit those of CLAMPED and SUBGROUP that are in `limits`."""
+
+    def __init__(
+        self, curve: Subgroup, rng: Random, effort: float, limits: frozenset[str] = frozenset()
+    ) -> None:
         self.curve, self.group, self.rng, self.effort = curve, curve.group, rng, effort
         # Beyond the sizes in use, a case costs the cube of the size.
         self.share = min(1, effort * min(1, (600 / self.group.field.bits) ** 3))
-        self._outside = frozenset({"subgroup_only"} if curve.cofactor > 1 else ())
+        self._limit = 1 << curve.scalar_bits
+        self._clamped, self._inside = CLAMPED in limits, SUBGROUP in limits
+        self._outside = frozenset({SUBGROUP} if curve.cofactor > 1 else ())
+        self._hard_beyond = frozenset() if self._inside else self._outside
 
     def case_sets(self, op: str) -> list[CaseSet]:
         if op in ("padd", "pdbl"):
-            return [b for pair in self._sums(op) for b in point_case_sets(self.curve, *pair)]
-        fixed = op == "pmul-base"
-        return list(point_case_sets(self.curve, single(op, 1), self._products(fixed)))
+            return [s for pair in self._sums(op) for s in point_case_sets(self.curve, *pair)]
+        cases = dict.fromkeys(self._products(fixed=op == "pmul-base"))
+        return list(point_case_sets(self.curve, single(op, 1), cases))
 
     def _count(self, full: int) -> int:
         return max(2, round(full * self.share))
 
-    def _thinned(self, cases: list[PointCase]) -> list[PointCase]:
-        """All at full effort; otherwise the first few and a random share of the rest."""
+    def _thinned(self, cases: Sequence[T]) -> list[T]:
+        """Returns all at full effort; otherwise the first few and a random share of the rest."""
         return [c for i, c in enumerate(cases) if i < 3 or self.rng.random() < self.share]
+
+    def _hard(self, inside: bool) -> HardPoints:
+        return HardPoints(self.curve, self.rng, self.effort, inside)
 
     @cached_property
     def _strangers(self) -> list[Point]:
         """Points with hard abscissas, anywhere on the curve, and points of small order."""
-        patterns = patterns_for(self.group.field, self.rng)
-        abscissas = [0, 1, *patterns.mixed(self._count(12))]
-        points = [p for x in abscissas if (p := self.group.lift(x, self.rng))]
+        abscissas = [0, 1, *patterns_for(self.group.field, self.rng).mixed(self._count(12))]
+        points = list(filter(None, map(self.group.lift, abscissas)))
         if self.curve.cofactor > 1 and points:
             torsion = self.group.multiple(self.curve.order, points[-1])
             points += filter(None, (torsion, self.group.double(torsion)))
         return points
 
     def _sums(self, op: str) -> Iterator[tuple[Chain, list[PointCase]]]:
+        """Yields the operation alone, and then each chain that ends in it."""
         group, nothing = self.group, frozenset[str]()
         points = list(islice(self.curve.random_points(self.rng), self._count(256)))
-        pairs = [(p, q, nothing) for p, q in pairwise(points)]
+        ordinary = [(p, q, nothing) for p, q in pairwise(points)]
+        special: list[Operands] = []
         for p, beyond in [(points[0], nothing), *((p, self._outside) for p in self._strangers)]:
             near = [INFINITY, p, group.neg(p), group.double(p), points[1]]
-            pairs += [(a, b, beyond) for a, b in product(near, repeat=2)]
+            special += [(a, b, beyond) for a, b in product(near, repeat=2)]
+        solver = self._hard(self._inside)
+        pairs = solver.addends() if op == "padd" else zip(solver.to_double(), cycle(points))
+        hard = [(p, q, self._hard_beyond) for p, q in pairs]
 
-        def cases(chain: Chain, limit: int) -> list[PointCase]:
-            chosen = pairs[:limit] + pairs[len(points) - 1 :][:limit]
-            return [
-                PointCase((p, q), None, trace(chain, (p, q), group.step)[-1], beyond)
-                for p, q, beyond in chosen
+        def cases(chain: Chain, operands: list[Operands]) -> tuple[Chain, list[PointCase]]:
+            values = 1 if chain == single("pdbl", 1) else 2
+            return chain, [
+                PointCase(pair, None, trace(chain, pair, group.step)[-1], beyond)
+                for pair, beyond in dict.fromkeys((row[:2][:values], row[2]) for row in operands)
             ]
 
-        yield single(op, 2), cases(single(op, 2), len(pairs))
+        yield cases(single(op, 2 if op == "padd" else 1), ordinary + special + hard)
+        few, more = self._count(25), affordable(128, 120 * group.cost, self.share)
         for chain in _PROJECTIVE[op]:
-            yield chain, cases(chain, max(25, self._count(50)))
+            sample = self.rng.sample(hard, min(len(hard), more))
+            yield cases(chain, ordinary[:few] + special[: max(25, 2 * few)] + sample)
+        for length in self._thinned((3, 4, 5, 6, 8, 12)):
+            sample = self.rng.sample(hard, min(len(hard), more // 4))
+            yield cases(self._random_chain(length, op), ordinary[: more // 4 + 1] + sample)
+
+    def _random_chain(self, length: int, op: str) -> Chain:
+        steps = []
+        for last in range(1, length + 1):
+            pair = self.rng.sample((last, self.rng.randrange(last)), 2)
+            name = op if last == length else self.rng.choice(("padd", "padd", "pdbl"))
+            steps.append((name, pair[0], pair[1]) if name == "padd" else (name, last, last))
+        return _chain(*steps)
 
     def _products(self, fixed: bool) -> Iterator[PointCase]:
         curve = self.curve
         p = curve.base if fixed else curve.random_point(self.rng)
-        cases = [*self._edges(p), *self._thinned(self._lengths(p)[::-1])]
-        for stream in (curve.random_products, curve.usual_products)[: 1 + curve.clamps]:
-            drawn = islice(stream(self.rng, fixed), self._count(64))
-            cases += [PointCase((point,), k, result) for k, point, result in drawn]
-        if fixed:
-            return (PointCase((), case.scalar, case.result) for case in cases)
-        return iter([*cases, *self._on_strangers()])
+        triples = [(k, p, result) for k, result in self._hard_scalars(Multiples(self.group, p))]
+        streams = [curve.usual_products] if self._clamped else [curve.random_products]
+        for stream in streams + [curve.usual_products] * (curve.clamps and not self._clamped):
+            drawn = islice(stream(self.rng, fixed), self._count(128))
+            triples += [(self._fitted(k) or k, point, result) for k, point, result in drawn]
+        for k, point, result in triples:
+            yield PointCase(() if fixed else (point,), k, result)
+        if not fixed:
+            yield from self._with_hard_results()
+            yield from self._with_hard_bases()
+            yield from self._on_strangers()
 
-    def _edges(self, p: Point) -> Iterator[PointCase]:
-        """Scalars around 0, the order and its half, and the largest ones."""
+    def _fitted(self, k: int) -> int | None:
+        """Returns a scalar that acts as k does on the subgroup, and is clamped if it must be."""
+        return self.curve.clamped(k) if self._clamped and self.curve.order else k
+
+    def _hard_scalars(self, multiples: Multiples) -> Iterator[tuple[int, Point]]:
+        """Yields scalars with their multiples of one point."""
+        curve, n, bits = self.curve, self.curve.order, self.curve.scalar_bits
+        for scalar in self._thinned(scalars.around(0, range(EDGE + 1))):
+            yield from self._variants(scalar, multiples, [1, -1], [0, n])
+        lengths = scalars.of_each_length(bits, self.rng)
+        for scalar in lengths:  # Each is cheap once the one before it is known.
+            multiples.of(scalar)
+        largest = range(-1, -17 * (min(curve.cofactor, 16) if self._clamped else 1) - 1, -1)
+        for family in (lengths[::-1], scalars.around(self._limit, largest)):
+            for scalar in self._thinned(family):
+                yield from self._variants(scalar, multiples, [1], [0])
+
+        bound = min(n, self._limit) if n and not self._clamped else self._limit
+        words = affordable(192, self.group.cost * (8 + bits / 6), self.share)
+        for scalar in (
+            *self._thinned(scalars.around(n // 2, range(9 if n else 0))),
+            *self._thinned(scalars.powers_of_two(bits)),
+            *self._thinned(list(scalars.repeated_digits(bits, bound))),
+            *scalars.of_hard_words(bits, bound, self.rng, words),
+        ):
+            yield from self._variants(scalar, multiples, [1, -1], [0])
+
+    def _variants(
+        self, scalar: Scalar, multiples: Multiples, signs: list[int], offsets: list[int]
+    ) -> Iterator[tuple[int, Point]]:
+        """Yields the scalar k as it is, and as k or n - k modulo the order n, plus each offset.
+
+        Where scalars must be clamped, it yields k with its top and lowest bits forced, and the
+        clamped scalars that are congruent to k and -k.
+        """
+        curve, k, n = self.curve, scalar.value, self.curve.order
+        result = multiples.of(scalar)
+        if (given := curve.forcibly_clamped(k) if self._clamped else k) is not None:
+            near = Scalar(given, 1, k)
+            yield from [(given, multiples.of(near))] if 0 <= given < self._limit else []
+        for sign, offset in product(signs if n else (), offsets):
+            twin = self._fitted(sign * k % n + (offset if sign > 0 else 0))
+            if twin is not None and twin < self._limit:
+                yield twin, result if sign > 0 else self.group.neg(result)
+
+    def _usable(self, k: int, exponent: int) -> int | None:
+        """Returns a scalar within all limits that is congruent to k modulo the exponent."""
+        k %= exponent
+        fitted = self._fitted(k)
+        is_usable = fitted is not None and fitted < self._limit and (fitted - k) % exponent == 0
+        return fitted if is_usable else None
+
+    def _with_hard_results(self) -> Iterator[PointCase]:
+        """Yields P = Q/k for hard points Q.
+
+        Mostly k is the inverse of a small s. It is as long as any scalar, and yet P = sQ is cheap.
+        """
         curve, group = self.curve, self.group
-        n, limit = curve.order, 1 << curve.scalar_bits
-        multiples = list(accumulate([p] * EDGE, group.add, initial=INFINITY))
+        inside = self._inside or self._clamped  # A clamped scalar's product is in the subgroup.
+        exponent, beyond = curve.exponent(inside), frozenset() if inside else self._outside
+        results = self._hard(inside).with_hard_coordinates(1280, 1.2)
+        units = (s for s in _SMALL_FACTORS if exponent and gcd(s, exponent) == 1)
+        usable = ((s, k) for s in units if (k := self._usable(pow(s, -1, exponent), exponent)))
+        factors = list(islice(usable, 6)) or [(1, 1)] * (not self._clamped)
+        for q, (s, k) in zip(results, cycle(factors)):
+            yield PointCase((group.multiple(s, q),), k, q, beyond)
 
-        def around(centre: int, at: Point, sign: int, count: int) -> list[PointCase]:
-            steps = multiples[:count] if sign > 0 else map(group.neg, multiples[:count])
-            cases = [
-                PointCase((p,), centre + sign * i, group.add(at, q)) for i, q in enumerate(steps)
-            ]
-            return [case for case in cases if 0 <= (case.scalar or 0) < limit]
+        count = affordable_or_none(24, curve.multiplication_cost, self.share, 0.25)
+        for q in self.rng.sample(results, min(count, len(results))) if exponent else ():
+            if (k := self._random_scalar()) and gcd(k, exponent) == 1:
+                yield PointCase((group.multiple(pow(k, -1, exponent), q),), k, q, beyond)
 
-        half, top = group.multiple(n // 2, p), group.multiple((limit - 1) % (n or limit), p)
-        by_order = [(n, INFINITY, EDGE + 1), (n // 2, half, 9)] if n else []
-        for centre, at, count in [(0, INFINITY, EDGE + 1), *by_order]:
-            for sign in (1, -1):
-                cases = around(centre, at, sign, count)
-                yield from self._thinned(cases)
-                if curve.clamps and centre == n:
-                    twins = [(curve.clamped(case.scalar or 0), case.result) for case in cases]
-                    yield from self._thinned([PointCase((p,), k, q) for k, q in twins if k])
-        yield from self._thinned(around(limit - 1, top, -1, 17))
+    def _with_hard_bases(self) -> Iterator[PointCase]:
+        """Yields hard points times small scalars, and times long ones that act as small ones do."""
+        exponent, group = self.curve.exponent(self._inside), self.group
+        signed = (sign * s for s in _SMALL_FACTORS[1:] for sign in (1, -1))
+        usable = (
+            (s, k)
+            for s in signed
+            if (k := self._usable(s, exponent or self._limit)) and (exponent or k == s)
+        )
+        bases = self._hard(self._inside).with_hard_coordinates(384, 0.4)
+        for p, (s, k) in zip(bases, cycle(list(islice(usable, 8)))):
+            result = group.multiple(abs(s), p if s > 0 else group.neg(p))
+            yield PointCase((p,), k, result, self._hard_beyond)
 
-    def _lengths(self, p: Point) -> list[PointCase]:
-        """One scalar of each bit length, and some powers of two."""
-        group, cases = self.group, []
-        k, multiple, power = 1, p, p
-        for length in range(2, self.curve.scalar_bits + 1):
-            k, multiple, power = 2 * k, group.double(multiple), group.double(power)
-            if self.rng.getrandbits(1):
-                k, multiple = k + 1, group.add(multiple, p)
-            cases.append(PointCase((p,), k, multiple))
-            if length % 32 in (0, 1) or length == self.curve.scalar_bits:
-                cases.append(PointCase((p,), 1 << (length - 1), power))
-        return cases
+    def _random_scalar(self) -> int:
+        k = self.rng.randrange(self._limit // 2, self._limit)
+        return (self.curve.forcibly_clamped(k) if self.curve.clamps or self._clamped else k) or k
 
     def _on_strangers(self) -> Iterator[PointCase]:
-        curve, limit = self.curve, 1 << self.curve.scalar_bits
-        scalars = [0, 1, limit // 2, (curve.order - 1) % limit]
-        yield from (PointCase((INFINITY,), k, INFINITY) for k in scalars)
+        curve, limit = self.curve, self._limit
+        ends = [limit // 2] if self._clamped else [0, 1, limit // 2, (curve.order - 1) % limit]
+        yield from (PointCase((INFINITY,), k, INFINITY) for k in ends)
+        small = [k for k in (0, 1, 2, 3, 4, 5, 8, 31, 33) if k < limit and not self._clamped]
         for number, p in enumerate(reversed(self._strangers)):
-            scalars = [k for k in (0, 1, 2, 3, 4, 5, 8, 31, 33) if k < limit]
-            if number < self._count(5):  # a full multiplication is slow here
-                k = self.rng.randrange(limit // 2, limit)
-                scalars += [k - k % curve.cofactor if curve.clamps else k]
-            for k in scalars:
+            # A full multiplication is slow here.
+            for k in small + [self._random_scalar()] * (number < self._count(5)):
                 yield PointCase((p,), k, self.group.multiple(k, p), self._outside)
 
 
 def _chain(*steps: tuple[str, int, int]) -> Chain:
-    """On the operands P and Q, in registers 0 and 1; the results fill the next ones."""
+    """Returns a chain on P and Q, in registers 0 and 1; the results fill the next ones."""
     return tuple(Assignment(op, 2 + i, a, b) for i, (op, a, b) in enumerate(steps))
 
 

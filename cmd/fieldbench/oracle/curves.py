@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from random import Random
 
 from fieldbench.oracle.binary_field import BinaryField
 from fieldbench.oracle.field import FiniteField
@@ -16,6 +15,8 @@ class Group(ABC):
     """A point is its coordinates: (x, y) on an elliptic curve, and none for infinity."""
 
     field: FiniteField
+    cost: float  # rough microseconds per addition here, by which the check bounds its effort
+    halves: bool = False  # whether `is_halvable` is much quicker than a multiplication
 
     @abstractmethod
     def add(self, p: Point, q: Point) -> Point: ...
@@ -27,8 +28,8 @@ class Group(ABC):
     def contains(self, p: Point) -> bool: ...
 
     @abstractmethod
-    def lift(self, x: int, rng: Random) -> Point | None:
-        """A point with this abscissa, if there is one."""
+    def lift(self, x: int) -> Point | None:
+        """Returns a point with this abscissa, if there is one."""
 
     @abstractmethod
     def is_singular(self) -> bool: ...
@@ -46,8 +47,12 @@ class Group(ABC):
             result = self.add(self.double(result), p) if bit == "1" else self.double(result)
         return result
 
+    def is_halvable(self, p: Point, times: int) -> bool:
+        """Returns True only if a finite point is 2^times times another; see `halves`."""
+        return times == 0
+
     def step(self, op: str) -> Callable[[Point, Point], Point]:
-        """An operation by its name, as a function of two operands; it may ignore the second."""
+        """Returns the named operation as a function of two operands; it may ignore the second."""
         return {"padd": self.add, "pdbl": lambda p, _: self.double(p)}[op]
 
     def encode(self, p: Point) -> bytes:
@@ -66,6 +71,7 @@ class PrimeCurve(Group):
 
     def __init__(self, field: PrimeField, scale: int, a2: int, a4: int, a6: int) -> None:
         self.field, self.scale, self.a2, self.a4, self.a6 = field, scale, a2, a4, a6
+        self.cost, self.halves = 60 * field.cost, (a4, a6) == (1, 0)
 
     def _cubic(self, x: int) -> int:
         return (((x + self.a2) * x + self.a4) * x + self.a6) % self.field.p
@@ -89,9 +95,20 @@ class PrimeCurve(Group):
     def contains(self, p: Point) -> bool:
         return not p or self.scale * p[1] ** 2 % self.field.p == self._cubic(p[0])
 
-    def lift(self, x: int, rng: Random) -> Point | None:
+    def lift(self, x: int) -> Point | None:
         y = self.field.sqrt(self.field.div(self._cubic(x), self.scale))
         return None if y is None else (x, y)
+
+    def is_halvable(self, p: Point, times: int) -> bool:
+        """In Montgomery's form, the half at t has (t + 1/t)/2 = x ± sqrt(x^2 + a2 x + 1)."""
+        field, x = self.field, p[0]
+        for _ in range(times):
+            root = field.sqrt((x * (x + self.a2) + 1) % field.p) if self.halves and x else None
+            means = (x + root, x - root) if root else ()
+            halves = (v + r for v in means if (r := field.sqrt((v * v - 1) % field.p)))
+            if not (x := next(halves, 0) % field.p):
+                return False
+        return True
 
     def is_singular(self) -> bool:
         a, b, c = self.a2, self.a4, self.a6
@@ -106,6 +123,7 @@ class BinaryCurve(Group):
 
     def __init__(self, field: BinaryField, a: int, b: int) -> None:
         self.field, self.a, self.b = field, a, b
+        self.cost, self.halves = field.cost * (4 + field.degree / 25), True
 
     def _cubic(self, x: int) -> int:
         return self.field.mul(self.field.sqr(x), x ^ self.a) ^ self.b
@@ -126,12 +144,22 @@ class BinaryCurve(Group):
     def contains(self, p: Point) -> bool:
         return not p or self.field.mul(p[1], p[0] ^ p[1]) == self._cubic(p[0])
 
-    def lift(self, x: int, rng: Random) -> Point | None:
+    def lift(self, x: int) -> Point | None:
         f = self.field
         if x == 0:
             return 0, f.sqrt(self.b)
-        ratio = f.solve_quadratic(f.div(self._cubic(x), f.sqr(x)), rng)
+        ratio = f.solve_quadratic(f.div(self._cubic(x), f.sqr(x)))
         return None if ratio is None else (x, f.mul(ratio, x))
+
+    def is_halvable(self, p: Point, times: int) -> bool:
+        """The tangent at the half has a slope s with s^2 + s = x + a (Knudsen, Schroeppel)."""
+        f, (x, y) = self.field, p
+        for _ in range(times):
+            if (slope := f.solve_quadratic(x ^ self.a)) is None:
+                return False
+            x = f.sqrt(y ^ f.mul(x, slope ^ 1))
+            y = f.mul(x, slope ^ x)
+        return True
 
     def is_singular(self) -> bool:
         return self.b == 0

@@ -66,7 +66,6 @@ class FieldCases:
             "add": lambda: self._binary(self.field.add, self._addends),
             "sub": lambda: self._binary(self.field.sub, self._subtrahends),
             "mul": self._products,
-            "imul": self._products,
             "sqr": self._squares,
             "inv": self._inverses,
             "div": self._quotients,

@@ -34,6 +34,7 @@ class HyperellipticJacobian(Group):
     def __init__(self, field: PrimeField, f: Polynomial) -> None:
         self.field, self.f, self.ring = field, f, Polynomials(field.p)
         self.genus = (len(f) - 2) // 2
+        self.cost = self.genus**2 * (30 + 60 * field.cost)
 
     def add(self, p: Point, q: Point) -> Point:
         if not p or not q:
@@ -68,7 +69,7 @@ class HyperellipticJacobian(Group):
         ring, (u, v) = self.ring, _unpack(p)
         return not ring.divmod(ring.sub(self.f, ring.mul(v, v)), u)[1]
 
-    def lift(self, x: int, rng: Random) -> Point | None:
+    def lift(self, x: int) -> Point | None:
         y = self.field.sqrt(self.ring.value(self.f, x))
         return None if y is None else (self.field.neg(x), y)
 
@@ -76,13 +77,13 @@ class HyperellipticJacobian(Group):
         return len(self.ring.gcd(self.f, self.ring.derivative(self.f))[0]) > 1
 
     def points(self, rng: Random) -> Iterator[Point]:
-        """Random divisors of weight 1; none in a field so small that there may be none."""
+        """Yields random divisors of weight 1; none in a field so small that there may be none."""
         while self.field.p >= _ALWAYS_HAS_POINTS:
-            if point := self.lift(self.field.random(rng), rng):
+            if point := self.lift(self.field.random(rng)):
                 yield self.neg(point) if rng.getrandbits(1) else point
 
     def random(self, rng: Random) -> Point:
-        """Not zero. A sum of more points than the genus seldom has a u that splits."""
+        """Returns a non-zero divisor. It sums more points than the genus, so u seldom splits."""
         while True:
             if points := list(islice(self.points(rng), 2 * self.genus + 1)):
                 divisor = reduce(self.add, points)
@@ -93,7 +94,7 @@ class HyperellipticJacobian(Group):
                 return divisor
 
     def elements(self) -> list[Point]:
-        """All of them, by trying every u and v."""
+        """Returns all divisors, by trying every u and v."""
         ring, found = self.ring, [INFINITY]
         for weight in range(1, self.genus + 1):
             lower = list(product(range(self.field.p), repeat=weight))
@@ -119,13 +120,13 @@ class HyperellipticJacobian(Group):
 
 
 def seeded_element(label: str, p: int) -> int:
-    """The same on every machine and in every release."""
+    """Returns an element that is the same on every machine and in every release."""
     stream = hashlib.shake_256(f"fieldbench {label}".encode())
     return int.from_bytes(stream.digest(p.bit_length() // 8 + 16)) % p
 
 
 def seeded_polynomial(name: str, p: int, genus: int) -> tuple[int, ...]:
-    """A random squarefree f. Its x^2g term is zero, as a shift of x would make it."""
+    """Returns a random squarefree f. Its x^2g term is zero, as a shift of x would make it."""
     for attempt in count():
         f = (*(seeded_element(f"{name} f{i} {attempt}", p) for i in range(2 * genus)), 0, 1)
         if not HyperellipticJacobian(PrimeField(p), f).is_singular():

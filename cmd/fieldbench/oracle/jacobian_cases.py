@@ -7,9 +7,10 @@ from itertools import combinations_with_replacement, islice, product
 from random import Random
 
 from fieldbench.oracle.case_set import Chain, single
-from fieldbench.oracle.curve_cases import CurveCases, PointCase
+from fieldbench.oracle.curve_cases import CurveCases
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.jacobian import HyperellipticJacobian
+from fieldbench.oracle.point_cases import PointCase
 from fieldbench.oracle.subgroup import Subgroup
 
 _LISTED_UP_TO = 350  # p^genus, for listing every divisor
@@ -27,11 +28,14 @@ class Divisors(Subgroup):
     def of(cls, group: HyperellipticJacobian, order: int, scalar_bits: int) -> "Divisors":
         return cls(group, INFINITY, order, 1, scalar_bits, clamps=False)
 
+    def exponent(self, inside: bool) -> int:
+        return self.order
+
     def random_point(self, rng: Random) -> Point:
         return self.group.random(rng)
 
     def random_products(self, rng: Random, fixed: bool) -> Iterator[tuple[int, Point, Point]]:
-        """By Fibonacci's rule, too. Scalars wrap at a limit L, so each divisor's Lp goes along."""
+        """Yields (k, P, kP) by Fibonacci's rule. Scalars wrap at a limit L, so LP goes along."""
         add, multiple = self.group.add, self.group.multiple
         limit = min(self.order or 1 << self.scalar_bits, 1 << self.scalar_bits)
         j, k, p = rng.randrange(1, limit), rng.randrange(1, limit), self.random_point(rng)
@@ -96,21 +100,21 @@ class JacobianCases(CurveCases):
         return [(draw(everything), draw(everything)) for _ in range(self._count(_SAMPLED_PAIRS))]
 
     def _related(self) -> list[Point]:
-        """Sums of a few points, so that two of them share, repeat or cancel some."""
+        """Returns sums of a few points, so that two of them share, repeat or cancel some."""
         genus, points = self.group.genus, list(islice(self.group.points(self.rng), 3))
         points += map(self.group.neg, points[:2])
         choices = (combinations_with_replacement(points, weight) for weight in range(genus + 1))
         return list(dict.fromkeys(self._sum(chosen) for same in choices for chosen in same))
 
     def _with_light_sums(self, related: list[Point]) -> list[tuple[Point, Point]]:
-        """Ordinary operands whose sum has a low weight."""
+        """Returns ordinary operands whose sum has a low weight."""
         group, p = self.group, self.curve.random_point(self.rng)
         light = [divisor for divisor in related if len(divisor) < 2 * group.genus]
         return [(p, group.add(total, group.neg(p))) for total in light]
 
     def _on_strangers(self) -> Iterator[PointCase]:
-        """In a tiny group also every divisor, to reach the rare cases of mixed addition."""
+        """Yields every divisor of a tiny group too, to reach the rare cases of mixed addition."""
         yield from super()._on_strangers()
-        for p in self._thinned([PointCase((p,), None, p) for p in self._everything[:256]]):
+        for p in self._thinned(self._everything[:256]):
             k = self.rng.getrandbits(self.curve.scalar_bits)
-            yield PointCase(p.points, k, self.group.multiple(k, p.result))
+            yield PointCase((p,), k, self.group.multiple(k, p))

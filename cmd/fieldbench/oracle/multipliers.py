@@ -39,13 +39,13 @@ class Multipliers:
 
     def draw(self, count: int) -> list[int]:
         """Returns about this many, of every sort."""
-        eighth = -(-count // 8)
+        ninth = -(-count // 9)
         return [
-            *self._hard.draw(self._rng, 2 * eighth),
-            *self._with_hard_word_products(2 * eighth),
-            *self._with_hard_low_half(eighth),
-            *self._with_hard_overflow(self._limbs, eighth),
-            *self._with_hard_blocks(2 * eighth),
+            *self._hard.draw(self._rng, 2 * ninth),
+            *self._with_hard_word_products(3 * ninth),
+            *self._with_hard_low_half(ninth),
+            *self._with_hard_overflow(self._limbs, ninth),
+            *self._with_hard_blocks(2 * ninth),
         ]
 
     @cached_property
@@ -60,10 +60,11 @@ class Multipliers:
             twos = (word & -word).bit_length() - 1
             inverse = pow(word >> twos, -1, base) if word else 0
             for hard in (base - 1, base - 2, base // 2, 1, 0):
-                digits.append(row.towards(hard * base + base // 2))
+                found = [row.towards(hard * base + base // 2)]
                 if word and hard:
-                    digits.append((hard >> twos or 1) * inverse % base)
-                    digits.append(min(-(-below(hard, word) * base // word), base - 1))
+                    found.append((hard >> twos or 1) * inverse % base)
+                    found.append(min(-(-below(hard, word) * base // word), base - 1))
+                digits += found * (3 if hard == base - 1 else 1)  # Only ones pass a carry on.
         self._rng.shuffle(digits)
         return digits
 

@@ -95,12 +95,12 @@ class PrimePatterns(Patterns):
         for likelihood, weights in _WIDTHS.items():
             for width, weight in weights.items():
                 numbers, least = HardNumbers(p, bits, width), width * -(-bits // width)
-                radixes = [(0, likelihood, weight / 1), (least, likelihood, weight / 1)]
+                radixes = [(radix, (likelihood, float(weight))) for radix in (0, least)]
                 if likelihood == USUAL:
-                    radixes.append((least + width, RARE, weight / 8))
+                    radixes.append((least + width, (RARE, weight / 8)))
                 elif least < bits + 2:  # Lazy reduction wants R above 4p.
-                    radixes.append((least + width, likelihood, weight))
-                found += [Representation(numbers, r, pow(2, -r, p), *rest) for r, *rest in radixes]
+                    radixes.append((least + width, (likelihood, weight)))
+                found += [Representation(numbers, r, pow(2, -r, p), *rest) for r, rest in radixes]
         return [*found, Representation(found[0].numbers, bits, pow(2, -bits, p), RARE)]
 
     @cached_property

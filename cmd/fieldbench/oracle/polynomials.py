@@ -45,7 +45,7 @@ class Polynomials:
         return self.scaled(a, pow(a[-1], -1, self.p))
 
     def gcd(self, a: Polynomial, b: Polynomial) -> tuple[Polynomial, Polynomial, Polynomial]:
-        """(d, s, t) with d = sa + tb monic. a is not zero."""
+        """Returns (d, s, t), where d = sa + tb is the monic gcd. a must not be zero."""
         d, rest = a, b
         s: Polynomial = [1]
         following: Polynomial = []

@@ -18,6 +18,7 @@ from fieldbench.oracle.patterns import (
     PrimePatterns,
     Representation,
 )
+from fieldbench.oracle.rows import row_factors, row_roots
 from fieldbench.oracle.words import below
 
 Pair = tuple[int, int]
@@ -97,6 +98,7 @@ class _PrimeQuotients:
             pairs += self._with_hard_accumulator(representation, share // 6)
             factor = representation.factor
             yield from ((a * factor % p, b * factor % p) for a, b in pairs)
+        yield from row_factors(patterns, count // 6)
         for product, factor in self._wide_products(count // 4):
             a = self._rng.randrange(product // p, p) or 1
             yield a * factor % p, -(-product // a) * factor % p
@@ -106,6 +108,7 @@ class _PrimeQuotients:
         for representation, share in patterns.shares(count * 3 // 4, self._montgomery):
             roots = _Montgomery(p, representation, self._rng).roots(share)
             yield from patterns.stored_as(roots, representation)
+        yield from row_roots(patterns, count // 6)
         for product, factor in self._wide_products(count // 4):
             yield (isqrt(product) + 1) * factor % p
 
@@ -134,10 +137,10 @@ class _PrimeQuotients:
             width, factor = representation.numbers.width, representation.factor
             length = width * -(-bits // width)
             if representation.radix_bits:
-                highs = representation.numbers.draw(rng, share // 2)
+                highs = representation.numbers.draw(rng, share // 4)
                 yield from ((below(high << length, p * p), factor) for high in highs)
                 continue
-            for q in Multipliers(p, width, length // width, rng).draw(share):
+            for q in Multipliers(p, width, length // width, rng).draw(2 * share):
                 yield below(q, p) * p, 1
             constants = [
                 ((1 << 2 * length) // p, length - width),

@@ -13,11 +13,12 @@ _LOG_LINES = 12
 
 
 def complaint(job: Job, op: str | None, problem: Problem, options: Options) -> str:
-    """`op` is None if it never got as far as an operation."""
+    """Returns the report. `op` is None if the worker never got as far as an operation."""
     subject = shorten(job.task.subject.name)
     verb = _VERBS[problem.status]
     lines = [f"{job.impl.name}: {op or 'the worker'} {verb} on {subject} ({problem.reason})"]
-    lines += [f"  {label:8} = {text}".rstrip() for label, text in problem.details]
+    for example in problem.examples:
+        lines += [f"  {label:8} = {text}".rstrip() for label, text in example]
     if problem.log:
         log = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in problem.log)
         lines.append(textwrap.indent("\n".join(log.splitlines()[:_LOG_LINES]), "  | "))

@@ -21,7 +21,6 @@ from fieldbench.worker.problem import Problem
 
 _MAX_OUTPUT_LINES = 40
 _EMULATED_PATIENCE = 6  # times --timeout
-_TINY_BITS = 48  # of a scalar; up to here, random operands may meet an exceptional case
 
 
 @dataclass(eq=False)
@@ -151,7 +150,8 @@ class Job:
         if mode == "latency" and op.name in ("add", "sub") and labels.max_additions is not None:
             return Problem("unsupported", "a chain of additions would pass its declared limit")
         limited = labels.incomplete_addition or labels.finite_points or labels.clamped_scalars
-        if mode and limited and curve and curve.scalar_bits <= _TINY_BITS:
+        excludes = op.signature.takes_scalar and labels.excluded()
+        if mode and (limited or excludes) and curve and curve.oracle.is_tiny:
             return Problem(
                 "unsupported", "the group is too small to keep within its declared limits"
             )

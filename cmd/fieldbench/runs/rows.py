@@ -68,6 +68,7 @@ class RowMaker:
             library=impl.library,
             status=problem.status if problem else "ok",
             reason=problem.reason if problem else "",
+            counterexamples=problem.counterexamples if problem else "",
             modulus=hex(field.modulus) if field.family == "prime" else field.definition,
             cpu=job.builder.processor,
             core_type=self._core_type if job.platform.is_this_cpu else "uniform",
@@ -93,11 +94,13 @@ class RowMaker:
             cases=result.cases if result else None,
             skipped=result.skipped if result else None,
         )
+        excluded = ", ".join(map(str, labels.excluded()))
         return _noted(
             row,
             labels.note,
             *(result.notes if result else ()),
             FIELD_NOT_CHECKED if job.lacks_field_check and not problem else "",
+            f"not for k = {excluded}" if excluded and op.signature.takes_scalar else "",
             "x only" if labels.x_only else "",
             "inlined into the timing loop" if executable.inline and mode else "",
             "uses threads, so not pinned to a core" if labels.threads and mode else "",

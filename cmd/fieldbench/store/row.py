@@ -67,6 +67,8 @@ class Row:
     batch: int | None = None  # the values of one timed launch
     transfer_ns: tuple[float, ...] = ()  # of whole batches of 1, 2, 4... with their transfers
 
+    counterexamples: str = ""  # up to three, joined by " | "; each is "label = value; ..."
+
     @property
     def on_gpu(self) -> bool:
         return bool(self.driver)

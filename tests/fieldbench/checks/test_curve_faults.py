@@ -3,11 +3,10 @@
 import pytest
 
 import fieldbench
-from fieldbench import starters
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.subjects import Subject
 from support import assert_all_ok
-from support.planting import statuses
+from support.planting import edited_starter, statuses
 
 CURVE = Catalog().curve("secp112r1")
 PADD = "    const point *p = (const point *)a, *q = (const point *)b;\n"
@@ -37,13 +36,8 @@ FAULTS = {
 
 
 def written(folder, old="", new="", labels=""):
-    source = folder / "mine.c"
-    files = starters.source_files(source, Subject(CURVE.field, CURVE))
-    assert not old or files[source].count(old) == 1
-    files[source] = files[source].replace(old, new).replace("constant_time=no", labels)
-    for path, text in files.items():
-        path.write_text(text)
-    return {"curve": CURVE.name, "with_": source, "impl": "user", "cflags": "-O1"}
+    edits = [(old, new)] * bool(old) + [("constant_time=no", labels)]
+    return {"curve": CURVE.name, **edited_starter(folder, Subject(CURVE.field, CURVE), *edits)}
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -121,7 +121,7 @@ def test_a_tiny_curve_is_a_group(curve):
     for p, q, r in product(points, repeat=3):
         assert curve.add(curve.add(p, q), r) == curve.add(p, curve.add(r, q))
     assert all(curve.multiple(len(points), p) == INFINITY for p in points)
-    lifted = [curve.lift(x, Random(0)) for x in range(curve.field.order)]
+    lifted = [curve.lift(x) for x in range(curve.field.order)]
     assert set(filter(None, lifted)) <= set(finite)
     assert {p[0] for p in lifted if p} == {p[0] for p in finite}
 

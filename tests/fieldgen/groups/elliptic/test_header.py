@@ -63,7 +63,7 @@ def test_the_header_builds_cleanly_and_is_right(name, compiler, flags, target, i
 def test_points_off_the_curve_and_unreduced_coordinates_are_refused(tmp_path):
     exchange = Exchange(tmp_path, "secp112r1", "gcc", ["-O0"])
     group, p = exchange.curve.oracle.group, exchange.curve.field.modulus
-    x, y = next(point for x in range(99) if (point := group.lift(x, random.Random(0))))
+    x, y = next(point for x in range(99) if (point := group.lift(x)))
     for point, status in [((x, y), 0), ((x, y + 1), 2), ((x + p, y), 2), ((0, 0), 2)]:
         encoded = b"\1" + b"".join(number.to_bytes(14) for number in point)
         assert exchange.run(1, encoded).returncode == status
