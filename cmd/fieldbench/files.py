@@ -1,5 +1,6 @@
 """Reading files as people and spreadsheets save them, and writing files safely."""
 
+import codecs
 import csv
 import io
 import logging
@@ -22,7 +23,7 @@ HEADER_WITHIN = 200  # lines from the top
 # A file with a byte order mark is in the encoding that the mark names; any other is in the first
 # of these that fits. Statistical detectors would not do, since they misread short files.
 _UNMARKED_ENCODINGS = ("utf-8", "cp1252")
-_ENCODINGS = (*_UNMARKED_ENCODINGS, "utf-16le", "utf-16be", "utf-32le", "utf-32be")
+_EMPTY_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # The library takes these for cp1252.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19]")
 _STREAM = re.compile(r"/dev/std(out|err)|/(?:dev|proc/self)/fd/(\d+)")
@@ -46,9 +47,12 @@ def read_text(path: PathLike) -> str:
     data = _read_bytes(path)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
+    if data in _EMPTY_UTF16:
+        return ""
     decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
-    text = decoded.unicode_markup or ""
-    known = decoded.original_encoding in _ENCODINGS and not decoded.contains_replacement_characters
+    text, marked = decoded.unicode_markup or "", decoded.detector.sniffed_encoding
+    promised = (marked,) if marked else _UNMARKED_ENCODINGS
+    known = decoded.original_encoding in promised and not decoded.contains_replacement_characters
     if (text and not known) or _NOT_TEXT.search(text):
         raise InputError(
             f"{path} is binary, cut short or in an unknown encoding. Save it as UTF-8 text."

@@ -44,6 +44,8 @@ def test_text_reads_the_same_in_each_encoding(saved, encoding):
         (b"\x7fELF\x02\x01\x00\x00", "binary"),
         (b"PK\x03\x04 and so on", "Save it as CSV"),
         ("text".encode("utf-16")[:-1], "cut short"),
+        ("数据".encode("utf-16")[:-1], "cut short"),
+        ("café".encode("utf-8-sig")[:-1], "cut short"),
         (b"a\x81b", "unknown encoding"),
         (b"x" * 2000, "over the limit"),
     ],
@@ -54,8 +56,9 @@ def test_what_is_not_text_is_refused(saved, monkeypatch, content, cause):
         read_text(saved(content))
 
 
-def test_an_empty_file_may_have_a_mark(saved):
-    assert read_text(saved(b"")) == read_text(saved("".encode("utf-8-sig"))) == ""
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_an_empty_file_may_have_a_mark(saved, encoding):
+    assert read_text(saved(b"")) == read_text(saved("\ufeff".encode(encoding))) == ""
 
 
 def test_a_missing_file_and_a_folder_are_named_as_such(tmp_path):
