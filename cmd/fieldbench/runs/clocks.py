@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from fieldbench import paths, stats
+from fieldbench import stats
 from fieldbench.errors import InputError
 from fieldbench.measure.sample import Sampler
 from fieldbench.measure.slope import Slopes, slopes
@@ -16,8 +16,9 @@ from fieldbench.runs.stages import workload_of
 from fieldbench.stats import Estimate
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host, hyperfine
+from fieldbench.toolchain.implementations import load_adapters
 
-KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",), impl=(paths.GENERATOR.name,))
+KERNEL = Options(field=("p256",), op=("mul",), mode=("latency",))
 TOLERANCE = 0.03
 _CONFIDENCE = 0.99
 
@@ -55,7 +56,8 @@ class Clocks:
 def compare_clocks() -> Clocks:
     """Returns the kernel's row from a usual run, and then hyperfine's timing of the same worker."""
     hyperfine.require()
-    first = make_plan(KERNEL).jobs[0]
+    generators = [adapter for adapter in load_adapters(()) if adapter.generator]
+    first = make_plan(KERNEL, adapters=generators).jobs[0]  # It needs no library to be installed.
     [[slot]] = finished_slots(Plan(KERNEL, [[first]]), Observer())
     found = None
     if slot.cell and slot.reading:

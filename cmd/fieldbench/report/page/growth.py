@@ -1,9 +1,9 @@
 """Cost against field size: each library's fastest route, by operation and kind of field."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from fieldbench import paths
 from fieldbench.report import charts, names, plotting
 from fieldbench.report.quantities import TIME, fastest, interval
 from fieldbench.store.row import Row
@@ -17,8 +17,8 @@ def plots(rows: Sequence[Row]) -> list[str]:
     timed = [row for row in rows if TIME.of(row) and row.op in _OPS and _size(row)]
     timed = [row for row in timed if not names.is_batch(row)]
     timed = max(names.grouped(timed, lambda row: row.platform).values(), key=len, default=[])
-    own = paths.GENERATOR.name  # The bundled generator gets the first colour.
-    libraries = sorted({row.library for row in timed}, key=lambda name: (name != own, name))
+    row_counts = Counter(row.library for row in timed)  # The most rows get the clearest colour.
+    libraries = sorted(row_counts, key=lambda name: (-row_counts[name], name))
     chosen = _one_mode(timed)
     groups = names.grouped(chosen, lambda row: (row.platform, _kind(row), row.op, row.mode))
     drawn = []
