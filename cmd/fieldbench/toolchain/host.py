@@ -12,6 +12,7 @@ from fieldbench.errors import InputError
 
 _CPUS = Path("/sys/devices/system/cpu")
 _EVENT_SOURCES = Path("/sys/bus/event_source/devices")
+_PARANOIA = Path("/proc/sys/kernel/perf_event_paranoid")
 CAN_PIN = hasattr(os, "sched_setaffinity")
 
 
@@ -134,7 +135,7 @@ def diagnosis(cpu: int) -> dict[str, str]:
 
 def _cycle_counter() -> str:
     """Returns whether workers may read the hardware's cycle counter, and what to do if not."""
-    level = _read(Path("/proc/sys/kernel/perf_event_paranoid"))
+    level = _read(_PARANOIA)
     if not (level and any(_EVENT_SOURCES.glob("*/events/cpu[-_]cycles"))):
         return "none is visible, as in most virtual machines, so cycles are estimated"
     if int(level) <= 2:
