@@ -12,10 +12,10 @@ pytestmark = pytest.mark.nvcc
 ARCHITECTURES = ("sm_80", "sm_90")
 # These are the instructions of the same loop around sppark 17278d7's mul, under nvcc 13.0.88.
 SPPARK = {
-    ("bn254-fp", "sm_80"): 0,
+    ("bn254-fp", "sm_80"): 555,
     ("bn254-fp", "sm_90"): 553,
-    ("bls12-381-fp", "sm_80"): 0,
-    ("bls12-381-fp", "sm_90"): 0,
+    ("bls12-381-fp", "sm_80"): 1117,
+    ("bls12-381-fp", "sm_90"): 1116,
 }
 
 

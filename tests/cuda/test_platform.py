@@ -33,7 +33,7 @@ def test_a_cuda_file_is_checked_and_timed_beside_a_core(tmp_path):
     awkward = tmp_path / "a, b $(c)" / "mine.cu"
     awkward.parent.mkdir()
     shutil.copy(CARRY, awkward)
-    rows = run_mine(0, with_=awkward, impl="user,python,gmp/mpn")
+    rows = run_mine(0, with_=awkward, impl="user,gmp/mpn")
     mine = rows[rows.impl == "user/mine"].set_index("mode")
     assert set(mine.platform) == {"cuda"} and set(mine.status) <= {"ok", "noisy"}
     assert set(rows[rows.impl == "gmp/mpn"].platform) == {"native"}
@@ -115,3 +115,12 @@ def test_counting_on_a_gpu_is_refused():
 )
 def test_the_break_even_is_the_batch_from_which_on_the_gpu_stays_ahead(batches, expected):
     assert break_even(batches, core_ns=10) == expected
+
+
+@pytest.mark.parametrize("subject", [{"field": "m127"}, {"curve": "secp112r1"}], ids=str)
+def test_generated_device_code_in_plain_c_is_checked_and_timed(subject):
+    options = {"impl": "fieldgen/tuned+c", "effort": 0.02, "budget": 0.01, "mode": "throughput"}
+    ops = "padd,pdbl,pmul,pmul-base" if "curve" in subject else "sub,sqr,inv,div,sqrt"
+    rows = fieldbench.run(**subject, **options, op=ops, platform="cuda")
+    assert len(rows) == len(ops.split(",")) and set(rows.status) <= {"ok", "noisy"}, rows.reason
+    assert all(rows.transfer_ns)

@@ -6,7 +6,7 @@
 #include "cuda_runtime_api.h"
 #include "kernels.h"
 
-dim3 threadIdx, blockIdx, blockDim;
+dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 static cudaError_t unless_told(const char *call, cudaError_t failure) {
     const char *fault = getenv("FAKE_CUDA_FAULT");
@@ -87,6 +87,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
                              size_t shared, void *stream) {
     (void)shared, (void)stream;
     blockDim = block;
+    gridDim = grid;
     for (blockIdx.x = 0; blockIdx.x < grid.x; blockIdx.x++) {
         for (threadIdx.x = 0; threadIdx.x < block.x; threadIdx.x++) {
             if (arguments)
