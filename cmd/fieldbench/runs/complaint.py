@@ -27,6 +27,8 @@ def complaint(job: Job, op: str | None, problem: Problem, options: Options) -> s
 
 
 def _command(job: Job, op: str | None, problem: Problem, options: Options) -> list[str]:
+    if job.built_for:  # Only a run on that curve can build this code.
+        job, op = job.built_for, None
     subject, adapter = job.task.subject, job.impl.adapter
     platform = job.builder.toolchain.platform.name
     words = ["bench", "run" if problem.timed else "check", subject.option, subject.name]

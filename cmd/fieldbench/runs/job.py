@@ -1,5 +1,6 @@
 """One implementation on one subject and platform: built, greeted and checked."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from fieldbench.catalog.ops import OPS, Op
@@ -10,6 +11,7 @@ from fieldbench.checks.agreement import Checker, CheckResult
 from fieldbench.checks.expectations import Expectations
 from fieldbench.errors import InputError
 from fieldbench.measure.timer import Timer
+from fieldbench.store.row import FINDINGS
 from fieldbench.toolchain.build import Builder, UnsupportedError
 from fieldbench.toolchain.compiler import BuildError, MissingToolError, UnavailableError
 from fieldbench.toolchain.discovery import how_to_get
@@ -35,6 +37,7 @@ class Job:
     built: BuiltWorker | None = None
     problem: Problem | None = None  # of all its operations
     field_job: "Job | None" = None  # on a curve, the same implementation of the curve's field
+    built_for: "Job | None" = None  # the curve's job, if this one runs that job's executable
     results: dict[str, CheckResult] = field(default_factory=dict)
 
     @property
@@ -82,6 +85,18 @@ class Job:
         ops = tuple(op for op in OPS.values() if not op.on_curve)
         return Job(impl, Task(Subject(subject.field), ops, True), self.builder) if impl else None
 
+    def lend_to_field(self) -> None:
+        """Has this executable serve the field too, if the same code builds only for curves."""
+        field, built = self.field_job, self.built
+        if not (field and built and field.problem and field.problem.status == "unavailable"):
+            return
+        if field.impl.name == self.impl.name:
+            with suppress(WorkerError):
+                field.built = BuiltWorker(
+                    built.executable, field.task.subject, field.impl.recipe, built.timeout
+                )
+                field.problem, field.built_for = None, self
+
     def _unbuilt(self, error: BuildError) -> Problem:
         lines = error.output.splitlines()
         output = "\n".join(lines[:_MAX_OUTPUT_LINES] + ["..."] * (len(lines) > _MAX_OUTPUT_LINES))
@@ -121,8 +136,9 @@ class Job:
         return None if self.refusal(op) else self.results[op.checked_as or op.name]
 
     def faults(self) -> dict[str, Problem]:
-        """Returns the problem of each operation that failed its check."""
-        return {op: result.problem for op, result in self.results.items() if result.problem}
+        """Returns the problem of each operation that was wrong, crashed or hung in its check."""
+        problems = {op: result.problem for op, result in self.results.items()}
+        return {op: found for op, found in problems.items() if found and found.status in FINDINGS}
 
     def field_problem(self) -> Problem | None:
         """Returns the first fault in the curve's field, restated as a problem of the curve."""
@@ -134,7 +150,7 @@ class Job:
     def lacks_field_check(self) -> bool:
         """Returns whether this job is on a curve, and no case was tried in the curve's field."""
         results = self.field_job.results.values() if self.field_job else ()
-        tried = any(result.cases or result.problem for result in results)
+        tried = any(result.cases for result in results) or self.field_problem()
         return self.task.subject.curve is not None and not tried
 
     def obstacle(self, op: Op, mode: str | None) -> Problem | None:

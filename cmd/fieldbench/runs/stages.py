@@ -30,6 +30,8 @@ def prepare(jobs: Sequence[Job], options: Options, observer: Observer = _SILENT)
         lambda field: field.try_to_prepare(options.timeout),
         lambda _, field: observer.progress(_activity(field, f"building {field.impl.library}"), 1),
     )
+    for job in shown:
+        job.lend_to_field()
     return shown
 
 

@@ -2,6 +2,8 @@
  *
  * Doubling never calls bench_add, so only the field's own check can show a fault there. */
 #include <fieldbench.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #if defined(NEEDS_CURVE_MACROS) && !defined(BENCH_CURVE_NAME)
 #error "this file is for curves"
@@ -36,6 +38,10 @@ const char *bench_init(bench_setup *setup) {
 
 #ifndef NO_FIELD
 void bench_add(void *r, const void *a, const void *b) {
+#ifdef FIELD_CANNOT_RUN /* This is how the simulator refuses an instruction that it lacks. */
+    fputs("fieldbench-unsupported no such instruction\n", stderr);
+    exit(1);
+#endif
     uint64_t sum = *(const uint64_t *)a + *(const uint64_t *)b;
 #ifdef WRONG_FIELD
     *(uint64_t *)r = sum > modulus[0] ? sum - modulus[0] : sum;

@@ -39,13 +39,15 @@ def outcome(**given):
     return row.status, FIELD_NOT_CHECKED in row.note
 
 
-def test_a_right_field_leaves_the_curve_its_row():
-    assert outcome() == ("ok", False)
+@pytest.mark.parametrize("cflags", ["", "-DNEEDS_CURVE_MACROS"])
+def test_a_right_field_leaves_the_curve_its_row(cflags):
+    assert outcome(cflags=cflags) == ("ok", False)
 
 
-def test_a_wrong_field_costs_the_curve_its_time_and_can_be_repeated():
+@pytest.mark.parametrize("more", ["", "-DNEEDS_CURVE_MACROS"])
+def test_a_wrong_field_costs_the_curve_its_time_and_can_be_repeated(more):
     options = [f"--{name}={value}" for name, value in MINE.items()]
-    done = bench(*options, "--with=doubling.c", "--cflags=-DWRONG_FIELD", "--format=csv")
+    done = bench(*options, "--with=doubling.c", f"--cflags=-DWRONG_FIELD {more}", "--format=csv")
     rows = csv_rows(done.stdout)
     assert done.returncode == 1
     assert [(row["curve"], row["status"], row["ns"]) for row in rows] == [
@@ -59,9 +61,17 @@ def test_a_wrong_field_costs_the_curve_its_time_and_can_be_repeated():
     assert (again.returncode, again.stderr) == (1, done.stderr)
 
 
-@pytest.mark.parametrize("macro", ["NO_FIELD", "NEEDS_CURVE_MACROS", "NEEDS_CURVE_AT_START"])
-def test_code_for_curves_alone_passes_and_says_so(macro):
-    assert outcome(cflags=f"-DWRONG_FIELD -D{macro}") == ("ok", True)
+@pytest.mark.parametrize(
+    "cflags",
+    [
+        "-DNO_FIELD",
+        "-DNEEDS_CURVE_AT_START",
+        "-DNEEDS_CURVE_AT_START -DNEEDS_CURVE_MACROS",
+        "-DFIELD_CANNOT_RUN",
+    ],
+)
+def test_code_for_curves_alone_passes_and_says_so(cflags):
+    assert outcome(cflags=f"-DWRONG_FIELD {cflags}") == ("ok", True)
 
 
 @pytest.mark.parametrize(
