@@ -21,7 +21,10 @@ def run(field: Any = None, op: Any = None, **options: Any) -> "DataFrame":
 
 
 def check(field: Any = None, op: Any = None, **options: Any) -> "DataFrame":
-    """Checks like `run`, and returns rows without figures, by default of all that is offered."""
+    """Checks like `run`, and returns rows without figures, by default of all that is offered.
+
+    With `constant_time=True` it also runs the leak test, and fills the column `leak_test`.
+    """
     return _rows(True, field=field, op=op, **options)
 
 

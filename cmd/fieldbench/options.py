@@ -39,6 +39,7 @@ class Options:
     budget: float | None = None
     timeout: float = DEFAULT_TIMEOUT
     effort: float = 1.0
+    constant_time: bool = False
 
     def __post_init__(self) -> None:
         limits = {"budget": MAX_SECONDS, "timeout": MAX_SECONDS, "effort": MAX_EFFORT}

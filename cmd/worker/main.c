@@ -21,6 +21,8 @@ static void serve(request *r) {
         serve_derive(r);
     else if (text_equal(verb, "time"))
         serve_time(r);
+    else if (text_equal(verb, "follow"))
+        serve_follow(r);
     else
         reply_and_exit("fail", "unknown request");
     reply_send();

@@ -8,5 +8,6 @@ void serve_eval(request *r);
 void serve_load(request *r);
 void serve_derive(request *r);
 void serve_time(request *r);
+void serve_follow(request *r);
 
 #endif

@@ -20,6 +20,7 @@ class Labels(Schema, frozen=True, kw_only=True):
 
     constant_time: bool | None = None
     variable_time: tuple[str, ...] = ()
+    public_results: tuple[str, ...] = ()
     canonical: bool | None = None
     version: str = ""
     options: str = ""
@@ -80,6 +81,8 @@ def _parse(key: str, text: str) -> object:
         return tuple(map(str, parse_scalar_names(text)))
     if key == "variable_time":
         return tuple(op_named(op).name for op in text.split(",") if op.strip())
+    if key == "public_results":
+        return tuple(name.strip() for name in text.split(",") if name.strip())
     if key in ("word_bits", "max_additions"):
         if not (text.isascii() and text.isdigit() and len(text) < 10):
             raise InputError(f"the label {key} must be a whole number, not {text!r}.")

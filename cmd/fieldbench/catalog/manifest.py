@@ -117,7 +117,13 @@ def _with_lists(table: dict[str, Any], path: Path) -> dict[str, Any]:
     for key, value in table.items():
         if isinstance(value, str) and key in ("cflags", "link", "command"):
             lists[key] = split_flags(value, f"{path}: {key}")
-        elif isinstance(value, str) and key in (*_ADDITIVE, "fields", "curves", "needs"):
+        elif isinstance(value, str) and key in (
+            *_ADDITIVE,
+            "fields",
+            "curves",
+            "needs",
+            "public_results",
+        ):
             lists[key] = [value]
         elif key == "build" and isinstance(value, list):
             lists[key] = shlex.join(map(str, value))

@@ -18,6 +18,7 @@ from fieldbench.errors import InputError
 SUBCOMMANDS = (
     "run",
     "check",
+    "inspect",
     "list",
     "doctor",
     "new",

@@ -13,6 +13,11 @@ from fieldbench.options import Options
 @click.command("check")
 @shared.selection
 @shared.checking
+@click.option(
+    "--constant-time",
+    is_flag=True,
+    help="Also find branches, addresses and divisions that depend on a secret.",
+)
 @shared.output
 def command(format_: str, out: Path | None, **given: Any) -> int:
     """Check that implementations agree with the oracle.

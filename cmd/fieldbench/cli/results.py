@@ -73,6 +73,12 @@ def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None
 def _status(rows: list[Row], plan: Plan) -> int:
     if any(row.status in FINDINGS for row in rows):
         return EXIT_FINDING
+    if plan.options.constant_time:
+        if any(row.breaks_its_claim for row in rows):
+            return EXIT_FINDING
+        verdicts = (verdict for job in plan.jobs for verdict in job.leaks.values())
+        if lacking := next((verdict for verdict in verdicts if verdict.advice), None):
+            raise InputError(f"the leak test cannot run here. {lacking.advice}.")
     named = {job.impl.name for job in plan.jobs if job.impl.named}
     if absent := [row for row in rows if row.status == "unavailable" and row.impl in named]:
         texts = (f"{row.library} is unavailable: {row.reason}" for row in absent)

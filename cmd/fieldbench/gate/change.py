@@ -21,6 +21,7 @@ class Verdict(StrEnum):
     """The verdicts are listed from the worst to the best."""
 
     BROKEN = "broken"
+    LEAKS = "leaks"
     VANISHED = "vanished"
     SLOWER = "slower"
     ACCEPTED = "accepted"
@@ -33,7 +34,7 @@ class Verdict(StrEnum):
     IDENTICAL = "identical"
 
 
-FAILING = (Verdict.BROKEN, Verdict.VANISHED, Verdict.SLOWER)
+FAILING = (Verdict.BROKEN, Verdict.LEAKS, Verdict.VANISHED, Verdict.SLOWER)
 UNJUDGED = (Verdict.NOISY, Verdict.INCOMPARABLE, Verdict.NEW)
 
 
@@ -80,7 +81,7 @@ class Rules:
         return sorted(map(self._excused, changes), key=_badness)
 
     def _excused(self, change: Change) -> Change:
-        excusable = change.verdict in (Verdict.SLOWER, Verdict.VANISHED)
+        excusable = change.verdict in (Verdict.LEAKS, Verdict.SLOWER, Verdict.VANISHED)
         if not excusable or not any(matches(pattern, change.cell) for pattern in self.accept):
             return change
         remark = ": ".join(filter(None, (change.verdict, change.remark)))

@@ -20,6 +20,7 @@ from fieldbench.gate.change import (
     has_finding,
     passed,
 )
+from fieldbench.gate.leaks import new_leaks
 from fieldbench.gate.sequential import SequentialTest
 from fieldbench.gate.tree_run import Held, TreeRun
 from fieldbench.measure.paired import Pair, PairedSchedule
@@ -66,6 +67,7 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
                 "fieldbench's own repository, fieldgen."
             )
         changes = _changes(base, head, options, rules, observer)
+        changes += new_leaks(base, head, options, observer)
     name = commit[:12] if commit.startswith(ref) else f"{ref} ({commit[:12]})"
     notes = [*_identical_note(changes, edited), *_absent_note(head, changes)]
     notes += _unmeasured_note(head)

@@ -55,7 +55,7 @@ class TreeRun:
         self.rows: dict[CellKey, Row] = {}
         self.unmeasured: dict[CellKey, Row] = {}
         self.held: dict[CellKey, Held] = {}
-        self._slots: dict[CellKey, Slot] = {}
+        self.slots: dict[CellKey, Slot] = {}
         self._observer, self._every_op = _Labelled(name, observer), every_op
         self._adapters = sides.adapters_of(tree, options)
         own = replace(sides.options_of(tree, options), suite=())
@@ -117,7 +117,7 @@ class TreeRun:
         for slot in slots:
             key = CellKey.of(row := self._maker.row(slot))
             rows = self.rows if slot.job.timer else self.unmeasured
-            rows[key], self._slots[key] = row, slot
+            rows[key], self.slots[key] = row, slot
             if slot.cell and slot not in counted:
                 sampler = sampler or Sampler(
                     stages.workload_of(slot.job, options), Random(options.seed)
@@ -126,13 +126,13 @@ class TreeRun:
 
     def identity(self, key: CellKey) -> str:
         """Returns a digest of the worker and its libraries, or "" if they cannot be known."""
-        built = self._slots[key].job.built
+        built = self.slots[key].job.built
         if built is None or not built.executable.identity:
             return ""
         return cache.digest(built.executable.identity, built.surroundings)
 
     def note_late_failures(self) -> None:
         """Reports the cells that went wrong while they were timed, and replaces their rows."""
-        failed = {key: self._slots[key] for key, held in self.held.items() if held.cell.problem}
+        failed = {key: self.slots[key] for key, held in self.held.items() if held.cell.problem}
         report_findings(failed.values(), self._options, self._observer)
         self.rows |= {key: self._maker.row(slot) for key, slot in failed.items()}

@@ -61,7 +61,10 @@ def _rules(comparison: Comparison) -> list[str]:
     if "instructions" in units:
         percent = rules.percent(exact=True)
         sentences.append(f"A count fails if it grows{f' by over {percent:g}%' * bool(percent)}.")
-    if any(change.verdict in (Verdict.SLOWER, Verdict.VANISHED) for change in comparison.changes):
+    if any(
+        change.verdict in (Verdict.LEAKS, Verdict.SLOWER, Verdict.VANISHED)
+        for change in comparison.changes
+    ):
         sentences.append("If a change is intended, name its cell with --accept.")
     return sentences
 

@@ -6,9 +6,17 @@ import warnings
 from pandas import DataFrame
 
 from fieldbench.errors import InputError
+from fieldbench.report.timing_label import LEAKS, timing_label
 from fieldbench.store import Row, to_rows
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import PASSED
+
+_TIMINGS = {
+    "yes": "constant time",
+    "claimed": "claimed constant time",
+    LEAKS: "leaks",
+    "no": "variable time",
+}
 
 
 def named_rows(frame: DataFrame, counts: bool = True) -> dict[str, Row]:
@@ -29,7 +37,7 @@ def named_rows(frame: DataFrame, counts: bool = True) -> dict[str, Row]:
 
 def label(row: Row) -> str:
     """Returns what a reader of the figure must know."""
-    timing = {"yes": "constant time", "no": "variable time"}.get(row.constant_time, "")
+    timing = _TIMINGS.get(timing_label(row), "")
     noisy = f"noisy: {row.reason}" if row.status == "noisy" else ""
     return "; ".join(filter(None, [noisy, timing, row.note, row.compiler, row.cpu]))
 

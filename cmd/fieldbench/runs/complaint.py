@@ -22,16 +22,18 @@ def complaint(job: Job, op: str | None, problem: Problem, options: Options) -> s
     if problem.log:
         log = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in problem.log)
         lines.append(textwrap.indent("\n".join(log.splitlines()[:_LOG_LINES]), "  | "))
-    lines.append(f"  repeat:    {shlex.join(_command(job, op, problem, options))}")
+    command = repeating_command(job, op, options, "run" if problem.timed else "check")
+    lines.append(f"  repeat:    {shlex.join(command)}")
     return "\n".join(lines)
 
 
-def _command(job: Job, op: str | None, problem: Problem, options: Options) -> list[str]:
+def repeating_command(job: Job, op: str | None, options: Options, *verb: str) -> list[str]:
+    """Returns the words of a command that does this one job and operation again."""
     if job.built_for:  # Only a run on that curve can build this code.
         job, op = job.built_for, None
     subject, adapter = job.task.subject, job.impl.adapter
     platform = job.builder.toolchain.platform.name
-    words = ["bench", "run" if problem.timed else "check", subject.option, subject.name]
+    words = ["bench", *verb, subject.option, subject.name]
     given: list[tuple[str, object]] = [
         ("op", op),
         ("with", adapter.given_as),

@@ -9,6 +9,7 @@ from fieldbench.catalog.selection import Task
 from fieldbench.catalog.subjects import Subject
 from fieldbench.checks.agreement import Checker, CheckResult
 from fieldbench.checks.expectations import Expectations
+from fieldbench.checks.leak_verdict import LeakVerdict
 from fieldbench.errors import InputError
 from fieldbench.measure.timer import Timer
 from fieldbench.store.row import FINDINGS
@@ -39,6 +40,7 @@ class Job:
     field_job: "Job | None" = None  # on a curve, the same implementation of the curve's field
     built_for: "Job | None" = None  # the curve's job, if this one runs that job's executable
     results: dict[str, CheckResult] = field(default_factory=dict)
+    leaks: dict[str, LeakVerdict] = field(default_factory=dict)  # by operation
 
     @property
     def platform(self) -> Platform:

@@ -8,6 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from fieldbench import stats
 from fieldbench.measure.readings import InstructionCount, OperationCount, Timing
 from fieldbench.options import Options
+from fieldbench.runs import leaks
 from fieldbench.runs.slot import Slot
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host
@@ -95,9 +96,12 @@ class RowMaker:
             skipped=result.skipped if result else None,
         )
         excluded = ", ".join(map(str, labels.excluded()))
+        if verdict := job.leaks.get(op.name):
+            row = replace(row, leak_test=verdict.outcome, leak_reason=leaks.reason(verdict))
         return _noted(
             row,
             labels.note,
+            leaks.note(verdict) if verdict else "",
             *(result.notes if result else ()),
             FIELD_NOT_CHECKED if job.lacks_field_check and not problem else "",
             f"not for k = {excluded}" if excluded and op.signature.takes_scalar else "",

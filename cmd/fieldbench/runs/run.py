@@ -1,10 +1,10 @@
 """Carries out a plan: for each subject in turn, it prepares, checks and measures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from fieldbench.options import Options
-from fieldbench.runs import stages
+from fieldbench.runs import leaks, stages
 from fieldbench.runs.complaint import complaint
 from fieldbench.runs.observer import Observer, Share
 from fieldbench.runs.plan import Plan
@@ -36,14 +36,18 @@ def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:
             for stage in range(3)
         )
         slots = stages.check(stages.prepare(jobs, options, building), options, checking)
+        leaks.test_for_leaks(slots, options, Share(checking, 1, 0))
         stages.measure(slots, options, timing)
         yield slots
 
 
-def report_findings(slots: Iterable[Slot], options: Options, observer: Observer) -> None:
-    """Tells the observer once of each wrong result, crash and hang."""
+def report_findings(slots: Collection[Slot], options: Options, observer: Observer) -> None:
+    """Tells the observer once of each wrong result, crash, hang and leak."""
     for text in dict.fromkeys(text for slot in slots for text in _complaints(slot, options)):
         observer.finding(text)
+    for job in dict.fromkeys(slot.job for slot in slots):
+        for text in leaks.complaints(job, options):
+            observer.finding(text)
 
 
 def _complaints(slot: Slot, options: Options) -> Iterator[str]:

@@ -8,15 +8,16 @@ from fieldbench.errors import InputError
 from fieldbench.files import PathLike, Table, read_table
 from fieldbench.store.cells import decimal_marks, parse_number, unprotect
 from fieldbench.store.frame import DEFAULTS, DTYPES, INTEGER, REAL, SAMPLES, TEXT, frame_of
-from fieldbench.store.row import FORMAT_VERSION, KEY, MODES, STATUSES
+from fieldbench.store.row import FORMAT_VERSION, KEY, LEAK_TESTS, MODES, STATUSES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _REQUIRED = ("format_version", *KEY, "status")
 _NEVER_EMPTY = ("format_version", "impl", "status")
-_KEYWORDS = ("mode", "status", "constant_time", "canonical", "cycles_source")
-_KNOWN_WORDS = {*STATUSES, *MODES, "yes", "no", "unknown", "counter", "estimate", "model"}
+_KEYWORDS = ("mode", "status", "constant_time", "leak_test", "canonical", "cycles_source")
+_KNOWN_WORDS = {*STATUSES, *MODES, *LEAK_TESTS, "yes", "no", "unknown"}
+_KNOWN_WORDS |= {"counter", "estimate", "model"}
 _NO_NUMBER = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"))
 
 

@@ -9,6 +9,7 @@ PASSED = ("ok", "noisy")
 FINDINGS = ("wrong", "crashed", "timeout")
 ABSENT = ("unsupported", "unavailable")
 STATUSES = (*PASSED, *FINDINGS, *ABSENT)
+LEAK_TESTS = ("passed", "leaks", "untested")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +69,12 @@ class Row:
     transfer_ns: tuple[float, ...] = ()  # of whole batches of 1, 2, 4... with their transfers
 
     counterexamples: str = ""  # up to three, joined by " | "; each is "label = value; ..."
+    leak_test: str = "untested"  # passed, leaks, untested; `constant_time` is only the declaration
+    leak_reason: str = ""  # where it leaks, or why a test that was tried has no verdict
+
+    @property
+    def breaks_its_claim(self) -> bool:
+        return self.constant_time == "yes" and self.leak_test == "leaks"
 
     @property
     def on_gpu(self) -> bool:

@@ -6,7 +6,9 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -78,7 +80,7 @@ class CBuilder:
     ) -> None:
         self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
         self.launcher = Launcher(toolchain)
-        self._defines = ("-DBENCH_COUNTING",) if counting else ()
+        self._extra_flags: tuple[str, ...] = ("-DBENCH_COUNTING",) if counting else ()
         self._start = start or Path.cwd()  # of relative paths in --cflags
         self._built: dict[str, Path] = {}
 
@@ -89,6 +91,13 @@ class CBuilder:
     @property
     def processor(self) -> str:
         return self.toolchain.cpu.name
+
+    @cached_property
+    def with_line_tables(self) -> "CBuilder":
+        """Returns a builder like this one, whose programs also say where their source lines are."""
+        twin = copy(self)
+        twin._extra_flags += ("-gdwarf-4", "-g1")  # addr2line 2.40 mistakes the files of DWARF 5.
+        return twin
 
     def build(self, impl: Implementation, subject: Subject) -> Executable:
         if impl.recipe.is_cuda:
@@ -101,7 +110,7 @@ class CBuilder:
             raise UnsupportedError("not built for this platform")
         install, folder = impl.install or Install(), impl.adapter.folder
         given = self._given_cflags if impl.adapter.given_as else ()
-        own = [*recipe.cflags, *self._defines, *given]
+        own = [*recipe.cflags, *self._extra_flags, *given]
         flags = [_ALIGNED, *contract_flags(recipe, subject), *install.cflags]
         flags += [*(f"-I{folder / path}" for path in recipe.include)]
         flags += [flag for flag in own if not flag.startswith(("-l", "-L", "-Wl,"))]

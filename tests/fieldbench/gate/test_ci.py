@@ -1,4 +1,5 @@
 import json
+import platform
 import shutil
 
 import pytest
@@ -274,3 +275,18 @@ def test_each_tree_of_this_project_runs_its_own_generator(project, ci):
     project.commit()
     project.git("checkout", "HEAD~1", "--", ".")
     assert ci("--impl=fieldgen/tuned", given="")[:2] == (0, {cell: "new"})
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer is for x86")
+def test_a_new_leak_fails_and_an_old_one_does_not(project, ci):
+    leak = 'if (*(const uint32_t *)a == 99999) __asm__ volatile("nop")'
+    lenient = ("--metric=instructions", "--threshold=1000")
+    project.commit()
+    project.tune(leak)
+    status, verdicts, err = ci(*lenient)
+    assert (status, verdicts["65537/mul/user/mine"], verdicts[SQR]) == (1, "leaks", "leaks")
+    assert "branch   in bench_mul at mine.c:" in err
+    assert ci(*lenient, "--accept=65537/*")[0] == 0
+    project.commit()
+    project.tune(f"{leak}; {NOP}")
+    assert ci(*lenient)[0] == 0

@@ -56,7 +56,7 @@ def test_a_ranking_has_the_fastest_first_with_ratios_in_both_modes():
     assert column(report, "latency ns") == ["10.00 ±0.03", "30.00 ±0.09"]
     assert column(report, "throughput cycles") == ["15.0", "45.0"]
     assert column(report, "latency ratio") == column(report, "throughput ratio") == ["1.00", "3.00"]
-    assert (column(report, "CT"), column(report, "canon")) == (["yes", "yes"], ["?", "?"])
+    assert (column(report, "CT"), column(report, "canon")) == (["claimed", "claimed"], ["?", "?"])
     for fact in ("Example CPU at 3.00 GHz", "gcc 12.2.0", "Latency:", "cycles estimated"):
         assert fact in " ".join(report.caption)
 
@@ -174,14 +174,31 @@ def test_a_label_that_holds_for_some_operations_only_says_which():
     rows = run({"a/x": 10}, constant_time="yes") + run({"a/x": 10}, ["inv"], constant_time="no")
     report = lay_out(rows)
     assert column(report, "CT") == ["part"]
-    assert notes(report) == ["1 constant time: yes for mul; no for inv"]
+    assert notes(report) == ["1 constant time: claimed for mul; no for inv"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "tested", "shown"),
+    [
+        ("yes", "passed", "yes"),
+        ("yes", "untested", "claimed"),
+        ("yes", "leaks", "LEAKS"),
+        ("unknown", "passed", "yes"),
+        ("unknown", "untested", "?"),
+        ("no", "passed", "no"),
+        ("no", "leaks", "no"),
+    ],
+)
+def test_only_what_passed_the_leak_test_is_called_constant_time(declared, tested, shown):
+    report = lay_out(run({"a/x": 10}, constant_time=declared, leak_test=tested))
+    assert column(report, "CT") == [shown]
 
 
 @pytest.mark.parametrize(
     ("other", "note"),
     [
-        ({"platform": "sparc64"}, "yes for native; no for sparc64"),
-        ({"machine": "arm"}, "yes for lab; no for arm"),
+        ({"platform": "sparc64"}, "claimed for native; no for sparc64"),
+        ({"machine": "arm"}, "claimed for lab; no for arm"),
     ],
 )
 def test_a_label_that_holds_in_some_places_only_says_where(other, note):

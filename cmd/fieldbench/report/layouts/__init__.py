@@ -10,6 +10,7 @@ from fieldbench.report.grid import Grid
 from fieldbench.report.layouts.cells import Cells
 from fieldbench.report.layouts.checks import checks, verdict
 from fieldbench.report.layouts.genus import compares_genera, genus
+from fieldbench.report.layouts.leaks import leak_tests, leak_verdict
 from fieldbench.report.layouts.paper import paper
 from fieldbench.report.layouts.places import by_place
 from fieldbench.report.layouts.ranking import ranking
@@ -35,11 +36,12 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
 
     cells = Cells(remarks.Footnotes(ran), baseline)
     sheets = _tables(measured, cells) + transfers(measured, cells) + checks(checked, cells)
+    sheets += leak_tests(checked, cells)
     if not sheets:
         notes.append(Note("Nothing was run."))
     notes += cells.footnotes.notes() + remarks.absences(rows)
     if checked and not measured:
-        notes.append(verdict(checked))
+        notes += [verdict(checked), *leak_verdict(checked)]
     return Report(sheets, notes, caption(places, cells.footnotes.legend))
 
 

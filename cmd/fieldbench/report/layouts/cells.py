@@ -1,6 +1,6 @@
 """The cells that the layouts share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from operator import attrgetter
@@ -20,6 +20,7 @@ from fieldbench.report.quantities import (
 )
 from fieldbench.report.remarks import Footnotes
 from fieldbench.report.sheet import NOTHING, Column, SheetCell, Tone
+from fieldbench.report.timing_label import LEAKS, LEGEND, timing_label
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
 LABELS = (
@@ -58,24 +59,26 @@ class Cells:
         return SheetCell(text, marks=marks, tone=Tone.BAD if failed else Tone.PLAIN)
 
     def labels(self, rows: Sequence[Row]) -> list[SheetCell]:
-        self.footnotes.explain("CT: constant time, canon: fully reduced; both as declared.")
+        self.footnotes.explain(f"{LEGEND}; canon: fully reduced, as declared.")
         passed = [row for row in rows if row.status in PASSED]
         return [
-            self._label(passed, "constant_time", "constant time"),
-            self._label(passed, "canonical", "canonical"),
+            self._label(passed, timing_label, "constant time"),
+            self._label(passed, attrgetter("canonical"), "canonical"),
         ]
 
-    def _label(self, rows: Sequence[Row], column: str, meaning: str) -> SheetCell:
-        label = attrgetter(column)
+    def _label(self, rows: Sequence[Row], label: Callable[[Row], str], meaning: str) -> SheetCell:
         values = names.distinct(map(label, rows))
         if not values:
             return NOTHING
+        tone = Tone.BAD if LEAKS in values else Tone.PLAIN
+        if values == ["unknown"]:
+            return SheetCell("?", tone=Tone.FAINT)
         if len(values) == 1:
-            [value] = values
-            return SheetCell("?", tone=Tone.FAINT) if value == "unknown" else SheetCell(value)
+            return SheetCell(values[0], tone=tone)
         where = names.told_apart(rows, label)
         parts = (f"{value} for {', '.join(own)}" for value, own in where.items())
-        return SheetCell("part", marks=(self.footnotes.mark(f"{meaning}: {'; '.join(parts)}"),))
+        mark = self.footnotes.mark(f"{meaning}: {'; '.join(parts)}")
+        return SheetCell(LEAKS if LEAKS in values else "part", marks=(mark,), tone=tone)
 
     def figure(self, row: Row | None, scale: Scale, *, spread: bool = False) -> SheetCell:
         """Returns the row's figure, or what stands in its place."""

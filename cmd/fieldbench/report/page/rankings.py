@@ -18,6 +18,7 @@ from fieldbench.report.quantities import (
     is_named,
     quantities,
 )
+from fieldbench.report.timing_label import timing_label
 from fieldbench.store.row import Row
 
 
@@ -27,6 +28,10 @@ class Bar(NamedTuple):
     cycles: str
     ratio: str
     ends: tuple[float, ...]  # the value and its interval, in percent of the ranking's width
+
+    @property
+    def timing(self) -> str:
+        return timing_label(self.row)
 
 
 class Ranking(NamedTuple):

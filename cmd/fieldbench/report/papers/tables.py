@@ -107,7 +107,7 @@ def _ranked(column: Sequence[SheetCell], read: Sequence[Reading]) -> list[SheetC
 
 
 def _is_constant_time(row: Row | None) -> bool:
-    return row is not None and row.constant_time == "yes"
+    return row is not None and row.constant_time == "yes" and not row.breaks_its_claim
 
 
 def _sheet(
