@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 OWN_JACOBIANS = Path(__file__).with_name("own_jacobians.toml")
+SMALL_CURVE = Path(__file__).with_name("small_curve.toml")
 BENCH = [sys.executable, "-m", "fieldbench"]
 
 

@@ -9,10 +9,11 @@ from random import Random
 from statistics import median
 from typing import Any
 
-from fieldbench.catalog.ops import OPS, Op
+from fieldbench.catalog.ops import OPS
 from fieldbench.measure.readings import Reading, Timing
 from fieldbench.measure.sample import Cell, WrongOutputError, require_right
 from fieldbench.measure.timer import Conditions
+from fieldbench.measure.timers import Clock
 from fieldbench.measure.workload import Workload
 from fieldbench.worker.built import BuiltWorker
 from fieldbench.worker.client import Worker, WorkerError
@@ -90,16 +91,8 @@ class _Launcher:
         return tuple(taken)
 
 
-class DeviceClock:
+class DeviceClock(Clock):
     """Times launches with the device's events. Workers run one at a time, and take turns."""
-
-    is_exact = False
-
-    def modes(self, op: Op, wanted: Sequence[str]) -> Sequence[str]:
-        return [mode for mode in wanted if mode in op.modes]
-
-    def refusal(self, built: BuiltWorker) -> Problem | None:
-        return None
 
     def measure(self, cells: Sequence[Cell], conditions: Conditions) -> dict[Cell, Reading]:
         launcher, began = _Launcher(conditions.workload, Random(conditions.seed)), time.monotonic()

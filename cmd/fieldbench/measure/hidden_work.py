@@ -1,54 +1,72 @@
 """Looks for work that an operation does outside the timed loop.
 
 Code may put its work off until `encode`, or remember its results for the pool. Either way it is
-right, and its time misleads. So the operation is also run on operands that it has never seen, with
-every result encoded, beside a run that only decodes and encodes. That is timed from outside the
-worker and includes the check's guards, so it shows only a gross difference.
+right, and its time misleads. So a new worker also runs the operation on operands that it has never
+seen, with every result encoded, beside a run that only decodes and encodes. That is timed from
+outside the worker and includes the check's guards, so it shows only a gross difference.
 """
 
 import math
 import time
+from collections.abc import Iterator
+from itertools import islice
 from random import Random
+from typing import Any
 
-from fieldbench.catalog.ops import OPS, Kind
+from fieldbench.catalog.ops import OPS, Kind, Signature
 from fieldbench.measure.sample import Cell
-from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.measure.workload import Workload
+from fieldbench.worker.client import Worker
 
 _FACTOR = 5  # Fresh operands may cost this many times the timed figure, as branches are missed.
 _LEAST_SLACK_NS = 500
-_CODING_SLACK = 3  # times decoding and encoding, which the guards may repeat around a step
-_ATTEMPTS = 12  # all of which must be too slow, since disturbance only adds time
+_CODING_SLACK = 3  # The guards may repeat decoding and encoding this often around a step.
+_ATTEMPTS = 12  # All of them must be too slow, since disturbance only adds time.
 _REQUEST_NS, _FEWEST_CASES, _MOST_CASES = 500_000, 2, 128
+_MOST_PRODUCTS = 16  # These outweigh the request itself, and end in time even if they are slow.
 
 
-def hidden_work_note(cell: Cell, ns: float, rng: Random) -> str:
-    """Returns a note if a field operation, timed at `ns` a value, really takes far longer."""
-    signature = OPS[cell.op].signature
-    if cell.chained or {*signature.operands, signature.result} != {Kind.ELEMENT}:
+def hidden_work_note(cell: Cell, ns: float, workload: Workload[Any], rng: Random) -> str:
+    """Returns a note if an operation that was timed at `ns` a value really takes far longer.
+
+    Raises WorkerError if the worker fails meanwhile.
+    """
+    signature, lanes = OPS[cell.op].signature, cell.built.lanes
+    if cell.chained or not _must_finish(signature):
         return ""
-    lanes, field = cell.built.lanes, cell.built.subject.field.oracle
-    cases = max(_FEWEST_CASES, min(_MOST_CASES, int(_REQUEST_NS / (ns * lanes))))
-    head, step = f"eval {cases} {signature.arity} 0", f"{cell.op} 2 0 1"
-    values, size = cases * lanes, cases * lanes * field.size
+    most = _MOST_PRODUCTS if signature.takes_scalar else _MOST_CASES
+    cases = max(_FEWEST_CASES, min(most, int(_REQUEST_NS / (ns * lanes))))
+    registers = max(1, signature.arity)
+    head = f"eval {cases} {registers} {int(signature.takes_scalar)}"
+    step = f"{cell.op} 2 0 {registers - 1}"
+    values, operands = cases * lanes, workload.fresh_operands(cell.op, rng)
+    size = values * cell.built.subject.value_size
     coding = whole = math.inf
-    try:
-        with cell.built.start() as worker:
-            for attempt in range(_ATTEMPTS):
-                squares = (
-                    field.sqr(field.random_unit(rng)) for _ in range(values * signature.arity)
-                )
-                payload = b"".join(map(field.encode, squares))  # Squares suit `sqrt` too.
-                coding = min(coding, _wall_ns(worker, head, payload, size) / values)
-                whole = min(whole, _wall_ns(worker, f"{head} {step}", payload, size) / values)
-                slack = max(_LEAST_SLACK_NS, _CODING_SLACK * coding)
-                if attempt and whole - coding <= _FACTOR * ns + slack:  # The first attempt is cold.
-                    return ""
-    except WorkerError as error:
-        return f"it failed on fresh operands after it was timed ({error.reason})"
+    with cell.built.start() as worker:
+        for attempt in range(_ATTEMPTS):
+            payload = b"".join(_next_case(operands, lanes) for _ in range(cases))
+            coding = min(coding, _wall_ns(worker, head, payload, size) / values)
+            whole = min(whole, _wall_ns(worker, f"{head} {step}", payload, size) / values)
+            slack = max(_LEAST_SLACK_NS, _CODING_SLACK * coding)
+            if attempt and whole - coding <= _FACTOR * ns + slack:  # The first attempt is cold.
+                return ""
     return (
         f"about {float(f'{whole - coding:.2g}'):,.0f} ns on fresh operands with the result "
         "encoded, so it defers work or remembers results"
     )
+
+
+def _must_finish(signature: Signature) -> bool:
+    """Returns whether a result should be as cheap to encode as a decoded value is.
+
+    A sum of points is not, since it may stay projective. A multiple of a point is affine.
+    """
+    return signature.takes_scalar or {*signature.operands, signature.result} == {Kind.ELEMENT}
+
+
+def _next_case(operands: Iterator[tuple[bytes, ...]], lanes: int) -> bytes:
+    """Returns the bytes of one case: the first operand of every lane, and then the second."""
+    return b"".join(b"".join(column) for column in zip(*islice(operands, lanes), strict=True))
 
 
 def _wall_ns(worker: Worker, words: str, payload: bytes, size: int) -> int:

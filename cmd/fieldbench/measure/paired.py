@@ -62,7 +62,7 @@ class PairedSchedule(Schedule):
         """Both sides get the same count and the same warm-up."""
         for cell in self._sampler.rng.sample([pair.base, pair.head], 2):
             if not pair.failed:
-                with self._attempt(cell):
+                with self.attempt(cell):
                     worker = self._worker(cell)
                     if not cell.count:
                         self._sampler.calibrate(cell, worker)
@@ -75,7 +75,7 @@ class PairedSchedule(Schedule):
         stretch = sampler.stretch(pair.base)
         for cell in sampler.rng.sample([pair.base, pair.head], 2):
             if not pair.failed:
-                with self._attempt(cell):
+                with self.attempt(cell):
                     ns[cell] = sampler.run(cell, self._worker(cell), *stretch).ns
         return None if pair.failed else (ns[pair.base], ns[pair.head])
 

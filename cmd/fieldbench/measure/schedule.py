@@ -70,7 +70,7 @@ class Schedule:
         counts = {}
         with self._running():
             for cell in self._live():
-                with self._attempt(cell):
+                with self.attempt(cell):
                     size = self._sampler.workload.pools(cell.op)[2]
                     runs = (self._sampler.run(cell, self._worker(cell), i, 1) for i in range(size))
                     counts[cell] = list(map(fmean, zip(*(s.counts for s in runs), strict=True)))
@@ -120,7 +120,7 @@ class Schedule:
             cell.restarts.append([])
         with self._running():
             for cell in sampler.rng.sample(cells, len(cells)):
-                with self._attempt(cell):
+                with self.attempt(cell):
                     worker = self._worker(cell)
                     if not cell.count:
                         sampler.calibrate(cell, worker)
@@ -128,7 +128,7 @@ class Schedule:
                 started = time.monotonic()
                 for cell in self._shuffled(cells):
                     if cell.problem is None:
-                        with self._attempt(cell):
+                        with self.attempt(cell):
                             cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
                 # By cost, so that a preemption does not cut short the one cell that it hits.
                 rate = (time.monotonic() - started) / sum(map(cost_ns, cells))
@@ -167,7 +167,7 @@ class Schedule:
         return self._workers[built]
 
     @contextmanager
-    def _attempt(self, cell: Cell) -> Iterator[None]:
+    def attempt(self, cell: Cell) -> Iterator[None]:
         """Turns a failure within into the problem of the cell's operation, in both modes."""
         try:
             yield

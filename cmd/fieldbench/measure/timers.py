@@ -8,18 +8,20 @@ from statistics import median
 from fieldbench.catalog.ops import Op
 from fieldbench.measure import instructions
 from fieldbench.measure.canary import Canary
+from fieldbench.measure.earlier import against_earlier_runs
 from fieldbench.measure.hidden_work import hidden_work_note
 from fieldbench.measure.readings import OperationCount, Reading, Timing
 from fieldbench.measure.sample import FLOOR, Cell, Sampler
 from fieldbench.measure.schedule import Schedule
 from fieldbench.measure.slope import slopes
 from fieldbench.measure.timer import Conditions
+from fieldbench.toolchain import host
 from fieldbench.toolchain.launch import Launcher
 from fieldbench.worker.built import BuiltWorker
 from fieldbench.worker.problem import Problem
 
 
-class _Clock:
+class Clock:
     """Gives the timers that read a clock what they have in common."""
 
     is_exact = False
@@ -41,7 +43,7 @@ class _Count:
 
 
 @dataclass(eq=False)
-class WorkerClock(_Clock):
+class WorkerClock(Clock):
     """Reads the workers' own clocks in short interleaved samples, and keeps the quiet ones."""
 
     cpus: list[int]
@@ -51,22 +53,24 @@ class WorkerClock(_Clock):
         sampled = [*cells, *floors.values()]
         schedule = Schedule(sampled, _sampler(conditions), self.cpus)
         timings = _timings(sampled, schedule.time(conditions.budget, conditions.advance))
+        workload, rng = conditions.workload, Random(f"{conditions.seed} fresh")
+        circumstances = (conditions.seed, host.core_type(self.cpus[0]))
         readings: dict[Cell, Reading] = {}
         for cell in filter(timings.__contains__, cells):
             timing, floor = timings[cell], floors.get(cell.platform)
             if floor and floor in timings and not cell.built.executable.inline:
                 call_ns = median(timings[floor].samples) * floor.values_per_call
                 timing = replace(timing, floor_ns=call_ns / cell.values_per_call)
-            hidden = hidden_work_note(
-                cell, median(timing.samples), Random(f"{conditions.seed} fresh")
-            )
-            notes = (conditions.workload.note(cell.op, cell.mode), timing.note, hidden)
-            readings[cell] = replace(timing, note="; ".join(filter(None, notes)))
-        return readings
+            timing = against_earlier_runs(cell, timing, circumstances)
+            with schedule.attempt(cell):
+                hidden = hidden_work_note(cell, median(timing.samples), workload, rng)
+                notes = (workload.note(cell.op, cell.mode), timing.note, hidden)
+                readings[cell] = replace(timing, note="; ".join(filter(None, notes)))
+        return {cell: reading for cell, reading in readings.items() if not cell.problem}
 
 
 @dataclass(eq=False)
-class Hyperfine(_Clock):
+class Hyperfine(Clock):
     """Times whole processes from outside, one cell after another."""
 
     cpu: int

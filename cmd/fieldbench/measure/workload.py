@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, reduce
-from itertools import islice
+from itertools import cycle, islice, product
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -59,6 +59,10 @@ class Workload(ABC, Generic[V]):
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
         """Returns what passes as the result for this entry of the pools."""
 
+    @abstractmethod
+    def fresh_operands(self, op: str, rng: Random) -> Iterator[tuple[bytes, ...]]:
+        """Yields encoded operands that a new worker has not seen: values, and then any scalar."""
+
     def rubbish(self, rng: Random) -> bytes:
         return self._encode(rng.choice(self.b))
 
@@ -88,8 +92,8 @@ class Workload(ABC, Generic[V]):
         return None
 
     def note(self, op: str, mode: str) -> str:
-        cycle = self._cycle(self._chain_start(op)) if (op, mode) == ("sqr", "latency") else None
-        return f"the chain of squares has period {cycle}, so branches are learnt" if cycle else ""
+        period = self._cycle(self._chain_start(op)) if (op, mode) == ("sqr", "latency") else None
+        return f"the chain of squares has period {period}, so branches are learnt" if period else ""
 
 
 class FieldWorkload(Workload[int]):
@@ -113,6 +117,11 @@ class FieldWorkload(Workload[int]):
 
     def pools(self, op: str) -> tuple[int, int, int]:
         return 2 if op == "reduce" else 0, 1, len(self.a)
+
+    def fresh_operands(self, op: str, rng: Random) -> Iterator[tuple[bytes, ...]]:
+        field, arity = self._field, OPS[op].signature.arity
+        while True:
+            yield tuple(field.encode(field.sqr(field.random_unit(rng))) for _ in range(arity))
 
     @cached_property
     def _inverses(self) -> list[int]:
@@ -160,8 +169,8 @@ class CurveWorkload(Workload[Point]):
         curve, encode = self._curve, self._curve.group.encode
 
         def triples(rng: Random) -> Iterator[tuple[bytes, bytes, bytes]]:
-            for k, p, product in islice(curve.usual_products(rng, op != "pmul"), PRODUCT_POOL):
-                yield k.to_bytes(curve.scalar_size), encode(p), encode(product)
+            for k, p, multiple in islice(curve.usual_products(rng, op != "pmul"), PRODUCT_POOL):
+                yield k.to_bytes(curve.scalar_size), encode(p), encode(multiple)
 
         def make(rng: Random) -> Encoded:
             return [list(column) for column in zip(*triples(rng), strict=True)]
@@ -184,6 +193,11 @@ class CurveWorkload(Workload[Point]):
     def pools(self, op: str) -> tuple[int, int, int]:
         products = {"pmul": (4, 5, PRODUCT_POOL), "pmul-base": (6, 6, PRODUCT_POOL)}
         return products.get(op, (2, 3, POINT_POOL))
+
+    def fresh_operands(self, op: str, rng: Random) -> Iterator[tuple[bytes, ...]]:
+        """Yields each base of the pool with each of its scalars, all within declared limits."""
+        scalars, bases, _ = self._products(op)
+        return cycle(product(bases, scalars))
 
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
         if OPS[op].signature.takes_scalar:

@@ -1,16 +1,22 @@
 """A figure that leaves out some of the work is corrected or flagged."""
 
+from itertools import repeat
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 import fieldbench
 from fieldbench.measure.canary import COUNTER_DISAGREES, Canary
+from fieldbench.measure.earlier import REMEMBERED_RUNS, against_earlier_runs
 from fieldbench.measure.hidden_work import hidden_work_note
 from fieldbench.measure.sample import Cell, Sample
+from fieldbench.measure.workload import FieldWorkload
 from fieldbench.options import Options
 from fieldbench.runs.plan import make_plan
+from fieldbench.runs.stages import workload_of
+from support import SMALL_CURVE
 
 STEP_FS = 250_000  # 4 GHz
 
@@ -50,7 +56,51 @@ def test_work_that_is_put_off_until_encoding_is_noted(manner, flagged):
 
 
 def test_remembered_results_do_not_help_on_fresh_operands():
-    [job] = make_plan(Options.of(**shirking("REMEMBERS"))).jobs
+    options = Options.of(**shirking("REMEMBERS"))
+    [job] = make_plan(options).jobs
     job.prepare(timeout=60)
-    cell = Cell(job.built, "inv", "throughput")
-    assert "remembers results" in hidden_work_note(cell, ns=5, rng=Random(1))
+    cell, workload = Cell(job.built, "inv", "throughput"), workload_of(job, options)
+    assert "remembers results" in hidden_work_note(cell, 5, workload, Random(1))
+
+
+def test_a_worker_that_fails_on_fresh_operands_gets_no_time(monkeypatch):
+    """The worker refuses an operand that is a byte short."""
+
+    def cut_short(workload, op, rng):
+        return repeat((b"\x01\x01\x01",))
+
+    monkeypatch.setattr(FieldWorkload, "fresh_operands", cut_short)
+    frame = fieldbench.run(**shirking("HONEST"))
+    assert (frame.status.item(), frame.ns.isna().item()) == ("crashed", True)
+
+
+@pytest.mark.parametrize("defers", [False, True])
+def test_a_scalar_multiplication_that_is_put_off_is_noted(defers):
+    frame = fieldbench.run(
+        curve="small",
+        op="pmul,pmul-base",
+        impl="user",
+        with_=Path(__file__).with_name("shirking_curve.c"),
+        cflags=f"-DDEFERS={int(defers)}",
+        config=SMALL_CURVE,
+        effort=0.01,
+        budget=0.1,
+    )
+    assert (frame.ns > 0).all()
+    assert ["defers work" in note for note in frame.note] == [defers] * 2
+
+
+def test_a_figure_well_above_an_earlier_one_is_noisy(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIELDBENCH_CACHE", str(tmp_path))
+
+    def doubt(ns, identity="a", op="mul", seed=1, modulus=7):
+        subject = SimpleNamespace(description=lambda: modulus)
+        cell = Cell(SimpleNamespace(identity=identity, subject=subject), op, "latency")
+        return against_earlier_runs(cell, timing(ns, cycles=0), seed).noisy
+
+    assert [doubt(ns) for ns in (130, 100, 109)] == [""] * 3
+    assert doubt(130).startswith("30% above")
+    others = ({"identity": "b"}, {"op": "sqr"}, {"seed": 2}, {"modulus": 11})
+    assert not any(doubt(130, **other) for other in others)
+    assert [doubt(ns, identity="") for ns in (100, 130)] == [""] * 2
+    assert [doubt(130) for _ in range(REMEMBERED_RUNS)][-1] == ""

@@ -11,26 +11,15 @@ from fieldbench.options import Options
 from fieldbench.runs import stages
 from fieldbench.runs.plan import make_plan
 from fieldbench.runs.rows import FIELD_NOT_CHECKED
-from support import bench, csv_rows
+from support import SMALL_CURVE, bench, csv_rows
 
-CURVE = """
-[curves.small]
-form = "weierstrass"
-field = "1009"
-a = 2
-b = 25
-gx = 0
-gy = 5
-order = 991
-cofactor = 1
-"""
 MINE = {"curve": "small", "op": "pdbl", "impl": "user", "effort": 0.02}
 
 
 @pytest.fixture(autouse=True)
 def _project(tmp_path, monkeypatch):
     shutil.copy(Path(__file__).with_name("doubling.c"), tmp_path)
-    (tmp_path / "fieldbench.toml").write_text(CURVE)
+    shutil.copy(SMALL_CURVE, tmp_path / "fieldbench.toml")
     monkeypatch.chdir(tmp_path)
 
 
