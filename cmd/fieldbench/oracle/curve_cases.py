@@ -196,7 +196,8 @@ class CurveCases:
             for s in signed
             if (k := self._usable(s, exponent or self._limit)) and (exponent or k == s)
         )
-        bases = self._hard(self._inside).with_hard_coordinates(384, 0.4)
+        solver = self._hard(self._inside)
+        bases = solver.with_hard_coordinates(384, 0.4) + solver.with_hard_squares(512)
         for p, (s, k) in zip(bases, cycle(list(islice(usable, 8)))):
             result = group.multiple(abs(s), p if s > 0 else group.neg(p))
             yield PointCase((p,), k, result, self._hard_beyond)

@@ -72,9 +72,8 @@ class PrimeEquations:
         ring, roots = self._ring, []
         if len(f := ring.reduced(f)) < 2:
             return []
-        f, power = ring.monic(f), list[int]([1])
-        for bit in bin(self._p // 2)[2:]:
-            power = list(ring.divmod([0] * int(bit) + list(ring.mul(power, power)), f)[1])
+        f = ring.monic(f)
+        power = ring.power_of_x(self._p // 2, f)
         for sign in (1, -1):
             factor = ring.gcd(f, ring.sub(power, [sign]))[0]
             if len(factor) == 2:

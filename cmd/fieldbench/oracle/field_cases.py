@@ -19,6 +19,7 @@ Case = tuple[int, ...]  # the operands, then the result
 
 DOT_LENGTHS = (1, 2, 3, 4, 5, 8, 17, 64)
 _TIMED_DOT_LENGTH = 4
+_ROOMY_UP_TO = 128  # bytes in an element; beyond, landmarks as operands are paired with each other
 
 
 def encoded(field: FiniteField, column: Iterable[int]) -> list[bytes]:
@@ -89,8 +90,14 @@ class FieldCases:
             yield replace(field_case_set(self.field, (step,), chosen), needs=frozenset({label}))
 
     def _landmarks(self, microseconds: float = 0) -> list[Landmarks]:
-        """Returns those for an operation of this cost; by default, of a product's."""
-        cost = microseconds or 30 + 4 * self.field.cost
+        """Returns the landmarks for an inversion or a root of this cost, or else for a product.
+
+        The former fail on small integers, so those get most of a short budget. For a product in a
+        large field, memory is the limit.
+        """
+        if microseconds:
+            return list(landmarks(self.patterns, microseconds, self.effort, powers_share=0.25))
+        cost = max(30 + 4 * self.field.cost, self.field.size**2 / 300)
         return list(landmarks(self.patterns, cost, self.effort))
 
     def _elements(self, places: Iterable[Landmarks]) -> list[int]:
@@ -136,14 +143,14 @@ class FieldCases:
         for place in self._landmarks():
             elements = place.elements(patterns)
             results += elements
-            if place.likelihood == USUAL:
+            if place.likelihood == USUAL and self.field.size <= _ROOMY_UP_TO:
                 pairs += zip(elements, cycle(self._firsts))
                 pairs += zip(cycle(self._firsts), elements)
                 # Whether a result takes the last fold depends on the operands too.
                 results += elements[: len(place.powers)]
             else:
                 middle = len(elements) // 2
-                pairs += zip(elements[: middle + 1], elements[: middle - 1 : -1], strict=False)
+                pairs += zip(elements[: middle + 1], reversed(elements), strict=False)
         return [(a, b, op(a, b)) for a, b in pairs] + giving(results)
 
     def _products(self) -> list[Case]:

@@ -1,8 +1,8 @@
 """Points at which the field operations inside a curve's formulas meet hard values."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import cycle, islice, permutations
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import chain, cycle, islice
 from random import Random
 
 from fieldbench.oracle.budget import affordable, affordable_or_none
@@ -10,9 +10,11 @@ from fieldbench.oracle.curves import Point
 from fieldbench.oracle.landmarks import landmarks_of
 from fieldbench.oracle.loci import Pair, loci_of
 from fieldbench.oracle.patterns import POPULAR, USUAL, patterns_for
+from fieldbench.oracle.quotients import hard_roots
 from fieldbench.oracle.subgroup import Subgroup
 
 _SEARCHED_UP_TO = 16  # With a larger cofactor, too few of the points found are in the subgroup.
+_PARTNERS = 12
 
 
 class HardPoints:
@@ -67,6 +69,16 @@ class HardPoints:
                 points += filter(self._is_wanted, self._loci.with_coordinate(index, value))
         return points
 
+    def with_hard_squares(self, full: int) -> list[Point]:
+        """Returns points whose x or y has a chosen quotient or row when a doubling squares it."""
+        loci, points = self._loci, list[Point]()
+        for index, cost in enumerate(loci.costs if loci.tangent_cost else ()):
+            count = self._count(full, cost, 0.3)
+            roots = hard_roots(self._patterns, count)
+            for root in self._rng.sample(roots, min(count, len(roots))):
+                points += filter(self._is_wanted, loci.with_coordinate(index, root))
+        return points
+
     @cached_property
     def _operands(self) -> list[Point]:
         return self.with_hard_coordinates(1024, 0.8)
@@ -88,39 +100,57 @@ class HardPoints:
         for number, (p, q) in enumerate(zip(hard, self._starts(), strict=False)):
             rest = group.add(p, group.neg(q))
             pairs += [(p, q), (rest, q)] if number % 4 < 2 else [(q, p), (q, rest)]
-        for p, q in (*self._with_hard_differences(), *self._with_hard_slopes()):
+        for p, q in chain(self._with_hard_differences(), self._with_hard_slopes()):
             pairs += [(p, q), (q, p)]
         return pairs
 
-    def _with_hard_differences(self) -> Iterator[Pair]:
-        """Yields pairs in which the difference or the sum of one coordinate is hard.
+    def _partnered(
+        self, values: list[int], solve: Callable[[Point, int], list[Point]]
+    ) -> Iterator[list[Point]]:
+        """Yields for each value a point and those that `solve` finds for the two.
 
-        For the first coordinate's difference h, so are h^2 and x h^2 in others.
+        Half of all points have none, so several are tried, and hardly a value is left out.
+        """
+        starts = self._starts()
+        for value in values:
+            for p in islice(starts, 2 if self._inside else _PARTNERS):
+                if (found := solve(p, value)) and self._is_wanted(found[0]):
+                    yield [p, *found]
+                    break
+
+    def _at_distance(self, index: int, p: Point, value: int) -> list[Point]:
+        is_full = len(p) == len(self._loci.costs)
+        return (
+            self._loci.with_coordinate(index, self._field.add(p[index], value)) if is_full else []
+        )
+
+    def _with_hard_differences(self) -> Iterator[list[Point]]:
+        """Yields pairs in which the difference of one coordinate is hard.
+
+        In others it is the sum, or h^2 or x h^2, where h is the first coordinate's difference.
         """
         field, costs = self._field, self._loci.costs
+
+        def with_sum(p: Point, value: int) -> list[Point]:
+            return self._loci.with_coordinate(0, field.sub(value, p[0]))
+
+        def with_square(p: Point, value: int) -> list[Point]:
+            root = field.sqrt(field.div(value, p[0] or 1) if self._rng.getrandbits(1) else value)
+            return self._at_distance(0, p, root) if root else []
+
         for index, cost in enumerate(costs):
-            values = self._values(self._count((1536 if index == 0 else 768) // len(costs), cost))
-            for value, p in zip(values, self._starts(), strict=False):
-                if len(p) < len(costs):
-                    continue
-                targets = [field.add(p[index], value)]
-                if (dice := self._rng.randrange(8)) == 0:
-                    targets.append(field.sub(value, p[index]))
-                elif dice < 4 and index == 0:
-                    root = field.sqrt(field.div(value, p[0] or 1) if dice > 1 else value)
-                    targets += [field.add(p[0], root)] if root else []
-                found = (q for target in targets for q in self._loci.with_coordinate(index, target))
-                yield from ((p, q) for q in found if self._is_wanted(q))
+            count = self._count((1024 if index == 0 else 512) // len(costs), 2 * cost)
+            yield from self._partnered(self._values(count), partial(self._at_distance, index))
+        for solve, full in ((with_sum, 64), (with_square, 128)):
+            yield from self._partnered(self._values(self._count(full, 4 * costs[0], 0.2)), solve)
 
     def _with_hard_slopes(self) -> Iterator[Pair]:
         loci = self._loci
         if not loci.tangent_cost:
             return
-        slopes = self._values(self._count(768, 2 * loci.costs[0]))
-        slopes += [0] * (len(slopes) // 8)
-        for slope, p in zip(slopes, self._starts(), strict=False):
-            if (others := loci.on_line(p, slope)) and self._is_wanted(others[0]):
-                yield from islice(permutations([p, *others], 2), 0, 4, 3)
+        slopes = self._values(self._count(512, 2 * loci.costs[0]))
+        for p, q, r in self._partnered(slopes + [0] * (len(slopes) // 8), loci.on_line):
+            yield from ((p, q), (q, r))
         for value in self._fractions(self._count(48, 2 * loci.tangent_cost, 0.75)):
             yield from (pair for pair in loci.level_pairs(value) if all(map(self._is_wanted, pair)))
 
@@ -140,4 +170,8 @@ class HardPoints:
             count = affordable_or_none(16, self._curve.multiplication_cost, self._effort, 0.25)
             chosen = self._rng.sample(self._operands, min(count, len(self._operands)))
             found += [self._group.multiple(order // 2 + 1, p) for p in chosen]
-        return [*self._operands, *(p for p in found if p and self._is_wanted(p))]
+        return [
+            *self._operands,
+            *self.with_hard_squares(384),
+            *(p for p in found if p and self._is_wanted(p)),
+        ]

@@ -16,7 +16,7 @@ from fieldbench.oracle.patterns import POPULAR, RARE, USUAL, Patterns, Represent
 SMALL = 4096  # every integer up to this one is a landmark
 _NEGATIVE_EVERY = 16  # and so is one negative integer for this many positive ones
 _NEAR_POWER = 6  # how many landmarks there are at each power of two
-_SECONDS = {USUAL: 12, POPULAR: 1.2, RARE: 0.4}
+_SECONDS = {USUAL: 18, POPULAR: 1.5, RARE: 0.4}
 
 
 @dataclass(frozen=True)
@@ -81,12 +81,17 @@ def _full_counts(field: FiniteField) -> tuple[int, int, int]:
     return bits, _NEAR_POWER * (bits + 1), small
 
 
-def landmarks_of(patterns: Patterns, likelihood: int, count: int) -> Iterator[Landmarks]:
-    """Yields about this many landmarks, shared among the representations of one likelihood."""
+def landmarks_of(
+    patterns: Patterns, likelihood: int, count: int, powers_share: float = 0.5
+) -> Iterator[Landmarks]:
+    """Yields about this many landmarks, shared among the representations of one likelihood.
+
+    Where not all fit, the powers get their share of the count and the small integers the rest.
+    """
     bits, all_powers, all_small = _full_counts(patterns.field)
     places = [place[1:] for place in _places(patterns) if place[0] == likelihood]
     each = count // max(1, len(places))
-    powers = min(all_powers, max(each // 2, each - all_small))
+    powers = min(all_powers, max(int(each * powers_share), each - all_small))
     small = small_integers(min(all_small, each - powers))
     for representation, shape in places if each else ():
         exponents = exponents_by_priority(bits, representation.numbers.width)
@@ -94,12 +99,14 @@ def landmarks_of(patterns: Patterns, likelihood: int, count: int) -> Iterator[La
         yield Landmarks(representation, likelihood, shape, near, small)
 
 
-def landmarks(patterns: Patterns, microseconds: float, effort: float) -> Iterator[Landmarks]:
+def landmarks(
+    patterns: Patterns, microseconds: float, effort: float, powers_share: float = 0.5
+) -> Iterator[Landmarks]:
     """Yields as many landmarks as can be afforded, if trying one takes this long."""
     _, all_powers, all_small = _full_counts(patterns.field)
     places = Counter(likelihood for likelihood, _, _ in _places(patterns))
     for likelihood, seconds in _SECONDS.items():
         full = places[likelihood] * (all_powers + all_small)
         yield from landmarks_of(
-            patterns, likelihood, affordable(full, microseconds, effort, seconds)
+            patterns, likelihood, affordable(full, microseconds, effort, seconds), powers_share
         )

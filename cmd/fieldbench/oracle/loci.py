@@ -127,7 +127,7 @@ class _BinaryLoci(Loci):
         """Returns the roots of x^2 + bx + c."""
         f = self._field
         if b == 0:
-            return [f.sqrt(c)]
+            return [f.sqrt(c)] * 2
         ratio = f.solve_quadratic(f.div(c, f.sqr(b)))
         return [] if ratio is None else [f.mul(ratio, b), f.mul(ratio ^ 1, b)]
 

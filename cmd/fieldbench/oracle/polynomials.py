@@ -41,6 +41,25 @@ class Polynomials:
                 rest[i] -= digit * c
         return quotient, self.reduced(rest)
 
+    def power_of_x(self, exponent: int, f: Polynomial) -> Polynomial:
+        """Returns x^exponent modulo a monic f.
+
+        The coefficients stand side by side in one integer, so that a square is one product.
+        """
+        p, degree = self.p, len(f) - 1
+        width = 2 * p.bit_length() + degree.bit_length() + 1
+        shifts, mask = range(0, degree * width, width), (1 << width) - 1
+        rests = (self.divmod([0] * i + [1], f)[1] for i in range(degree, 2 * degree))
+        folds = [sum(map(int.__lshift__, rest, shifts)) for rest in rests]
+        power = 1
+        for bit in bin(exponent)[2:]:
+            square = power * power << int(bit) * width
+            high, low = square >> shifts.stop, square & (1 << shifts.stop) - 1
+            for shift, fold in zip(shifts, folds, strict=True):
+                low += (high >> shift & mask) % p * fold
+            power = sum([(low >> shift & mask) % p << shift for shift in shifts])
+        return self.reduced(power >> shift & mask for shift in shifts)
+
     def monic(self, a: Polynomial) -> Polynomial:
         return self.scaled(a, pow(a[-1], -1, self.p))
 

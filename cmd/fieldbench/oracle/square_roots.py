@@ -74,7 +74,7 @@ def roots_of_landmarks(patterns: Patterns, places: Iterable[Landmarks], effort: 
         radix, factor = place.representation.radix_bits, place.representation.factor
         of_factor = roots.times(roots.of_power_of_two(radix), (factor, False))  # 1/R = R/R^2
         is_usual = place.likelihood == USUAL
-        for numbers, seconds in ((place.small, 2), (place.powers, 4)):
+        for numbers, seconds in ((place.small, 2.5), (place.powers, 4)):
             allowance = affordable_or_none(len(numbers), base.root_cost, max(1, effort), seconds)
             roots.allowance = allowance if is_usual and radix == 0 and place.shape == 1 else 0
             for root in filter(None, map(roots.of, numbers)):

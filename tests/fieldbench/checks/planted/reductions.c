@@ -5,13 +5,13 @@
 const size_t bench_element_size = N * sizeof(word);
 static word minus_p_inverse, r_squared[N], reciprocal[N];
 
-/* t += m a, for n words; returns the word above. The lossy one takes it that the low word of a
- * product has room for a carry bit. */
+/* t += m a, for n words; returns the word above. The lossy one takes it that the low word of each
+ * product but the last has room for a carry bit. */
 static word add_row(word *t, const word *a, word m, int n, int lossy) {
     word high = 0, carry = 0;
     for (int j = 0; j < n; j++) {
         dword term = (dword)m * a[j], low = (dword)(word)term + carry;
-        dword sum = (lossy ? (word)low : low) + t[j] + high;
+        dword sum = (lossy && j < n - 1 ? (word)low : low) + t[j] + high;
         t[j] = (word)sum, carry = (word)(sum >> W), high = (word)(term >> W);
     }
     return high + carry;
