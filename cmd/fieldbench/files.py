@@ -1,4 +1,4 @@
-"""Reading files as people and spreadsheets save them, and writing files safely."""
+"""Reads files as people and spreadsheets save them, and writes files safely."""
 
 import codecs
 import csv

@@ -1,4 +1,4 @@
-"""What a run is asked to do, whether from the command or from Python."""
+"""Describes what a run is asked to do, whether from the command or from Python."""
 
 import math
 from collections.abc import Iterable

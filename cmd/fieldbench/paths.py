@@ -1,4 +1,4 @@
-"""Where the bundled files are, in a checkout and in an installed wheel."""
+"""Locates the bundled files, in a checkout and in an installed wheel."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Figures and ratios with their intervals, from the figure of each restart.
+"""Estimates figures and ratios with their intervals, from the figure of each restart.
 
 About one process in seventy is far off, which would blow a plain t-interval wide open. So the
 intervals are those of the 20% trimmed mean (Tukey and McLaughlin for one set of samples, Yuen for

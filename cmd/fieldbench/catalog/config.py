@@ -1,4 +1,4 @@
-"""The bundled configs and the user's own, as one catalog of names."""
+"""Merges the bundled configs and the user's own into one catalog of names."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ T = TypeVar("T")
 class FieldEntry(Schema, frozen=True, kw_only=True):
     modulus: str | int
     aliases: tuple[str, ...] = ()
-    curve: str = ""  # its usual one
+    curve: str = ""  # the field's usual curve
     description: str = ""
 
 

@@ -1,4 +1,4 @@
-"""Elliptic curves, validated."""
+"""Describes elliptic curves, and refuses parameters that make none."""
 
 from dataclasses import dataclass
 from functools import cached_property

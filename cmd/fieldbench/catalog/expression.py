@@ -1,4 +1,4 @@
-"""Integers and binary polynomials as people type them. Nothing is ever evaluated as code."""
+"""Parses integers and binary polynomials as people type them, and never runs them as code."""
 
 import re
 
@@ -94,7 +94,7 @@ class _Parser:
         token = self.tokens.pop()
         if token[0] not in "0123456789":
             raise self._error(f"{token!r} is not expected there")
-        self._require_small(4 * len(token.lstrip("0")))  # and below Python's limit on digits
+        self._require_small(4 * len(token.lstrip("0")))  # This keeps to Python's limit on digits.
         return int(token, 16) if token.startswith("0x") else int(token.lstrip("0") or "0")
 
 

@@ -1,4 +1,4 @@
-"""Fields, from a modulus as typed."""
+"""Makes validated fields from moduli as people type them."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Field:
     family: Literal["prime", "binary", "extension"]
     modulus: int  # p, or a binary field's polynomial
     degree: int = 1  # over the prime field
-    constant: int = 0  # of an extension field: z^degree is this
+    constant: int = 0  # in an extension field, the value of z^degree
 
     @property
     def bits(self) -> int:
@@ -105,7 +105,7 @@ def _odd_prime(text: str, most_bits: int) -> int:
 
 
 def _prime_below(n: int) -> str:
-    below = primes.odd_prime_below(n) if n.bit_length() <= 640 else None  # a slow search beyond
+    below = primes.odd_prime_below(n) if n.bit_length() <= 640 else None  # Beyond, it is slow.
     if below is None:
         return "Check its digits."
     return f"The nearest prime below is {expression.spell_integer(below)}."

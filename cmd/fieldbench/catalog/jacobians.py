@@ -1,4 +1,4 @@
-"""Jacobians of hyperelliptic curves, validated."""
+"""Describes Jacobians of hyperelliptic curves, and refuses parameters that make none."""
 
 from dataclasses import dataclass
 from functools import cached_property

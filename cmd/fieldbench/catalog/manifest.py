@@ -1,4 +1,4 @@
-"""adapter.toml, and a lone source file taken as an adapter."""
+"""Reads an adapter from its adapter.toml, or makes one of a lone source file."""
 
 import re
 import shlex
@@ -23,7 +23,7 @@ _ADDITIVE = ("sources", "include", "cflags", "link", "requires")
 
 
 class BuildRecipe(Labels, frozen=True, kw_only=True):
-    """One variant, with the keys at the top of its manifest folded in."""
+    """Describes one variant, with the keys at the top of its manifest folded in."""
 
     description: str = ""
     fields: tuple[str, ...] | None = None
@@ -49,7 +49,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
 
     @property
     def served(self) -> list[str]:
-        """Its `fields` and `curves`, for people."""
+        """Returns its `fields` and `curves` as a message lists them."""
         return [*(self.fields or ()), *(f"{name} curves" for name in self.curves or ())]
 
 
@@ -161,7 +161,7 @@ def _validate(recipe: BuildRecipe, folder: Path, where: str) -> None:
 
 
 def given_adapter(argument: str) -> Adapter:
-    """From `--with [NAME=]PATH`."""
+    """Returns the adapter that `--with [NAME=]PATH` gives."""
     name, named, rest = argument.partition("=")
     if not named or Path(argument).exists():
         name, rest = "", argument
@@ -182,7 +182,7 @@ def given_adapter(argument: str) -> Adapter:
 
 
 def _renamed(adapter: Adapter, name: str) -> Adapter:
-    """A folder under a name of its own is `user/NAME`, or `user/NAME-VARIANT` if it has several."""
+    """Returns the adapter with rows named `user/NAME`, or `user/NAME-VARIANT` if it has several."""
     if not name:
         return adapter
     if adapter.generator:

@@ -1,4 +1,4 @@
-"""Looking things up by name, as people type names."""
+"""Looks things up by name as people type it, and suggests the nearest if there is none."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""The operations, and the modes that each is timed in."""
+"""Lists the operations, with their signatures and the modes that each is timed in."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Platforms: how code is compiled, and how it is run."""
+"""Describes a platform, which says how code is compiled and how it is run."""
 
 from pathlib import PurePath
 from typing import Annotated, Literal

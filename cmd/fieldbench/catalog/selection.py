@@ -1,4 +1,4 @@
-"""From the names that were asked for to the subjects and operations of a run."""
+"""Turns the names that were asked for into the subjects and operations of a run."""
 
 from dataclasses import dataclass, field, replace
 

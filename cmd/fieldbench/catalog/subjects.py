@@ -1,4 +1,4 @@
-"""What a worker is for: a field, or a curve."""
+"""Describes a subject, which is the field or the curve that a worker computes in."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""TOML files, checked against a schema, with errors that name the file and the key."""
+"""Reads TOML files against a schema, with errors that name the file and the key."""
 
 import re
 import tomllib

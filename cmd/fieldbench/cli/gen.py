@@ -1,4 +1,4 @@
-"""bench gen"""
+"""Defines `bench gen`."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Progress and findings on standard error, and tables on standard output."""
+"""Shows progress and findings on standard error, and tables on standard output."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""`bench gen --tune`: times the contests that the generator proposes, and reports on them."""
+"""Defines `bench gen --tune`, which times the contests that the generator proposes."""
 
 from dataclasses import replace
 
@@ -42,7 +42,7 @@ def _line(outcome: Outcome) -> str:
 
 
 def carry_out(request: spec.Request, variant: str, options: Options) -> tuple[str, bool]:
-    """The winner, and whether any candidate was wrong, crashed or hung."""
+    """Returns the winner, and whether any candidate was wrong, crashed or hung."""
     with observing() as observer:
         winner, outcomes = _tune(request, variant, options, observer)
     lines = list(map(_line, outcomes)) or [f"{variant} leaves nothing to tune here."]

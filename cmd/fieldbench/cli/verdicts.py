@@ -1,4 +1,4 @@
-"""What `ci` and `compare` have in common: the rules, the summary and the exit status."""
+"""Gives `ci` and `compare` their common rules, summary and exit status."""
 
 import os
 from pathlib import Path

@@ -16,17 +16,17 @@ from fieldbench.measure.sample import Sample
 
 TOLERANCE = 0.02
 MAX_QUIET_RATIO = 1.25  # above it, the core cannot run three additions a cycle even when alone
-QUIET_SAMPLES = 2  # that a restart needs
-QUIET_SHARE = 0.15  # of its samples, likewise
-IDLE_SHARE = 0.9  # of a cell's samples that are quiet, above which all those are trusted
-QUIET_RESTARTS = 5  # that a figure needs
-FEWEST_QUIET = 3  # samples in all, for a noisy figure to rest on them
-CALM_SHARE = 0.4
+QUIET_SAMPLES = 2  # A restart counts only if this many of its samples are quiet,
+QUIET_SHARE = 0.15  # and only if they are this share of all its samples.
+IDLE_SHARE = 0.9  # If this share of a cell's samples is quiet, all of those are trusted.
+QUIET_RESTARTS = 5  # A figure is noisy unless this many restarts count.
+FEWEST_QUIET = 3  # A noisy figure rests on the quiet samples if there are this many in all.
+CALM_SHARE = 0.4  # A ratio of paired samples rests on this share of them, the quickest.
 ALIKE = 1.1  # rivals this close in a disturbance are taken to suffer alike from it
 SELDOM_QUIET = "the core was seldom quiet"
 NEVER_QUIET = "the core was never quiet, so this figure may be far too high"
 STEPPED_ASIDE = "unfiltered: the canary does not work on this core"
-COUNTER_TOLERANCE = 0.05  # by which the hardware counter may differ from the wall clock
+COUNTER_TOLERANCE = 0.05  # The hardware counter may differ from the wall clock by this much.
 COUNTER_DISAGREES = "timed by the wall clock, with which the cycle counter disagrees"
 
 Restarts = Sequence[Sequence[Sample]]

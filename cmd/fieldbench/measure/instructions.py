@@ -1,4 +1,4 @@
-"""Exact counts of instructions, and the simulator's cycles."""
+"""Counts an operation's instructions exactly, and in the simulator its cycles too."""
 
 from dataclasses import replace
 from random import Random
@@ -12,7 +12,7 @@ from fieldbench.worker.built import BuiltWorker
 from fieldbench.worker.client import Worker, WorkerError
 from fieldbench.worker.problem import Problem
 
-OPERANDS = 16  # a count is the mean over the first of the pool
+OPERANDS = 16  # A count is the mean over this many of the pool's first operands.
 
 
 def why_uncountable(built: BuiltWorker) -> Problem | None:

@@ -1,4 +1,4 @@
-"""Two builds of nearly the same code, sampled back to back on the same operands.
+"""Samples two builds of nearly the same code back to back, on the same operands.
 
 A busy sibling thread slows different code unequally, but it slows these two alike. So the ratio
 within a pair of samples holds even while the core is never quiet, and no canary is needed.
@@ -59,7 +59,7 @@ class PairedSchedule(Schedule):
         self._cpu = next(self._cpus)
 
     def _calibrate(self, pair: Pair) -> None:
-        """Both sides get the same count and the same warm-up."""
+        """Gives both sides the same count and the same warm-up."""
         for cell in self._sampler.rng.sample([pair.base, pair.head], 2):
             if not pair.failed:
                 with self.attempt(cell):

@@ -1,4 +1,4 @@
-"""What a timer finds for one cell. Every figure is per operation and, in throughput, per lane."""
+"""Describes what a timer finds for one cell, per operation and, in throughput, per lane."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

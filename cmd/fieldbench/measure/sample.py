@@ -1,4 +1,4 @@
-"""One timed sample of one cell, held against the oracle."""
+"""Takes one timed sample of one cell, and holds the loop's output against the oracle."""
 
 from dataclasses import dataclass, field
 from random import Random

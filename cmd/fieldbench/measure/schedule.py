@@ -1,4 +1,4 @@
-"""Short samples of every cell, shuffled together on one core, over restarts of the workers."""
+"""Shuffles short samples of every cell together on one core, over restarts of the workers."""
 
 import math
 import time
@@ -17,13 +17,13 @@ from fieldbench.worker.client import Worker, WorkerError
 from fieldbench.worker.problem import Problem
 
 RESTARTS = 10
-MOST_RESTARTS = 30  # where few workers make them cheap: one process in four may be 1% off
-SECONDS_PER_WORKER = 0.015  # of samples in a restart, so that starting it is the lesser cost
+MOST_RESTARTS = 30  # More are taken where they are cheap, since one process in four may be 1% off.
+SECONDS_PER_WORKER = 0.015  # A restart samples each worker this long, to outweigh starting it.
 SECONDS_PER_CELL = 0.06
 LEAST_SECONDS = 1.0
 LEAST_EXTENSION = 1.5  # seconds; while cells lack quiet samples, the run may take as long again
-LEAST_EXTRA_SHARE = 0.25  # of a run that has overrun that already
-OVERHEAD_NS = 100_000  # of asking for a sample
+LEAST_EXTRA_SHARE = 0.25  # A run that has overrun even that may still go on by this share.
+OVERHEAD_NS = 100_000  # Asking for a sample takes about this long.
 LEAST_SAMPLES = 3  # per cell and restart
 
 

@@ -1,4 +1,4 @@
-"""A clock that shares nothing with ours: hyperfine times whole workers at two counts.
+"""Has hyperfine time whole workers at two counts, as a clock that shares nothing with ours.
 
 A conversation with the worker is recorded and checked, and then replayed from a file. The two
 replays differ only in the number of operations, so start-up and the protocol drop out of the slope.
@@ -19,7 +19,7 @@ from fieldbench.worker.client import Worker, WorkerError
 from fieldbench.worker.problem import Problem
 
 ROUNDS, MOST_ROUNDS, RUNS = 10, 30, 3
-SECONDS = 0.01  # by which the longer replay is longer
+SECONDS = 0.01  # The longer of the two replays lasts this much longer.
 NOTE = "whole processes timed by hyperfine, unfiltered"
 
 
@@ -59,7 +59,7 @@ class _Replay(NamedTuple):
         return self.requests.with_suffix(".out")
 
     def command(self, built: BuiltWorker) -> list[str]:
-        """Through a shell, since hyperfine 1.15 cannot redirect standard input."""
+        """Returns a command with a shell, since hyperfine 1.15 cannot redirect standard input."""
         script = 'input=$1 output=$2; shift 2; exec "$@" <"$input" >>"$output"'
         worker = [*built.executable.launcher, *built.executable.command]
         return ["sh", "-c", script, "sh", str(self.requests), str(self.replies), *worker]

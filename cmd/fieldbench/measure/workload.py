@@ -1,4 +1,4 @@
-"""The operands of the timed loops, and what each loop must leave behind."""
+"""Makes the operands of the timed loops, and the results that each loop must leave behind."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -37,7 +37,7 @@ def _load(worker: Worker, pool: int, kind: str, entries: Sequence[bytes], spare:
 
 
 class Workload(ABC, Generic[V]):
-    """Pools are cyclic. Everyone gets the same operands."""
+    """Holds the cyclic pools of operands that every implementation is timed on."""
 
     a: list[V]
     b: list[V]
@@ -125,7 +125,7 @@ class FieldWorkload(Workload[int]):
 
     @cached_property
     def _inverses(self) -> list[int]:
-        """The inverses of pool a, and then those of pool b."""
+        """Returns the inverses of pool a, and then those of pool b."""
         return self._field.inverses(self.a + self.b)
 
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:

@@ -1,4 +1,4 @@
-"""Rows as text. Nothing slow is imported until a format is printed."""
+"""Renders rows as text. Nothing slow is imported until a format is printed."""
 
 from collections.abc import Callable
 from importlib import import_module

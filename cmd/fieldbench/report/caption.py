@@ -1,4 +1,4 @@
-"""What the figures mean and where they were made."""
+"""Writes a table's caption, which says what the figures mean and where they were made."""
 
 from collections.abc import Mapping, Sequence
 from statistics import median

@@ -1,4 +1,4 @@
-"""Numbers with as many digits as their uncertainty bears, in units that suit their size."""
+"""Spells numbers with as many digits as their uncertainty bears, in units that suit them."""
 
 import math
 from collections.abc import Iterable

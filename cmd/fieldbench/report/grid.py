@@ -1,4 +1,4 @@
-"""The rows of one machine and platform, looked up by cell."""
+"""Finds the rows of one machine and platform by subject, operation, mode and implementation."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A history as tables and plots."""
+"""Shows how saved figures have moved over commits, as tables and plots."""
 
 import math
 import re

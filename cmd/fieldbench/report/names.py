@@ -1,4 +1,4 @@
-"""What fields, curves, operations and machines are called in a table, and in what order."""
+"""Names and orders the fields, curves, operations and machines of a table."""
 
 import re
 import zlib
@@ -13,7 +13,8 @@ LONGEST_SUBJECT = 48
 _OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sqrt")
 _CURVE_OPS = ("padd", "pdbl", "pmul", "pmul-base")
 _BASES = {"pmul": "variable-base", "pmul-base": "fixed-base"}
-_AXES = ((0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))  # of operation, subject and place
+# Rows are told apart by the first of these sets that suffices: 0 is operation, 1 subject, 2 place.
+_AXES = ((0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 T = TypeVar("T")

@@ -1,4 +1,4 @@
-"""matplotlib with one look, no display, and files that depend on their data alone."""
+"""Sets matplotlib up with one look, no display, and files that depend on their data alone."""
 
 import io
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What a row's figures are, and how two rows compare."""
+"""Reads the time or the counts of a row, and compares two rows by them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What stands below the tables: findings, footnotes, and what could not be run."""
+"""Writes the notes below the tables: findings, footnotes, and what could not be run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

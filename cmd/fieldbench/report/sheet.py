@@ -1,4 +1,4 @@
-"""A laid-out report: plain text with no markup, which each format prints in its own way."""
+"""Describes a laid-out report in plain text, which each format prints in its own way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

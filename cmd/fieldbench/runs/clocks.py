@@ -1,4 +1,4 @@
-"""`bench doctor --clock`: our clock beside hyperfine's, on one kernel."""
+"""Times one kernel by our clock and by hyperfine's, for `bench doctor --clock`."""
 
 from dataclasses import dataclass
 from random import Random

@@ -1,4 +1,4 @@
-"""What is printed about a wrong result, a crash or a hang."""
+"""Writes the report of a wrong result, a crash or a hang, with a command that repeats it."""
 
 import shlex
 import textwrap

@@ -1,4 +1,4 @@
-"""What each build of a library says of itself, and which of the named subjects it serves."""
+"""Asks each build of a library about itself, and which of the named subjects it serves."""
 
 import shutil
 from dataclasses import dataclass, replace

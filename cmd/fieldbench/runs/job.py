@@ -1,4 +1,4 @@
-"""One implementation on one subject and platform: built, greeted and checked."""
+"""Builds and checks one implementation on one subject and platform."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ from fieldbench.worker.client import WorkerError
 from fieldbench.worker.problem import Problem
 
 _MAX_OUTPUT_LINES = 40
-_EMULATED_PATIENCE = 6  # times --timeout
+_EMULATED_PATIENCE = 6  # An emulated worker gets this many times --timeout.
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Job:
     timer: Timer | None = None  # None if the job is only checked
     modes: tuple[str, ...] = ()  # those that were asked for
     built: BuiltWorker | None = None
-    problem: Problem | None = None  # of all its operations
+    problem: Problem | None = None  # what stands against all its operations
     field_job: "Job | None" = None  # on a curve, the same implementation of the curve's field
     built_for: "Job | None" = None  # the curve's job, if this one runs that job's executable
     results: dict[str, CheckResult] = field(default_factory=dict)

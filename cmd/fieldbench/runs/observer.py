@@ -1,4 +1,4 @@
-"""How a run tells of its progress and its findings."""
+"""Defines the observer, whom a run tells of its progress and its findings."""
 
 
 class Observer:

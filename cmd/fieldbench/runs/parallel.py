@@ -1,4 +1,4 @@
-"""Work in threads that a signal can stop at once."""
+"""Runs work in threads that a signal can stop at once."""
 
 import ctypes
 import threading

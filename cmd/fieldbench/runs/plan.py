@@ -1,4 +1,4 @@
-"""The first stage of a run: from options to jobs, before anything is built."""
+"""Turns options into jobs. This is the first stage of a run, before anything is built."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

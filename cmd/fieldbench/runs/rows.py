@@ -1,4 +1,4 @@
-"""Result rows, with all that is needed to judge and repeat them."""
+"""Turns slots into result rows, with all that is needed to judge and repeat them."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,7 +17,7 @@ from fieldbench.toolchain.provenance import commit_of
 FIELD_NOT_CHECKED = "its field was not checked"
 
 _WORDS = {True: "yes", False: "no", None: "unknown"}
-_WIDEST_INTERVAL = 0.2  # of the figure, from end to end
+_WIDEST_INTERVAL = 0.2  # A row is noisy if its interval spans more of its figure than this.
 
 
 @cache

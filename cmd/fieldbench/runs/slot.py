@@ -1,4 +1,4 @@
-"""A row in the making."""
+"""Defines the slot, which carries one future row from the check to its measurement."""
 
 from dataclasses import dataclass
 

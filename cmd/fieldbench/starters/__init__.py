@@ -1,4 +1,4 @@
-"""Working implementations for `bench new` to start a user from."""
+"""Writes the working implementations that `bench new` gives a user to start from."""
 
 import re
 from pathlib import Path

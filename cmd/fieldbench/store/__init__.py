@@ -1,4 +1,4 @@
-"""The result format. pandas is imported on first use, so `Row` comes cheaply."""
+"""Defines the result format. pandas is imported on first use, so `Row` comes cheaply."""
 
 from fieldbench.store.frame import to_frame, to_rows
 from fieldbench.store.read import load

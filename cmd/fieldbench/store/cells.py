@@ -1,4 +1,4 @@
-"""How text and numbers are spelled in the cells of a result file."""
+"""Spells and parses the text and numbers in the cells of a result file."""
 
 import re
 from collections.abc import Iterable

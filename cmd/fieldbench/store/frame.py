@@ -1,4 +1,4 @@
-"""Rows to a DataFrame and back. The columns and their types follow from `Row`."""
+"""Converts rows to a DataFrame and back. The columns and their types follow from `Row`."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

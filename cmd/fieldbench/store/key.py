@@ -1,4 +1,4 @@
-"""What identifies a cell from one run to the next."""
+"""Defines the key that identifies a row from one run to the next."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""One cell of a run. The order of the attributes is the order of the columns."""
+"""Defines one row of a result file. The order of the attributes is the order of the columns."""
 
 from dataclasses import dataclass
 

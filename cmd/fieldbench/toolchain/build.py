@@ -1,4 +1,4 @@
-"""From an implementation and a subject to a program that speaks the worker protocol."""
+"""Builds an implementation, for one subject, into a program that speaks the worker protocol."""
 
 import json
 import os
@@ -184,13 +184,13 @@ class CBuilder:
         symbols = frozenset().union(*map(toolchain.symbols, [*objects, *libraries]))
         _require_contract(symbols)
 
-        offer = [_ALIGNED, *(f"-DHAS_{symbol}" for symbol in sorted(symbols))]
+        loop_flags = [_ALIGNED, *(f"-DHAS_{symbol}" for symbol in sorted(symbols))]
         if inline:
             objects = [
-                toolchain.compile(_LOOPS, [*flags, *offer, "-include", str(sources[0])], cwd)
+                toolchain.compile(_LOOPS, [*flags, *loop_flags, "-include", str(sources[0])], cwd)
             ]
         else:
-            objects.insert(0, toolchain.compile(_LOOPS, offer, paths.WORKER))
+            objects.insert(0, toolchain.compile(_LOOPS, loop_flags, paths.WORKER))
         core = [source for source in sorted(paths.WORKER.glob("*.c")) if source != _LOOPS]
         objects[:0] = [toolchain.compile(source, [], paths.WORKER) for source in core]
 

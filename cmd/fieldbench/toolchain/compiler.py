@@ -1,4 +1,4 @@
-"""Compiling and linking, each done again only when a file that it read has changed."""
+"""Compiles and links, and does either again only when a file that it read has changed."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Finding the builds of a library: named prefixes first, then the standard ones and pkg-config."""
+"""Finds the builds of a library in named prefixes, then in the standard ones and pkg-config."""
 
 import os
 import re
@@ -22,7 +22,7 @@ Prefixes = Mapping[str, tuple[Path, ...]]  # by library, from a config file
 
 @dataclass(frozen=True)
 class Install:
-    """One build of a library."""
+    """An install is one build of a library."""
 
     where: str = ""
     cflags: tuple[str, ...] = ()

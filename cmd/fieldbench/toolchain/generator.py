@@ -1,4 +1,4 @@
-"""Asking a generator for its presets and its code. It runs as a process of its own."""
+"""Asks a generator, which runs as a process of its own, for its presets and its code."""
 
 import json
 import sys

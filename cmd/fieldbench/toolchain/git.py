@@ -1,4 +1,4 @@
-"""Reading a git repository. Nothing here writes to its working tree, its index or its objects."""
+"""Reads a git repository, and never writes to its working tree, its index or its objects."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""What this machine is, and which core to measure on. All that is Linux's own is in this file."""
+"""Describes this machine and chooses a core to measure on. What needs Linux is kept here."""
 
 import os
 import platform

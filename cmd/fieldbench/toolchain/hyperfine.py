@@ -1,4 +1,4 @@
-"""Running hyperfine, and reading its JSON: that of 1.x, or the schema of 2.0."""
+"""Runs hyperfine, and reads its JSON in the layout of 1.x or the schema of 2.0."""
 
 import json
 import shlex

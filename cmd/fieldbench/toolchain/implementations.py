@@ -1,4 +1,4 @@
-"""Which implementations a run takes: the adapters, their builds, and the patterns of `--impl`."""
+"""Chooses the implementations of a run from the adapters, their builds and `--impl`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

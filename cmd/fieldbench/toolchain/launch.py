@@ -1,4 +1,4 @@
-"""What goes before a worker's command: an emulator, the simulator, or an instruction counter."""
+"""Chooses the emulator, simulator or instruction counter that a worker is started under."""
 
 import re
 import shutil

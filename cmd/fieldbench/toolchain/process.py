@@ -1,4 +1,4 @@
-"""Child processes, none of which outlives a run."""
+"""Starts and stops child processes, so that none outlives a run."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""The commit that measured source came from."""
+"""Finds the commit that the measured source came from."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What a platform lacks on this machine, and what it can do once it has all."""
+"""Says what a platform lacks on this machine, and what it can do once it lacks nothing."""
 
 import shutil
 from collections.abc import Sequence

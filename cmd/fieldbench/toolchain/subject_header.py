@@ -1,4 +1,4 @@
-"""fieldbench_subject.h: the field and curve as macros, for code that is compiled per field."""
+"""Writes fieldbench_subject.h, which gives code its field and curve as macros."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Copies of a commit and of the working tree, in the cache, for builds that may write anywhere."""
+"""Copies a commit and the working tree into the cache, where builds may write anywhere."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 from fieldbench.toolchain import cache
 from fieldbench.toolchain.git import Repository
 
-KEPT_COPIES = 6  # of one repository
+KEPT_COPIES = 6  # The cache keeps this many copies of one repository.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""An implementation that has been built for a subject."""
+"""Describes an implementation that has been built for a subject, and starts its workers."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The client side of docs/protocol.md."""
+"""Speaks the client side of docs/protocol.md to one running worker."""
 
 import os
 import re
@@ -36,7 +36,7 @@ class WorkerError(Exception):
 
 
 class Worker:
-    """A running worker, past its handshake."""
+    """A worker is a running process that has passed its handshake."""
 
     def __init__(
         self, executable: Executable, subject: Subject, labels: Labels, timeout: float
@@ -96,7 +96,7 @@ class Worker:
     def ask(
         self, words: str, payload: bytes = b"", size: int | None = None
     ) -> tuple[list[int], bytes]:
-        """The numbers and the bytes of the reply, which must have `size` bytes if that is given."""
+        """Returns the reply's numbers and bytes, of which there must be `size` if that is given."""
         deadline = time.monotonic() + self._timeout
         received = self._send(f"{words} {len(payload)}\n".encode() + payload, deadline)
         while not (line := _REPLY.match(received)):
@@ -119,7 +119,7 @@ class Worker:
         raise self._lost("crashed" if failed else word.decode(), reason)
 
     def counts(self) -> list[tuple[int, int]]:
-        """The instructions and cycles that a counter has reported, for each pair of marks."""
+        """Returns the instructions and cycles that a counter reported for each pair of marks."""
         return [(int(a), int(b)) for a, b in _COUNT.findall(self._end_of_log(1 << 24))]
 
     def _end_of_log(self, size: int) -> str:

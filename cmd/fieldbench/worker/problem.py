@@ -1,4 +1,4 @@
-"""What can go wrong with an implementation."""
+"""Describes what has gone wrong with an implementation."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ _LONGEST_CELL = 32_000  # characters; spreadsheets take little more
 
 @dataclass(frozen=True)
 class Problem:
-    """Why a row has no figure."""
+    """A problem says why a row has no figure."""
 
     status: str
     reason: str  # one line

@@ -1,4 +1,4 @@
-"""Bencher Metric Format 1 (`--adapter json_v1`): a name, then its variants."""
+"""Writes Bencher Metric Format 1 (`--adapter json_v1`), in which each name has variants."""
 
 from pandas import DataFrame
 

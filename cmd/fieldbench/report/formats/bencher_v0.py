@@ -1,4 +1,4 @@
-"""Bencher Metric Format 0 (`--adapter json_v0`): a name, then its measures."""
+"""Writes Bencher Metric Format 0 (`--adapter json_v0`), in which each name has measures."""
 
 from pandas import DataFrame
 

@@ -1,4 +1,4 @@
-"""The rows as CSV: the result file that `fieldbench.load` reads."""
+"""Writes the rows as CSV, which is the result file that `fieldbench.load` reads."""
 
 from pandas import DataFrame
 

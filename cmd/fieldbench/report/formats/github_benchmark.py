@@ -1,4 +1,4 @@
-"""For github-action-benchmark with `tool: customSmallerIsBetter`."""
+"""Writes the JSON that github-action-benchmark reads with `tool: customSmallerIsBetter`."""
 
 from pandas import DataFrame
 

@@ -1,4 +1,4 @@
-"""Google Benchmark's JSON, for its compare.py: each restart is a repetition."""
+"""Writes Google Benchmark's JSON for its compare.py, with each restart as a repetition."""
 
 from collections.abc import Iterator
 

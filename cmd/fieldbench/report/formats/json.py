@@ -1,4 +1,4 @@
-"""The rows as a JSON array of objects. A missing number is null, and `samples` an array."""
+"""Writes the rows as a JSON array of objects. A missing number is null, `samples` an array."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A report as LaTeX tables, to be `\\input` into a document that loads booktabs."""
+r"""Writes a report as LaTeX tables, to be `\input` into a document that loads booktabs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

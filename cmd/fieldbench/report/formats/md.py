@@ -1,4 +1,4 @@
-"""A report as GitHub-flavoured Markdown."""
+"""Writes a report as GitHub-flavoured Markdown."""
 
 import re
 

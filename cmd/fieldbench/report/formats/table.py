@@ -1,4 +1,4 @@
-"""A report for the terminal, never wider than `WIDTH`. Long names wrap; figures never do.
+"""Writes a report for the terminal within `WIDTH`. Long names wrap, but figures never do.
 
 Rich's own tables have neither headings that span columns nor decimal alignment, so Rich only
 measures, wraps and colours here.

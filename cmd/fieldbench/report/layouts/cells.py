@@ -1,4 +1,4 @@
-"""The cells that the layouts share."""
+"""Makes the table cells that all layouts share: names, figures, ratios and labels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Rows without figures: a status for each implementation and operation."""
+"""Lays out rows without figures, with a status for each implementation and operation."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Scalar multiplication by group size and genus, on the seeded curves gG-N."""
+"""Lays out scalar multiplication by group size and genus, on the seeded curves gG-N."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Several operations or fields, as a paper would print them."""
+"""Lays out several operations or fields, as a paper would print them."""
 
 from collections.abc import Sequence
 from math import inf, log

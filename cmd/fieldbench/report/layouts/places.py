@@ -1,4 +1,4 @@
-"""A column for each machine and platform, or for each kind of counted operation."""
+"""Lays out a column for each machine and platform, or for each kind of counted operation."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

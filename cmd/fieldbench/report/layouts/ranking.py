@@ -1,4 +1,4 @@
-"""One operation on one field or curve: who is fastest, and by how much."""
+"""Ranks the implementations of one operation on one field or curve."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -36,7 +36,7 @@ class Section:
     papers: list[Paper]
     growth: list[str]
     subjects: dict[str, list[rankings.Ranking]]
-    checked: list[Row]  # and passed, but without a figure
+    checked: list[Row]  # the rows that passed, but have no figure
     absences: list[Note]
 
 

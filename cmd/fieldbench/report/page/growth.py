@@ -1,4 +1,4 @@
-"""Cost against field size: each library's fastest route, by operation and kind of field."""
+"""Plots each library's fastest route against field size, by operation and kind of field."""
 
 import re
 from collections import Counter

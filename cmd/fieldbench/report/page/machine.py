@@ -1,4 +1,4 @@
-"""What the rows say of the machine and the software that made them."""
+"""Gathers what the rows say of the machine and the software that made them."""
 
 from collections import Counter
 from collections.abc import Sequence
