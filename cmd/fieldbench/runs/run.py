@@ -22,7 +22,10 @@ def run_plan(plan: Plan, observer: Observer) -> Iterator[list[Row]]:
 
 
 def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:
-    """Yields the slots of one subject at a time, each with its reading or its problem."""
+    """Yields the slots of one subject at a time, each with its reading or its problem.
+
+    If a signal cuts the timing short, the subject's failures are yielded before it is raised.
+    """
     options, subjects = plan.options, len(plan.by_subject)
     if options.budget and subjects:
         options = replace(options, budget=options.budget / subjects)
@@ -37,7 +40,11 @@ def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:
         )
         slots = stages.check(stages.prepare(jobs, options, building), options, checking)
         leaks.test_for_leaks(slots, options, Share(checking, 1, 0))
-        stages.measure(slots, options, timing)
+        try:
+            stages.measure(slots, options, timing)
+        except KeyboardInterrupt:
+            yield [slot for slot in slots if slot.problem and slot.problem.status in FINDINGS]
+            raise
         yield slots
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fieldbench.report.exports import label
 from fieldbench.report.layouts import lay_out
 from fieldbench.report.page.rankings import by_subject
 from fieldbench.report.sheet import Tone
@@ -49,3 +50,7 @@ def test_the_page_ranks_them_apart_too():
         frozenset({1}),
         frozenset({8}),
     }
+
+
+def test_an_exported_figure_says_that_it_is_of_a_batch():
+    assert {row.impl for row in rows() if "8 lanes" in label(row)} == {"x/wide", "y/wide"}

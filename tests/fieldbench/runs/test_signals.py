@@ -12,6 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from fieldbench import cli
+from fieldbench.cli.results import carry_out
+from fieldbench.measure.timers import WorkerClock
+from fieldbench.options import Options
 from fieldbench.runs.parallel import in_parallel
 from support import BENCH, csv_rows
 from support.planting import PLANTED
@@ -124,6 +128,19 @@ def test_rows_are_saved_after_the_terminal_has_gone(tmp_path):
     os.close(theirs)
     stop(run, tmp_path, signal.SIGHUP)
     assert [(row["field"], row["status"]) for row in saved(tmp_path)] == [("m31", "ok")]
+
+
+def test_a_signal_during_the_timing_keeps_what_the_check_found(tmp_path, monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(WorkerClock, "measure", interrupt)
+    cube = RIGHT_SQUARE.replace("; }", "; bench_mul(r, r, a); }")
+    (mine := tmp_path / "mine.c").write_text(f'#include "{PLANTED / "small.c"}"\n{cube}')
+    options = Options.of(field="m31", op="mul,sqr", with_=mine, impl="user", effort=0.02)
+    assert carry_out(options, False, "csv", tmp_path / "run.csv") == cli.EXIT_INTERRUPTED
+    assert [(row["op"], row["status"]) for row in saved(tmp_path)] == [("sqr", "wrong")] * 2
+    assert "sqr is wrong on m31" in capsys.readouterr().err
 
 
 def test_an_interrupted_caller_is_left_no_thread_and_can_work_again():
