@@ -16,7 +16,7 @@ from typing import Any
 from fieldbench.catalog.ops import OPS, Kind, Signature
 from fieldbench.measure.sample import Cell
 from fieldbench.measure.workload import Workload
-from fieldbench.worker.client import Worker
+from fieldbench.worker.client import Worker, WorkerError
 
 _FACTOR = 5  # Fresh operands may cost this many times the timed figure, as branches are missed.
 _LEAST_SLACK_NS = 500
@@ -29,7 +29,7 @@ _MOST_PRODUCTS = 16  # These outweigh the request itself, and end in time even i
 def hidden_work_note(cell: Cell, ns: float, workload: Workload[Any], rng: Random) -> str:
     """Returns a note if an operation that was timed at `ns` a value really takes far longer.
 
-    Raises WorkerError if the worker fails meanwhile.
+    Raises WorkerError if the operation fails.
     """
     signature, lanes = OPS[cell.op].signature, cell.built.lanes
     if cell.chained or not _must_finish(signature):
@@ -45,8 +45,11 @@ def hidden_work_note(cell: Cell, ns: float, workload: Workload[Any], rng: Random
     with cell.built.start() as worker:
         for attempt in range(_ATTEMPTS):
             payload = b"".join(_next_case(operands, lanes) for _ in range(cases))
-            coding = min(coding, _wall_ns(worker, head, payload, size) / values)
             whole = min(whole, _wall_ns(worker, f"{head} {step}", payload, size) / values)
+            try:
+                coding = min(coding, _wall_ns(worker, head, payload, size) / values)
+            except WorkerError:  # Nothing else needs an `eval` without steps, so one may lack it.
+                return "not tried for deferred work, since it cannot evaluate an empty chain"
             slack = max(_LEAST_SLACK_NS, _CODING_SLACK * coding)
             if attempt and whole - coding <= _FACTOR * ns + slack:  # The first attempt is cold.
                 return ""

@@ -16,6 +16,7 @@ from fieldbench.measure.workload import FieldWorkload
 from fieldbench.options import Options
 from fieldbench.runs.plan import make_plan
 from fieldbench.runs.stages import workload_of
+from fieldbench.worker.client import Worker
 from support import SMALL_CURVE
 
 STEP_FS = 250_000  # 4 GHz
@@ -72,6 +73,16 @@ def test_a_worker_that_fails_on_fresh_operands_gets_no_time(monkeypatch):
     monkeypatch.setattr(FieldWorkload, "fresh_operands", cut_short)
     frame = fieldbench.run(**shirking("HONEST"))
     assert (frame.status.item(), frame.ns.isna().item()) == ("crashed", True)
+
+
+def test_a_worker_that_needs_a_step_in_each_eval_keeps_its_time(monkeypatch):
+    def ask(worker, words, payload=b"", size=None, usual=Worker.ask):
+        is_empty = words.startswith("eval") and len(words.split()) == 4
+        return usual(worker, "nonsense" if is_empty else words, payload, size)
+
+    monkeypatch.setattr(Worker, "ask", ask)
+    [row] = fieldbench.run(**shirking("HONEST")).itertuples()
+    assert row.ns > 0 and "not tried for deferred work" in row.note
 
 
 @pytest.mark.parametrize("defers", [False, True])
