@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from fieldgen.algebra.digits import split
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def braces(value: int | Iterable[Any]) -> str:
@@ -18,10 +19,13 @@ def braces(value: int | Iterable[Any]) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2  # It is slow to import, and a question for presets needs none of it.
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
+        optimized=False,  # a template runs about once, so folding its constants is a loss
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
