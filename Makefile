@@ -3,7 +3,7 @@ BIN := .venv/bin
 # With it, each start of the command would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench setup platforms test-platforms cuda test-cuda test test-peers sweep gate lint lock reference tables
+.PHONY: bench setup platforms test-platforms cuda test-cuda test test-peers sweep gate lint lock reference claims-run tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -62,10 +62,15 @@ reference: setup
 	@mkdir -p results
 	$(BIN)/bench tables --effort 0.25 --retry $(RETRY) --save results/reference.csv > /dev/null
 
-# Everything else under results/, from the reference run.
+# Measures the claims alone, likewise. It needs `make platforms`, and no library but GMP.
+claims-run: setup
+	$(BIN)/bench claims --effort 0.25 --retry $(RETRY) --save results/claims-run.csv > /dev/null
+
+# The tables from the reference run, then the claims from their own, and a report on both.
 tables: setup
 	$(BIN)/bench tables --from results/reference.csv --out results
-	$(BIN)/bench report results/reference.csv --out results/report.html
+	$(BIN)/bench tables claims --from results/claims-run.csv --out results
+	$(BIN)/bench report results/reference.csv results/claims-run.csv --out results/report.html
 
 # Pins the dependencies of pyproject.toml. Needs uv.
 lock:

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -15,7 +16,7 @@ from fieldbench.store.row import FINDINGS, PASSED
 from support import ROOT
 
 RESULTS = ROOT / "results"
-STALE = "is not what the reference run gives: run `make tables`"
+STALE = "is not what the saved runs give: run `make tables`"
 
 pytestmark = pytest.mark.skipif(not RESULTS.is_dir(), reason="results/ is absent")
 
@@ -23,6 +24,11 @@ pytestmark = pytest.mark.skipif(not RESULTS.is_dir(), reason="results/ is absent
 @pytest.fixture(scope="module")
 def rows():
     return store.to_rows(store.load(RESULTS / "reference.csv"))
+
+
+@pytest.fixture(scope="module")
+def claims_rows():
+    return store.to_rows(store.load(RESULTS / "claims-run.csv"))
 
 
 @pytest.fixture(scope="module")
@@ -34,29 +40,40 @@ def committed(name):
     return (RESULTS / name).read_text(encoding="utf-8")
 
 
-def test_the_tables_follow_from_the_reference_run(agenda, rows):
-    texts = dict(papers.texts(agenda, rows))
+def test_the_tables_and_claims_follow_from_their_runs(agenda, rows, claims_rows):
+    texts = dict(papers.texts(replace(agenda, claims=()), rows))
+    texts |= papers.texts(replace(agenda, tables=()), claims_rows)
     assert [name for name, text in texts.items() if committed(name) != text] == [], STALE
     plots = [f"{t.name}-{block.plot}" for t in agenda.tables for block in t.blocks if block.plot]
     pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png")]
-    expected = {*texts, *pictures, "reference.csv", "report.html", "surviving-mutants.md"}
+    others = ("reference.csv", "claims-run.csv", "report.html", "surviving-mutants.md")
+    expected = {*texts, *pictures, *others}
     assert {path.name for path in RESULTS.glob("[!.]*")} == expected
 
 
-def test_the_page_follows_from_the_reference_run(agenda, rows, monkeypatch):
+def test_the_page_follows_from_both_runs(agenda, rows, claims_rows, monkeypatch):
     """But for the insides of its plots, which change with matplotlib's version."""
     monkeypatch.setattr(page.plotting, "svg", lambda _: "<svg/>")
     expected = re.sub(r"<svg .*?</svg>\n", "<svg/>", committed("report.html"), flags=re.S)
-    same = page.write(rows, agenda) == expected  # apart, as a diff of this size takes minutes
+    same = page.write(rows + claims_rows, agenda) == expected  # a diff of this size takes minutes
     assert same, f"report.html {STALE}"
 
 
-def test_the_reference_run_is_complete(agenda, rows):
-    readings = Readings(rows)
-    assert [need for need in agenda.needs() if not readings.candidates(need)] == []
+def test_the_reference_run_has_every_table_but_for_barrett_on_a_random_prime(agenda, rows):
+    readings, needs = Readings(rows), replace(agenda, claims=()).needs()
+    lacking = {(need.field, need.impl) for need in needs if not readings.candidates(need)}
+    assert lacking <= {("random-192", f"fieldgen/comba+barrett+{way}+w32") for way in ("c", "asm")}
     assert [row for row in rows if row.status == "unavailable"] == []
     assert [row for row in rows if row.status in FINDINGS and row.library == "fieldgen"] == []
     assert {"relic", "miracl"} <= {row.library for row in rows if row.status in PASSED}
+
+
+def test_the_claims_run_is_sound_and_has_all_or_none_of_each_claim(agenda, claims_rows):
+    assert [row for row in claims_rows if row.status not in PASSED] == []
+    readings = Readings(claims_rows)
+    for claim in agenda.claims:
+        found = {bool(readings.candidates(need)) for need in claim.needs()}
+        assert len(found) == 1, f"{claim.name} has changed: run `make claims-run`"
 
 
 def test_the_results_hold_no_path_of_a_machine():

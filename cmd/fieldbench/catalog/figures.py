@@ -34,6 +34,10 @@ class Need(NamedTuple):
         spellings = (name, name.partition("@")[0], name.partition("/")[0])
         return any(fnmatchcase(spelling, pattern) for spelling in spellings)
 
+    def counted(self) -> "Need":
+        """Returns the need for the instruction count of the same operation."""
+        return self._replace(metric="instructions", mode="throughput")
+
 
 Term = tuple[Need, ...]  # the fastest of these
 
@@ -49,9 +53,11 @@ class Figure:
     mhz: float | None = None
     absent: str = ""  # why the cell is empty
     published: str | None = None  # as printed; then nothing is measured
+    parts: tuple["Figure", ...] = ()  # if there are any, the figure is their geometric mean
 
     def needs(self) -> Iterator[Need]:
-        return (need for term in self.top + self.bottom for need in term)
+        for figure in self.parts or (self,):
+            yield from (need for term in figure.top + figure.bottom for need in term)
 
 
 class Heading(NamedTuple):
@@ -82,6 +88,7 @@ class Table:
     source: str
     notes: tuple[str, ...]
     blocks: tuple[Block, ...]
+    brief: bool
 
     def needs(self) -> Iterator[Need]:
         lines = (line for block in self.blocks for line in block.figures)
@@ -94,6 +101,13 @@ class Case:
     figure: Figure
     at_least: float | None
     at_most: float | None
+    sides: tuple[str, str] | None  # the names of the dividend and the divisor
+
+    def needs(self) -> Iterator[Need]:
+        """Yields the figure's needs, and the counts that explain it if its sides have names."""
+        yield from self.figure.needs()
+        if self.sides:
+            yield from (need.counted() for need in self.figure.needs())
 
 
 @dataclass(frozen=True)
@@ -106,7 +120,7 @@ class Claim:
     cases: tuple[Case, ...]
 
     def needs(self) -> Iterator[Need]:
-        return (need for case in self.cases for need in case.figure.needs())
+        return (need for case in self.cases for need in case.needs())
 
 
 def table(entry: ConfigItem[papers.Table], catalog: Catalog) -> Table:
@@ -119,24 +133,41 @@ def table(entry: ConfigItem[papers.Table], catalog: Catalog) -> Table:
     plots = [block.plot for block in blocks if block.plot]
     if len(set(plots)) < len(plots):
         raise InputError(f"{entry.path}: {entry.key}: two plots have one name. Rename one.")
-    return Table(entry.name, given.title, given.source, given.notes, tuple(blocks))
+    return Table(entry.name, given.title, given.source, given.notes, tuple(blocks), given.brief)
 
 
 def claim(entry: ConfigItem[papers.Claim], catalog: Catalog) -> Claim:
     given, cases = entry.value, []
     for number, case in enumerate(given.cases or (papers.Case(),)):
         with entry.blamed(f".cases[{number}]" * bool(given.cases)):
-            keys = _merged(given, case)
-            least, most = keys.get("at_least"), keys.get("at_most")
-            if not (least or most) or (least and most and least > most):
-                raise InputError("give at_least, at_most, or both with the smaller first.")
-            figure = _figure(keys, catalog)
-            if figure.unit == "operations":
-                raise InputError("a claim needs one number. Choose another unit.")
-            cases.append(Case(keys.get("label") or _default_label(keys), figure, least, most))
+            cases.append(_case(_merged(given, case), catalog))
     return Claim(
         entry.name, given.statement, given.source, given.published, given.measure, tuple(cases)
     )
+
+
+def _case(keys: dict[str, Any], catalog: Catalog) -> Case:
+    least, most = keys.get("at_least"), keys.get("at_most")
+    if not (least or most) or (least and most and least > most):
+        raise InputError("give at_least, at_most, or both with the smaller first.")
+    figure = _mean(keys, catalog) if "sizes" in keys else _figure(keys, catalog)
+    if figure.unit == "operations":
+        raise InputError("a claim needs one number. Choose another unit.")
+    if "sides" in keys and (not figure.is_ratio or figure.unit in _COUNTED):
+        raise InputError("sides are those of a ratio of times. Give over, or leave out sides.")
+    return Case(keys.get("label") or _default_label(keys), figure, least, most, keys.get("sides"))
+
+
+def _mean(keys: dict[str, Any], catalog: Catalog) -> Figure:
+    """Returns the figure that is the geometric mean of a ratio over several sizes."""
+    if (
+        "size" in keys
+        or "over" not in keys
+        or "{size}" not in keys.get("curve", keys.get("field", ""))
+    ):
+        raise InputError("sizes needs over, a field or curve with {size} in it, and no size.")
+    parts = tuple(_figure(keys | {"size": size}, catalog) for size in keys["sizes"])
+    return Figure(_unit(keys), is_ratio=True, parts=parts)
 
 
 def _block(

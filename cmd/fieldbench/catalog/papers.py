@@ -15,6 +15,8 @@ CLAIMS = "claims"  # the claims are a table too, under this ID
 RUN = "run"  # DIR/run.csv holds the rows, so no table may have this ID
 
 Positive = Annotated[float, Meta(gt=0, lt=1e12)]
+Size = Annotated[int, Meta(gt=0)]
+Words = Annotated[str, Meta(min_length=1)]
 
 
 class Choice(Schema, frozen=True, kw_only=True):
@@ -22,7 +24,7 @@ class Choice(Schema, frozen=True, kw_only=True):
 
     field: str | None = None
     curve: str | None = None
-    size: Annotated[int, Meta(gt=0)] | None = None
+    size: Size | None = None
     platform: str | None = None
     impl: str | tuple[str, ...] | None = None
     tokens: str | None = None
@@ -59,6 +61,7 @@ class Block(Part, frozen=True, kw_only=True):
 class Table(Part, frozen=True, kw_only=True):
     title: str
     source: str = ""
+    brief: bool = False  # one number a cell, without cycles or intervals
     notes: tuple[str, ...] = ()
     rows: tuple[Line, ...] = ()
     columns: tuple[Column, ...] = ()
@@ -69,6 +72,8 @@ class Case(Part, frozen=True, kw_only=True):
     label: str = ""
     at_least: Positive | None = None
     at_most: Positive | None = None
+    sizes: Annotated[tuple[Size, ...], Meta(min_length=2, max_length=64)] | None = None
+    sides: tuple[Words, Words] | None = None  # what the dividend and the divisor are called
 
 
 class Claim(Case, frozen=True, kw_only=True):

@@ -127,7 +127,7 @@ def _measure(
     except KeyboardInterrupt:
         click.echo("interrupted; the same command resumes where it stopped", err=True)
         raise
-    rows = [row for own in plan.results.values() for row in own]
+    rows = plan.rows()
     absent = (f"{row.library}: {row.reason}" for row in rows if row.status == "unavailable")
     for text in dict.fromkeys(absent):
         click.echo(f"warning: left out {text}", err=True)

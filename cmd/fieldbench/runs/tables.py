@@ -20,7 +20,7 @@ from fieldbench.runs.parallel import in_parallel
 from fieldbench.runs.plan import Plan, make_plan
 from fieldbench.runs.rows import own_version
 from fieldbench.runs.run import run_plan
-from fieldbench.store.row import FINDINGS, Row
+from fieldbench.store.row import FINDINGS, PASSED, Row
 from fieldbench.toolchain import cache, host
 from fieldbench.toolchain.compiler import Toolchain
 from fieldbench.toolchain.launch import Launcher
@@ -84,6 +84,17 @@ class TableRun:
                     self._keep(group, rows)
                 yield group
 
+    def rows(self) -> list[Row]:
+        """Returns the results. A cell that was both timed and counted has one row."""
+        rows = [(group[0].metric, row) for group, own in self.results.items() for row in own]
+        counts = {_cell(row): row for metric, row in rows if metric == "instructions"}
+        timed = {_cell(row) for metric, row in rows if metric == "time"}
+        return [
+            _with_count(row, counts.get(_cell(row))) if metric == "time" else row
+            for metric, row in rows
+            if metric != "instructions" or _cell(row) not in timed
+        ]
+
     def _keep(self, group: NeedGroup, rows: list[Row]) -> None:
         self.results[group] = rows
         cache.store(_JOURNAL, self._key(group), rows)
@@ -102,6 +113,25 @@ class TableRun:
         return cache.digest(
             sorted(group), options, settings, cache.stamps(own), host.cpu_name(), _bundled_code()
         )
+
+
+def _cell(row: Row) -> tuple[str, ...]:
+    return row.platform, row.field, row.curve, row.op, row.mode, row.impl
+
+
+def _with_count(timed: Row, counted: Row | None) -> Row:
+    """Returns the timed row with its count, or with why it has none. A finding is never lost."""
+    if counted is None or timed.status in FINDINGS:
+        return timed
+    if counted.status in FINDINGS:
+        return counted
+    if timed.status not in PASSED:
+        return counted if counted.status in PASSED else timed
+    note = counted.note if counted.status in PASSED else f"not counted: {counted.reason}"
+    notes = dict.fromkeys(filter(None, [*timed.note.split("; "), *note.split("; ")]))
+    if counted.status in PASSED:
+        timed = replace(timed, instructions=counted.instructions, counted_by=counted.counted_by)
+    return replace(timed, note="; ".join(notes))
 
 
 def _noise(rows: Sequence[Row]) -> int:

@@ -90,11 +90,68 @@ def test_a_bad_definition_is_refused_with_its_place(define, text, message):
     assert message in str(error.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sides = ['a', 'b']", "sides are those of a ratio of times"),
+        ("sides = ['a', 'b']\nover.op = 'sqr'\nunit = 'instructions'", "ratio of times"),
+        ("sides = ['a']\nover.op = 'sqr'", "length 2"),
+        ("sizes = [64]\nover.op = 'sqr'", "length >= 2"),
+        ("sizes = [64, 96]\nover.op = 'sqr'", "sizes needs"),
+        ("sizes = [64, 96]\ncases = [{ field = 'random-{size}' }]", "sizes needs"),
+    ],
+)
+def test_a_bad_claim_is_refused_with_its_place(define, text, message):
+    claim = """
+        [claims.c]
+        statement = "S"
+        source = "P"
+        published = "1"
+        measure = "M"
+        field = "p192"
+        impl = "gmp"
+        op = "mul"
+        at_least = 1
+    """
+    with pytest.raises(InputError, match=r"fieldbench\.toml: claims\.c") as error:
+        define(claim + text)
+    assert message in str(error.value)
+
+
+def differences(top, bottom):
+    """Returns the tokens and the other keys in which two needs differ."""
+    tokens = [set(re.split("[/+]", need.impl)) for need in (top, bottom)]
+    keys = {key for key in top._fields if getattr(top, key) != getattr(bottom, key)}
+    return (tokens[0] ^ tokens[1]) | (keys - {"impl"})
+
+
+@pytest.mark.parametrize(
+    ("name", "allowed"),
+    [
+        ("binary-inversion-ratio", [{"op"}]),
+        ("prime-inversion-ratio", [{"op"}]),
+        ("barrett", [{"barrett", "nist", "binary", "field"}]),
+        ("karatsuba", [{"karatsuba", "schoolbook"}, {"karatsuba2", "schoolbook"}]),
+        ("almost-inverse", [{"aia", "bea"}, {"field"}]),
+        ("bit-scan", [{"eea"}]),
+        ("comba", [{"comba", "schoolbook"}]),
+        ("squaring", [{"op"}]),
+        ("delayed-carry-comba", [{"comba", "delayed-carry"}]),
+        ("extensions", [{"platform"}]),
+        ("python-montgomery", [{"affine", "affine-montgomery"}]),
+    ],
+)
+def test_the_sides_of_a_claim_differ_in_just_the_thing_claimed(name, allowed):
+    [claim] = figures.claims_agenda(Catalog(), [name]).claims
+    for case in claim.cases:
+        assert differences(*case.figure.needs()) in allowed, case.label
+
+
 def test_the_example_in_the_docs_is_a_valid_config(tmp_path):
     page = (ROOT / "docs" / "tables.md").read_text(encoding="utf-8")
     (config := tmp_path / "mine.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
     assert len(figures.agenda(Catalog(config), ["mine"]).needs()) == 4
-    assert len(figures.claims_agenda(Catalog(config), ["mine"]).needs()) == 4
+    assert len(figures.claims_agenda(Catalog(config), ["mine"]).needs()) == 8
     assert "Montgomery against Barrett" in bench("list", "tables", "--config", config).stdout
 
 

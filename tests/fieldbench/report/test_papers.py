@@ -168,3 +168,86 @@ def test_a_claim_needs_all_of_its_cases(define, second, verdict):
     rows = [row("gmp/a", 10), row("gmp/a", 90, op="inv")]
     first, _ = cells(define(CLAIM + f"cases = [{{}}, {second}]"), rows)
     assert (first["case_verdict"], first["verdict"]) == ("holds", verdict)
+
+
+SIDES = 'sides = ["the inversion", "the product"]\n'
+
+
+def counted(op, instructions, **columns):
+    return plain("gmp/a", op=op, mode="throughput", instructions=instructions, **columns)
+
+
+@pytest.mark.parametrize(
+    ("inv", "instructions", "cause"),
+    [
+        (200, 900, "how fast this CPU"),
+        (200, 500, "how fast this CPU"),
+        (200, 1400, "how fast this CPU"),  # the limit is 10, and 14.1 is half of the way to 20
+        (200, 1420, "how many instructions"),
+        (200, 3000, "how many instructions"),
+        (20, 390, "how many instructions"),  # the limit is 8, and 4 is half of the way to 2
+        (20, 410, "how fast this CPU"),
+        (20, 1200, "how fast this CPU"),
+    ],
+)
+def test_the_cause_is_the_factor_that_accounts_for_more_of_the_miss(
+    define, inv, instructions, cause
+):
+    rows = [row("gmp/a", 10), row("gmp/a", inv, op="inv")]
+    rows += [counted("mul", 100), counted("inv", instructions)]
+    [case] = cells(define(CLAIM + SIDES), rows)
+    assert f"mostly because of {cause}" in case["cause"]
+    assert float(case["instruction_ratio"]) == instructions / 100
+
+
+def test_a_cause_quotes_the_counts_of_the_code_that_was_fastest(define):
+    rows = [row("gmp/a", 10), row("gmp/b", 11), row("gmp/a", 200, op="inv")]
+    rows += [counted("mul", 90), replace(counted("mul", 10), impl="gmp/b"), counted("inv", 810)]
+    assert (
+        "On this machine it misses in p192 mostly because of how fast this CPU runs the code: the "
+        "inversion takes 9.00 times the instructions of the product, and runs 1.4 of them a cycle "
+        "against 3.0."
+    ) in papers.render(define(CLAIM + SIDES), rows, "md")
+
+
+def test_only_a_claim_that_does_not_hold_has_a_cause_and_none_is_made_up(define):
+    rows = [row("gmp/a", 10), counted("mul", 100), counted("inv", 5000)]
+    agenda = define(CLAIM + SIDES)
+    assert cells(agenda, [*rows, row("gmp/a", 90, op="inv")])[0]["cause"] == ""
+    [case] = cells(agenda, [*rows[:2], row("gmp/a", 200, op="inv")])
+    assert "no instruction counts" in case["cause"]
+
+
+def test_a_claim_that_does_not_hold_is_not_shown_as_an_error(define):
+    text = papers.render(define(CLAIM), [row("gmp/a", 10), row("gmp/a", 200, op="inv")], "md")
+    assert "| on this machine " in text
+    assert "| does not hold " in text
+
+
+def test_a_mean_over_sizes_is_geometric_and_needs_every_size(define):
+    claim = CLAIM.replace('"p192"', '"p{size}"') + SIDES + "sizes = [192, 256]"
+    rows = [
+        made
+        for field, ratio in (("p192", 3), ("p256", 27))
+        for made in (
+            *(row("gmp/a", 10, field=field), row("gmp/a", 10 * ratio, op="inv", field=field)),
+            *(counted("mul", 30, field=field), counted("inv", 60 * ratio, field=field)),
+        )
+    ]
+    [case] = cells(define(claim), rows)
+    assert (case["value"], case["instruction_ratio"], case["verdict"]) == ("9", "18", "holds")
+    assert "side by side" not in papers.render(define(claim), rows, "md")
+    assert cells(define(claim), rows[:4])[0]["verdict"] == "cannot tell"
+
+
+def test_a_brief_table_has_one_number_a_cell(define):
+    agenda = define(TABLE + 'brief = true\nrows = [{}, { over.impl = "ntl" }]')
+    rows = [row("gmp/a", 10), row("ntl/b", 20)]
+    lines = [line for line in papers.render(agenda, rows, "md").splitlines() if line[:1] == "|"]
+    assert [line.split("|")[-2].strip() for line in lines[2:]] == ["10.00", "0.500"]
+    assert cells(agenda, rows)[0]["cycles"] == "30"
+
+
+def test_a_batch_figure_says_so(define):
+    text = papers.render(define(TABLE + "rows = [{}]"), [row("gmp/a", 10, lanes=8)], "md")
+    assert "per value, in a batch of 8" in text

@@ -6,7 +6,7 @@ from fieldbench.options import Options
 from fieldbench.runs import tables
 from fieldbench.runs.observer import Observer
 from support import bench, csv_rows
-from support.invented import timed
+from support.invented import plain, timed
 
 CONFIG = """
 [platforms.lost]
@@ -104,6 +104,28 @@ def test_a_retry_keeps_the_least_noisy_attempt_and_any_finding(
     list(own.retries(Observer(), seconds))
     own.forget()
     assert (own.results[batch], left) == (made[kept], [])
+
+
+@pytest.mark.parametrize(
+    ("time_status", "count", "expected"),
+    [
+        ("noisy", {"instructions": 40}, ("noisy", 10, 40, "")),
+        ("ok", {"status": "unavailable", "reason": "why"}, ("ok", 10, None, "not counted: why")),
+        ("ok", {"status": "crashed"}, ("crashed", None, None, "")),
+        ("wrong", {"instructions": 40}, ("wrong", 10, None, "")),
+        ("unavailable", {"status": "unavailable"}, ("unavailable", 10, None, "")),
+    ],
+)
+def test_a_cell_that_is_timed_and_counted_has_one_row(
+    define, monkeypatch, time_status, count, expected
+):
+    made = [[timed("gmp/mpz", 10, status=time_status)], [plain("gmp/mpz", **count)]]
+    monkeypatch.setattr(tables, "_measure", lambda *_: made.pop(0))
+    need = define(CONFIG).needs()[0]
+    own = tables.TableRun([need, need.counted()], Options())
+    list(own.steps(Observer()))
+    own.forget()
+    assert [(row.status, row.ns, row.instructions, row.note) for row in own.rows()] == [expected]
 
 
 def test_a_wrong_implementation_gets_no_figure_and_fails_the_command(tmp_path):

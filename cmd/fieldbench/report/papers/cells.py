@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fieldbench.catalog.figures import Figure
-from fieldbench.report import digits
+from fieldbench.report import digits, names
 from fieldbench.report.layouts.cells import INTERVAL_LEGEND, RATIO_DIGITS
 from fieldbench.report.papers.readings import NANOSECONDS, Reading
 from fieldbench.report.quantities import CYCLES, MODEL_CYCLES, TIME
@@ -38,7 +38,7 @@ def published_cycles(figure: Figure) -> float | None:
     return value * NANOSECONDS[figure.unit] * figure.mhz / 1000
 
 
-def published(figure: Figure, footnotes: Footnotes) -> SheetCell:
+def published(figure: Figure, footnotes: Footnotes, brief: bool) -> SheetCell:
     text = (figure.published or "").removesuffix(UNCERTAIN)
     if not text:
         return _dash("no published figure is known", footnotes)
@@ -46,14 +46,17 @@ def published(figure: Figure, footnotes: Footnotes) -> SheetCell:
     if text != figure.published:
         marks = (footnotes.mark("uncertain: the source leaves this figure in doubt"),)
     detail = ""
-    if cycles := published_cycles(figure):
+    if not brief and (cycles := published_cycles(figure)):
         footnotes.explain(_BRACKETS)
         printed = len(re.sub(r"\D", "", text).lstrip("0"))
         detail = f"({_cycles(Estimate(cycles, cycles, cycles), max(2, min(printed, 3)))})"
     return SheetCell(text, detail, marks)
 
 
-def measured(figure: Figure, reading: Reading, footnotes: Footnotes) -> SheetCell:
+def measured(
+    figure: Figure, reading: Reading, footnotes: Footnotes, brief: bool = False
+) -> SheetCell:
+    """Returns the cell of a reading. A brief one has neither cycles nor an interval."""
     if reading.failure:
         return SheetCell(reading.failure.upper(), tone=Tone.BAD)
     if reading.value is None:
@@ -62,12 +65,12 @@ def measured(figure: Figure, reading: Reading, footnotes: Footnotes) -> SheetCel
         return SheetCell(formula(reading.top[0]))
     marks = _marks(reading, footnotes)
     if figure.is_ratio:
-        if detail := digits.spread(reading.value, RATIO_DIGITS):
+        if detail := "" if brief else digits.spread(reading.value, RATIO_DIGITS):
             footnotes.explain(INTERVAL_LEGEND)
         return SheetCell(digits.rounded(reading.value, RATIO_DIGITS), detail, marks)
     if reading.quantity not in (TIME, CYCLES) and figure.unit not in NANOSECONDS:
         return SheetCell(f"{reading.value.value:,.0f}", marks=marks)
-    if reading.cycles is None:
+    if brief or reading.cycles is None:
         return SheetCell(digits.rounded(reading.value), marks=marks)
     footnotes.explain(_BRACKETS)
     return SheetCell(digits.rounded(reading.value), f"({_cycles(reading.cycles, 3)})", marks)
@@ -99,7 +102,8 @@ def _marks(reading: Reading, footnotes: Footnotes) -> tuple[str, ...]:
 
 
 def _notes(row: Row) -> Sequence[str]:
-    return list(filter(None, row.note.split("; ")))
+    batch = [f"per value, in a batch of {row.lanes}"] * names.is_batch(row)
+    return [*filter(None, row.note.split("; ")), *batch]
 
 
 def _dash(reason: str, footnotes: Footnotes) -> SheetCell:

@@ -1,4 +1,4 @@
-"""Published statements, held against the rows."""
+"""Holds published statements against the rows."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from fieldbench.catalog.figures import Case, Claim
 from fieldbench.report import digits
 from fieldbench.report.layouts.cells import RATIO_DIGITS
-from fieldbench.report.papers import cells, tables
+from fieldbench.report.papers import causes, cells, tables
 from fieldbench.report.papers.readings import Reading, Readings
 from fieldbench.report.remarks import Footnotes
-from fieldbench.report.sheet import Block, Column, Report, Sheet, SheetCell, Tone
+from fieldbench.report.sheet import Block, Column, Note, Report, Sheet, SheetCell, Tone
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "cannot tell"
 NOISE = 1.6  # how much a busy sibling thread slows some code, and so how far a noisy figure errs
@@ -20,7 +20,9 @@ RULE = (
     "case does, and does not hold if any case does not. The verdicts are about this machine and "
     "this code, not about the papers' own measurements."
 )
-_TONES = {HOLDS: Tone.PLAIN, FAILS: Tone.BAD, UNDECIDED: Tone.FAINT}
+# Red is kept for wrong results: a claim that does not hold here is nobody's error.
+_TONES = {HOLDS: Tone.PLAIN, FAILS: Tone.PLAIN, UNDECIDED: Tone.FAINT}
+_VERDICT = "on this machine"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Outcome:
     case: Case
     reading: Reading
     verdict: str
+    breakdown: causes.Breakdown | None
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,25 @@ class Judgement:
         verdicts = {outcome.verdict for outcome in self.outcomes}
         return FAILS if FAILS in verdicts else UNDECIDED if UNDECIDED in verdicts else HOLDS
 
+    @property
+    def cause(self) -> str:
+        """Returns a sentence on why the claim does not hold, or "" if there is none."""
+        return causes.sentence(
+            [
+                causes.Miss(own.case, own.reading.value.value, own.reading.noisy, own.breakdown)
+                for own in self.outcomes
+                if own.verdict == FAILS and own.reading.value
+            ]
+        )
+
 
 def judge(claim: Claim, readings: Readings) -> Judgement:
-    pairs = ((case, readings.read(case.figure)) for case in claim.cases)
-    return Judgement(claim, tuple(Outcome(c, r, _verdict(c, r)) for c, r in pairs))
+    outcomes = []
+    for case in claim.cases:
+        reading = readings.read(case.figure)
+        breakdown = causes.break_down(reading, readings) if case.sides else None
+        outcomes.append(Outcome(case, reading, _verdict(case, reading), breakdown))
+    return Judgement(claim, tuple(outcomes))
 
 
 def _verdict(case: Case, reading: Reading) -> str:
@@ -74,8 +92,14 @@ def lay_out(judgements: Sequence[Judgement], readings: Readings) -> Report:
         f"{c.name}: {c.statement} Source: {c.source}. Our figure: {c.measure}."
         for c in (judgement.claim for judgement in judgements)
     ]
-    notes = [*tables.findings(needs, readings), *footnotes.notes()]
-    return Report(sheets, notes, [f"{RULE} {method}", *statements, *places])
+    why = [Note(own.cause, lead=f"{own.claim.name}:") for own in judgements if own.cause]
+    notes = [*tables.findings(needs, readings), *why, *footnotes.notes()]
+    rules = [RULE, *[causes.METHOD] * _any_counted(judgements), method]
+    return Report(sheets, notes, [" ".join(rules), *statements, *places])
+
+
+def _any_counted(judgements: Sequence[Judgement]) -> bool:
+    return any(outcome.breakdown for judgement in judgements for outcome in judgement.outcomes)
 
 
 def _text_columns(*headings: str) -> list[Column]:
@@ -101,7 +125,7 @@ def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
         )
     columns = [
         _name_column("claim"),
-        *_text_columns("published", "here", "cases that hold", "verdict"),
+        *_text_columns("published", "here", "cases that hold", _VERDICT),
     ]
     return Sheet("claims: The papers' statements on this machine", columns, [Block("", lines)])
 
@@ -114,6 +138,7 @@ def _span(outcomes: Sequence[Outcome]) -> SheetCell:
 
 
 def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
+    counted = _any_counted(judgements)
     blocks = [
         Block(
             judgement.claim.name,
@@ -122,6 +147,7 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
                     SheetCell(outcome.case.label),
                     SheetCell(criterion(outcome.case)),
                     _figure(outcome, footnotes),
+                    *[_in_instructions(outcome)] * counted,
                     SheetCell(outcome.verdict, tone=_TONES[outcome.verdict]),
                 ]
                 for outcome in judgement.outcomes
@@ -133,15 +159,20 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
         _name_column("case"),
         *_text_columns("test"),
         Column("here"),
-        *_text_columns("verdict"),
+        *[Column("in instructions")] * counted,
+        *_text_columns(_VERDICT),
     ]
     return Sheet("claims: Case by case", columns, blocks)
+
+
+def _in_instructions(outcome: Outcome) -> SheetCell:
+    return SheetCell(causes.spelled(outcome.breakdown.instructions) if outcome.breakdown else "")
 
 
 def _figure(outcome: Outcome, footnotes: Footnotes) -> SheetCell:
     figure, reading = outcome.case.figure, outcome.reading
     if figure.is_ratio or reading.value is None:
         return cells.measured(figure, reading, footnotes)
-    cell = cells.measured(figure, replace(reading, cycles=None), footnotes)
+    cell = cells.measured(figure, reading, footnotes, brief=True)
     detail = f"{digits.spread(reading.value)} {cells.unit_of(figure)}"
     return replace(cell, detail=detail.strip())

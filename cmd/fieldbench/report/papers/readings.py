@@ -34,6 +34,7 @@ class Reading:
     cycles: Estimate | None = None  # beside a time
     failure: str = ""  # the status of a finding that took the figure's place
     reason: str = ""  # why there is no value
+    parts: tuple["Reading", ...] = ()  # those of which it is the mean
 
     @property
     def rows(self) -> tuple[Row, ...]:
@@ -46,7 +47,8 @@ class Reading:
     @property
     def interleaved(self) -> bool:
         """Returns whether its times were taken side by side. Counts do not depend on that."""
-        return self.quantity not in (TIME, CYCLES) or _one_run(self.rows)
+        timed = self.quantity in (TIME, CYCLES)
+        return not timed or all(_one_run(part.rows) for part in self.parts or (self,))
 
 
 def machines(rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -87,9 +89,17 @@ class Readings:
         rows = self._rows.get((need.platform, need.curve or need.field, need.op), [])
         return list({row.impl: row for row in rows if _answers(row, need)}.values())
 
+    def instructions(self, timed: Row) -> float | None:
+        """Returns the instruction count of the code that a row timed, if it was counted."""
+        rows = self._rows[timed.platform, timed.curve or timed.field, timed.op]
+        counts = [INSTRUCTIONS.of(row) for row in rows if row.impl == timed.impl]
+        return next(filter(None, reversed(counts)), None)
+
     def read(self, figure: Figure) -> Reading:
         if figure.absent:
             return Reading(reason=figure.absent)
+        if figure.parts:
+            return _mean(tuple(map(self.read, figure.parts)))
         terms = figure.top + figure.bottom
         pools = [[row for need in term for row in self.candidates(need)] for term in terms]
         quantity = _quantity(figure, pools[0])
@@ -174,6 +184,26 @@ def _ratio(reading: Reading, _: Figure) -> Reading:
         high = top.high / bottom.low if bottom.low else math.inf
         value = Estimate(top.value / bottom.value, top.low / bottom.high, high)
     return replace(reading, value=value, quantity=quantity)
+
+
+def _mean(parts: tuple[Reading, ...]) -> Reading:
+    """Returns the geometric mean of ratios, or the first of them that has no value.
+
+    The ends of the intervals are averaged too, which errs on the wide side.
+    """
+    values = []
+    for part in parts:
+        if part.value is None:
+            return part
+        values.append(part.value)
+    ends = zip(*values, strict=True)
+    return Reading(
+        top=tuple(row for part in parts for row in part.top),
+        bottom=tuple(row for part in parts for row in part.bottom),
+        value=Estimate(*(math.prod(max(end, 0) ** (1 / len(own)) for end in own) for own in ends)),
+        quantity=parts[0].quantity,
+        parts=parts,
+    )
 
 
 def _one_run(rows: Sequence[Row]) -> bool:

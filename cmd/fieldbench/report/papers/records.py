@@ -17,9 +17,11 @@ Record = dict[str, object]
 
 _FIGURE = ("origin", "value", "low", "high", "unit", "cycles", "status", "reason", "rows", "over")
 _TABLE = ("table", "block", "row", "column", *_FIGURE)
+_FACTORS = ("instruction_ratio", "instructions_per_cycle", "over_instructions_per_cycle")
 _CLAIM = (
     *("claim", "statement", "source", "published", "verdict"),
     *("case", "at_least", "at_most", "case_verdict", *_FIGURE),
+    *(*_FACTORS, "cause"),
 )
 
 
@@ -52,7 +54,10 @@ def of_claims(judgements: Sequence[Judgement]) -> str:
                 "at_least": outcome.case.at_least,
                 "at_most": outcome.case.at_most,
                 "case_verdict": outcome.verdict,
+                "cause": judgement.cause,
             }
+            if outcome.breakdown:
+                record |= zip(_FACTORS, map(_tidy, outcome.breakdown), strict=True)
             records.append(record | _measured(outcome.case.figure, outcome.reading))
     return _write(records, _CLAIM)
 

@@ -29,7 +29,7 @@ def lay_out(table: figures.Table, readings: Readings) -> Report:
     sheets: list[Sheet] = []
     title = f"{table.name}: {table.title}"
     for columns, blocks in groupby(table.blocks, lambda block: block.columns):
-        filled = [(block, _lines(block, readings, footnotes)) for block in blocks]
+        filled = [(block, _lines(block, readings, footnotes, table.brief)) for block in blocks]
         sheets.append(_sheet(title + " (continued)" * bool(sheets), columns, filled))
     measured = (block for block in table.blocks if not block.published)
     shown = [readings.read(f) for block in measured for line in block.figures for f in line]
@@ -65,11 +65,13 @@ def _every_cell(sheet: Sheet) -> Iterable[SheetCell]:
     return (cell for block in sheet.blocks for line in block.lines for cell in line)
 
 
-def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> list[Line]:
+def _lines(
+    block: figures.Block, readings: Readings, footnotes: Footnotes, brief: bool
+) -> list[Line]:
     if block.published:
         return [
             [
-                (cells.published(f, footnotes), cells.unit_of(f) if f.published else None)
+                (cells.published(f, footnotes, brief), cells.unit_of(f) if f.published else None)
                 for f in line
             ]
             for line in block.figures
@@ -77,7 +79,7 @@ def _lines(block: figures.Block, readings: Readings, footnotes: Footnotes) -> li
     read = [list(map(readings.read, line)) for line in block.figures]
     lines: list[Line] = [
         [
-            (cells.measured(f, r, footnotes), cells.unit_of(f) if r.value else None)
+            (cells.measured(f, r, footnotes, brief), cells.unit_of(f) if r.value else None)
             for f, r in zip(line, own, strict=True)
         ]
         for line, own in zip(block.figures, read, strict=True)
