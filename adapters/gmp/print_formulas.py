@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fieldgen import families, spec
 from fieldgen.fields.field import OPERATIONS, Field, field_module
-from fieldgen.ir.function import Template
+from fieldgen.ir.function import Part, Template
 from fieldgen.ir.module import Build, Representation
 from fieldgen.targets.code import Code
 
@@ -30,7 +30,7 @@ def gmp_field(p: int, width: int) -> Field:
     values = {"p": p, "N": limbs, "powers": powers, "negated_inverse": pow(-p, -1, 1 << width)}
     constants = Template(Path(__file__).with_name("constants.h.j2"), values)
     offered = (function for name, function in OPERATIONS.items() if name not in ABSENT)
-    parts = [constants, *(replace(function, constant_time=False) for function in offered)]
+    parts: list[Part] = [constants, *(replace(each, constant_time=False) for each in offered)]
     build = Build(includes=("gmp.h",), setup=('bench_label("version", gmp_version);',))
     return Field(field_module(["The field is GMP's."], held, parts, build))
 
