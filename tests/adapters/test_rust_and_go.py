@@ -80,10 +80,13 @@ def test_the_wheel_holds_the_worker_packages_where_the_adapters_look(tmp_path):
 
 
 @pytest.mark.slow_build
-@pytest.mark.parametrize("subject", [{"field": "babybear"}, {"curve": "BN254"}])
+@pytest.mark.parametrize(
+    "subject",
+    [{"field": "babybear", "op": "sub,sqr"}, {"curve": "BN254", "op": "padd,pdbl,pmul,pmul-base"}],
+)
 def test_every_timed_loop_of_the_go_worker_agrees_with_the_oracle(subject):
     peers.check("gnark-crypto", **subject)  # skips if it cannot be had
-    rows = fieldbench.run(impl="gnark-crypto", effort=0.02, budget=0.3, **subject)
+    rows = fieldbench.run(impl="gnark-crypto", mode="both", effort=0.02, budget=0.3, **subject)
     assert rows.status.isin(["ok", "noisy"]).all(), rows.reason.tolist()
     assert set(rows["mode"]) == {"latency", "throughput"}
     assert (rows.ns > 0).all()
