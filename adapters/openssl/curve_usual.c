@@ -11,7 +11,7 @@ const char *bench_init(bench_setup *setup) {
     if (reason)
         return reason;
     if (has_special_code())
-        bench_label("constant_time", "yes");
+        bench_label("note", "special code, which still branches on the scalar's length");
     else
         bench_label("note", "a ladder on OpenSSL's generic, variable-time arithmetic");
     return NULL;

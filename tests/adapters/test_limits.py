@@ -1,5 +1,7 @@
 """Where a library errs or answers wrongly, its adapter must refuse, with the reason."""
 
+import platform
+
 import pytest
 
 import fieldbench
@@ -27,10 +29,18 @@ def test_openssl_opens_a_curve_by_name_if_it_knows_it(curve, opened_as):
     assert rows.library_build.str.contains(opened_as).all()
 
 
-@pytest.mark.parametrize("curve", ["P-192", "P-256", "K-163"])
-def test_openssl_is_labelled_constant_time_only_where_its_special_code_runs(curve):
-    [row] = peers.check("openssl/ec", curve=curve, op="pmul-base").itertuples()
-    assert row.constant_time == ("yes" if "special code" in row.library_build else "no")
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer is for x86")
+@pytest.mark.parametrize(
+    ("impl", "curve", "declared", "verdict"),
+    [
+        ("openssl/ec", "P-256", "no", "leaks"),
+        ("secp256k1/ecdh", "secp256k1", "yes", "passed"),
+        ("libsodium/x25519", "Curve25519", "yes", "passed"),
+    ],
+)
+def test_a_label_follows_the_leak_test(impl, curve, declared, verdict):
+    [row] = peers.check(impl, curve=curve, op="pmul-base", constant_time=True).itertuples()
+    assert (row.constant_time, row.leak_test) == (declared, verdict)
 
 
 def test_flint_2_says_that_it_has_no_mpn_mod():

@@ -16,7 +16,6 @@ from fieldbench.machine.trace import CannotFollowError, Executed, Leak, Settings
 from fieldbench.machine.tracee import AX, CX, DX, PC, SP, Mapping, Tracee
 
 _STOP_COST = 25  # A stop of the worker takes as long as following this many instructions.
-_AFTER_A_LEAK = 1_000_000  # This much more work goes into looking for other leaks.
 _LONGEST_PATH = 2_500  # instructions
 _FIXED_ADDRESS = b"\x02\x00"  # ET_EXEC, in an ELF header
 
@@ -142,7 +141,7 @@ class Follower:
                 return
             self._work_left -= len(stretch.steps) + _STOP_COST
             if leaks and self._called:
-                self._work_left = min(self._work_left, _AFTER_A_LEAK)
+                self._work_left = min(self._work_left, self._settings.limit_after_a_leak)
             if self._work_left < 0:
                 raise CannotFollowError("one call is too long to follow in the time allowed")
 

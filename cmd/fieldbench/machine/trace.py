@@ -13,6 +13,7 @@ LeakKind = Literal["branch", "address", "division"]
 class Settings(Struct, frozen=True, kw_only=True):
     report: str  # the file that gets the trace of the latest request
     limit: int  # of work, in which an instruction counts 1 and a stop of the worker 25
+    limit_after_a_leak: int  # of the further work that goes into looking for others
     public_results: tuple[str, ...] = ()
     listing: bool = False  # whether to list the instructions, and not to follow secrets
 

@@ -20,6 +20,7 @@ from fieldbench.worker.client import Worker, WorkerError
 
 _ENTRIES = 4  # of each operand, as in cmd/worker/follow.c
 _PATIENCE = 360  # times --timeout; it is the tracer's limit of work that ends a long call
+_SHORT_SEARCH = 1_000_000  # for more leaks, in code that does not claim constant time
 _START_TRACER = (
     "import sys; sys.path.insert(0, sys.argv.pop(1)); "
     "from fieldbench.machine.tracer import main; main()"
@@ -55,9 +56,12 @@ class Tracer:
     def __init__(self, built: BuiltWorker, limit: int, listing: bool = False) -> None:
         self._built, self._stack = built, ExitStack()
         self._report = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "trace")
-        public = built.labels.public_results
         settings = Settings(
-            report=str(self._report), limit=limit, public_results=public, listing=listing
+            report=str(self._report),
+            limit=limit,
+            limit_after_a_leak=limit if built.labels.constant_time else _SHORT_SEARCH,
+            public_results=built.labels.public_results,
+            listing=listing,
         )
         packages = str(Path(__file__).parents[2])
         command = (sys.executable, "-P", "-c", _START_TRACER, packages)

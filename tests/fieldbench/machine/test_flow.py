@@ -5,6 +5,8 @@ ends in a branch on rdx.
 """
 
 import platform
+import random
+import re
 
 import pytest
 
@@ -98,29 +100,52 @@ BEYOND_IT = {
     "system call 1": "mov eax, 1; mov edi, 2; mov rsi, rbx; syscall",
 }
 CONDITIONS = [no + c for c in ("o", "b", "e", "be", "s", "p", "l", "le") for no in ("", "n")]
+PIECES = 400
 
 FRAME = """#include <fieldbench.h>
+#include <stdio.h>
 const size_t bench_element_size = 1;
 void bench_decode(void *r, const uint8_t *bytes) { *(uint8_t *)r = *bytes; }
 void bench_encode(uint8_t *bytes, const void *a) { *bytes = *(const uint8_t *)a; }
-static void run(void piece(uint64_t *), uint8_t secret) {
-    _Alignas(64) uint64_t memory[32] = {secret * 0x0101010101010101u};
-    piece(memory);
+typedef uint64_t piece(uint64_t *);
+extern piece *const pieces[];
+static uint64_t run(piece *code, uint64_t secret) {
+    _Alignas(64) uint64_t memory[32] = {secret};
+    return code(memory);
+}
+static void list_those_that_vary(const char *path) {
+    FILE *file = fopen(path, "w");
+    for (int i = 0; pieces[i]; i++)
+        for (uint64_t secret = 1; secret; secret <<= 1)
+            if (run(pieces[i], 0) != run(pieces[i], secret) ||
+                run(pieces[i], 0) != run(pieces[i], -secret))
+                fprintf(file, "%d\\n", i);
+    fclose(file);
+}
+const char *bench_init(bench_setup *setup) {
+    if (NATIVELY)
+        list_those_that_vary("varying");
+    return NULL;
+}
+void bench_sqr(void *r, const void *a) {
+    uint8_t x = *(const uint8_t *)a;
+    for (int i = 0; pieces[i]; i++)
+        run(pieces[i], x * 0x0101010101010101u);
+    *(uint8_t *)r = RESULT;
 }
 """
 
 
-def traced(folder, pieces, result="0"):
+def traced(folder, pieces, result="x", natively=False):
     """Returns the trace of a `sqr` that runs each piece as a function named by its number."""
-    source, calls = FRAME, ""
+    source = f"#define RESULT {result}\n#define NATIVELY {natively:d}\n{FRAME}"
     for number, piece in enumerate(pieces):
         start = "push rbx; mov rbx, rdi; mov rax, [rbx]; xor ecx, ecx; xor edx, edx"
-        body = f"{start}; {piece}; test rdx, rdx; jz 1f; 1: pop rbx; ret"
-        source += f'void piece{number}(uint64_t *);\n__asm__(".intel_syntax noprefix; .text; '
+        body = f"{start}; {piece}; test rdx, rdx; jz 1f; 1: mov rax, rdx; pop rbx; ret"
+        source += f'piece piece{number};\n__asm__(".intel_syntax noprefix; .text; '
         source += f'.globl piece{number}; piece{number}: {body}; .att_syntax");\n'
-        calls += f"run(piece{number}, x);"
-    source += "void bench_sqr(void *r, const void *a) { uint8_t x = *(const uint8_t *)a;"
-    (folder / "pieces.c").write_text(f"{source} {calls} *(uint8_t *)r = {result}; }}\n")
+    names = "".join(f"piece{number}, " for number in range(len(pieces)))
+    (folder / "pieces.c").write_text(f"{source}piece *const pieces[] = {{{names}0}};\n")
     options = Options.of(field="251", with_=folder / "pieces.c", impl="user")
     (job,) = make_plan(options, check_only=True).jobs
     job.prepare(timeout=60)
@@ -138,7 +163,7 @@ def runnable(pieces):
 
 def test_exactly_the_leaking_pieces_are_found(tmp_path):
     pieces = runnable(LEAKING + CLEAN)
-    trace = traced(tmp_path, pieces, result="x")
+    trace = traced(tmp_path, pieces)
     found = {pieces[int(function_at(leak.site).removeprefix("piece"))] for leak in trace.leaks}
     assert trace.gave_up == ""
     assert found == set(runnable(LEAKING))
@@ -153,14 +178,75 @@ def test_each_conditional_jump_goes_where_the_cpu_would(tmp_path):
         f"xchg ecx, edi; jrcxz 5f; ud2; 5: mov ecx, edi; {next_flags}"
         for c in CONDITIONS
     ]
-    trace = traced(tmp_path, pieces, result="x")
+    trace = traced(tmp_path, pieces)
     assert (trace.gave_up, trace.leaks) == ("", ())
 
 
 @pytest.mark.parametrize("name", BEYOND_IT)
 def test_what_could_lose_the_secret_ends_the_test(name, tmp_path):
-    assert name in traced(tmp_path, [BEYOND_IT[name]], result="x").gave_up
+    assert name in traced(tmp_path, [BEYOND_IT[name]]).gave_up
 
 
 def test_a_secret_that_never_reaches_the_result_was_not_followed(tmp_path):
-    assert "not seen to reach the result" in traced(tmp_path, []).gave_up
+    assert "not seen to reach the result" in traced(tmp_path, [], result="0").gave_up
+
+
+# In these, R, E, W and L stand for a random register of 64, 32, 16 and 8 bits, X, Y and Z for a
+# vector, K for a mask, M for memory, C for a condition and N for a small number.
+FORMS = {
+    "": "mov R, R|mov E, E|mov W, W|mov L, L|mov ah, cl|mov cl, ah|mov R, M|mov M, R|mov M, L|"
+    "movzx E, L|movsx R, W|movsxd R, E|xchg R, R|xchg L, L|xchg E, E|xchg M, R|xadd R, R|"
+    "cmpxchg R, R|add R, R|add L, L|adc R, R|sbb R, R|sbb E, E|sub E, E|cmp R, R|neg R|not W|inc R|"
+    "dec L|and R, R|and E, 0xff00|or R, -256|or M, R|xor E, E|xor L, L|test R, R|test E, 256|"
+    "shl R, cl|shr E, N|sar R, N|rol R, cl|rcl R, 1|shld R, R, cl|shrd R, R, N|bt R, R|bts R, N|"
+    "bswap R|mul R|mul L|imul R, R|imul E, E, N|cqo|cdqe|bsf R, R|bsr E, E|setC L|cmovC R, R|"
+    "cmovC E, M|lea R, [R+R]|push R; pop R|lahf|sahf|cmc|movq X, R|movd X, E|movq R, X|movq X, X|"
+    "movups X, M|movups M, X|movhps X, M|movlps M, X|movsd X, X|movss X, M|movhlps X, X|pxor X, X|"
+    "pandn X, X|paddq X, X|psubq X, X|pcmpeqd X, X|pcmpgtb X, X|pshufd X, X, N|punpcklqdq X, X|"
+    "pinsrw X, E, N|pmovmskb E, X|psrldq X, N|cvtsi2sd X, R",
+    "adx": "adcx R, R|adox R, R|mulx R, R, R|andn R, R, R|shlx R, R, R|tzcnt R, R|bzhi R, R, R",
+    "avx2": "vmovdqu Y, M|vmovdqu M, Y|vmovdqa X, X|vpxor Y, Y, Y|vpor X, X, M|vpermq Y, Y, N|"
+    "vextracti128 X, Y, 1|vinserti128 Y, Y, X, 1|vzeroupper|vptest Y, Y|vpblendvb Y, Y, Y, Y|"
+    "vpmaskmovq M, Y, Y|vpmaskmovd Y, Y, M|pclmulqdq X, X, N|pblendvb X, X",
+    "avx512vl": "kmovw K, E|kmovb E, K|kmovq M, K|kxnorw K, K, K|kandnq K, K, K|kortestw K, K|"
+    "vpcmpeqb K, Z, Z|vptestnmq K{K}, Y, Y|vmovdqu8 M{K}, Z|vmovdqu32 Y{K}, M|vmovdqu16 Z{K}{z}, M|"
+    "vmovdqa64 Z{K}, Z|vpxorq Z{K}, Z, Z|vpsubq Z{K}{z}, Z, Z|vpternlogq Z, Z, Z, N|"
+    "vpcompressq M{K}, Z|vpexpandd Z{K}, M|vpbroadcastq Z, R|vpmovqb M{K}, Z|valignq Z, Z, Z, N",
+}
+CHOICES = {
+    "R": ["rax", "rcx", "rdx"],
+    "E": ["eax", "ecx", "edx"],
+    "W": ["ax", "cx", "dx"],
+    "L": ["al", "cl", "dl"],
+    "X": ["xmm0", "xmm1"],
+    "Y": ["ymm0", "ymm1"],
+    "Z": ["zmm0", "zmm1"],
+    "K": ["k1", "k2"],
+    "M": [f"[rbx+{offset}]" for offset in (0, 4, 8, 16, 60)],
+    "C": CONDITIONS,
+    "N": ["0", "1", "3", "7"],
+}
+ENDINGS = ["mov rdx, R", "movzx edx, L", "setC dl; movzx edx, dl", "mov rdx, M", "movq rdx, X"]
+
+
+def random_piece(rng):
+    """Returns a start from known registers, some random instructions, and a result in rdx."""
+    usable = [feature for feature in FORMS if not feature or feature in host.features()]
+    forms = [form for feature in usable for form in FORMS[feature].split("|")]
+    start = ["mov ecx, 0x35", "pxor xmm1, xmm1", "movups xmm0, M"]
+    start[:0] = ["vzeroall"] * ("avx2" in usable)
+    start += ["kmovq k1, rcx", "kmovq k2, R"] * ("avx512vl" in usable)
+    text = "; ".join([*start, "cmp R, 9", *rng.choices(forms, k=5), rng.choice(ENDINGS)])
+    return re.sub("[A-Z]", lambda letter: rng.choice(CHOICES[letter[0]]), text)
+
+
+def test_whatever_the_cpu_makes_depend_on_the_secret_is_secret(tmp_path):
+    """The CPU runs each random piece on many secrets, and so judges the decoder's tables and us."""
+    rng = random.Random(1)
+    pieces = [random_piece(rng) for _ in range(PIECES)]
+    trace = traced(tmp_path, pieces, natively=True)
+    found = {int(function_at(leak.site).removeprefix("piece")) for leak in trace.leaks}
+    varying = set(map(int, (tmp_path / "varying").read_text().split()))
+    assert trace.gave_up == ""
+    assert [pieces[number] for number in varying - found] == []
+    assert PIECES / 5 < len(varying) <= len(found) < 2 * len(varying)

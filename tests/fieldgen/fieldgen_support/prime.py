@@ -107,18 +107,10 @@ def compile_c(folder, text, compiler="gcc", flags=("-O1",)):
 _PRELUDE = """
 #include <stdio.h>
 #include <stdlib.h>
-#ifdef UNDER_VALGRIND
-#include <valgrind/memcheck.h>
-#else
-#define VALGRIND_MAKE_MEM_UNDEFINED(start, size) (void)0
-#define VALGRIND_MAKE_MEM_DEFINED(start, size) (void)0
-#endif
 static void get(uint8_t *bytes, size_t size) {
     if (fread(bytes, 1, size, stdin) != size) exit(3);
-    VALGRIND_MAKE_MEM_UNDEFINED(bytes, size);
 }
 static void put(uint8_t *bytes, size_t size) {
-    VALGRIND_MAKE_MEM_DEFINED(bytes, size);
     fwrite(bytes, 1, size, stdout);
 }
 """
@@ -191,7 +183,7 @@ class Exercise:
                 assert got == expected(self.p, a, b) % self.p, (self.name, step, hex(a), hex(b))
 
 
-def run_together(folder, exercises, compiler="gcc", flags=("-O1",), launcher=()):
+def run_together(folder, exercises, compiler="gcc", flags=("-O1",)):
     """All the headers go into one program. Gives its standard error."""
     calls = "".join(f"{each.code.prefix}_exercise();" for each in exercises)
     parts = [each.code.header() for each in exercises] + [_PRELUDE]
@@ -199,7 +191,7 @@ def run_together(folder, exercises, compiler="gcc", flags=("-O1",), launcher=())
     needed = {flag for each in exercises for flag in each.code.module.build.cflags}
     program = compile_c(folder, "\n".join(parts), compiler, [*flags, *needed])
     given = b"".join(each.input() for each in exercises)
-    done = subprocess.run([*launcher, program], input=given, capture_output=True, check=False)
+    done = subprocess.run([program], input=given, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()[:3000]
     stream = iter(done.stdout)
     for each in exercises:

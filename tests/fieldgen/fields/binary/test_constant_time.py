@@ -1,7 +1,6 @@
-"""The operands are marked undefined, so valgrind reports a branch or address that uses them."""
+"""Every function of the headers for binary and extension fields goes through the leak test."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -20,37 +19,34 @@ from fieldgen_support.binary import (
     preset_names,
     x86,
 )
-from fieldgen_support.prime import HOST, need, run_together
+from fieldgen_support.leaks import leak_test_together
 
-# valgrind has no AVX-512, GFNI or VPCLMULQDQ.
-MACHINE = replace(HOST, features=HOST.features & (CARRYLESS | {"avx2", "bmi2"}))
 FIELD = binary(conventional(113))
 
 
-def complaints(folder, choices, compiler="gcc", honest=True):
-    need("valgrind")
-    chosen = exercises(choices, cases=1, machine=MACHINE, honest=honest)
-    return run_together(folder, chosen, compiler, ["-O2", "-DUNDER_VALGRIND"], ["valgrind", "-q"])
+def verdict(folder, choices, compiler="gcc", honest=True):
+    chosen = exercises(choices, cases=1, honest=honest)
+    return leak_test_together(folder, chosen, compiler)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", [pytest.param("gcc", marks=pytest.mark.sweep), "clang"])
 def test_what_is_labelled_constant_time(compiler, tmp_path):
     choices = [(FIELD, name) for name in ("tuned", "c", "shift-add+barrett+itoh-tsujii+w32")]
     choices += [(binary(dense(65)), "sqr-clmul+fold-clmul")]
     choices += [(extension(2**31 - 1, 6), "tuned"), (extension(15 * 2**27 + 1, 2), "w32")]
     choices += [(extension(2**61 - 1, 2), "tuned")]
-    assert complaints(tmp_path, choices, compiler) == ""
+    assert verdict(tmp_path, choices, compiler) == "passed"
 
 
 def test_a_table_indexed_by_the_operand_is_noticed(tmp_path):
-    assert "uninitialised value" in complaints(tmp_path, [(FIELD, "c+tuned-var")], honest=False)
+    assert "leaks" in verdict(tmp_path, [(FIELD, "c+tuned-var")], honest=False)
 
 
 @pytest.mark.parametrize("m", [163, 571])
-def test_code_beyond_valgrind_has_no_branch_or_index(m):
+def test_code_that_this_cpu_may_lack_has_no_branch_or_index(m):
     """Wider features change the five vector programs of `tuned`, and the plan of its inversion.
 
-    The programs must be intrinsics in a row. The inversion is the template that valgrind runs, with
+    The programs must be intrinsics in a row. The inversion is the template tested above, with
     other tables and another chain, whose lengths are all constants; so only these may differ.
     """
     wide, narrow = (generate(nist(m), "tuned", x86(f)) for f in (EVERYTHING, CARRYLESS | {"avx2"}))
@@ -84,5 +80,5 @@ def definitions(code):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("m", NIST)
 def test_every_preset(m, compiler, tmp_path):
-    choices = [(nist(m), name) for name in preset_names(nist(m), MACHINE)]
-    assert complaints(tmp_path, choices, compiler) == ""
+    choices = [(nist(m), name) for name in preset_names(nist(m))]
+    assert verdict(tmp_path, choices, compiler) == "passed"

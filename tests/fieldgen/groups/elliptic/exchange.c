@@ -1,16 +1,13 @@
 /* Uses a generated header with the prefix ec as an application would.
  *
  * Reads a scalar k and a point p. Writes kp, kG, and unless X_ONLY also kp + kG, kp - kp and 2kp.
- * Under Valgrind the scalar and the decoded point are secret. */
+ * With LEAK_TEST it is part of a worker, which supplies a secret k, and p is kG. */
 #include "ec.h"
 
 #include <stdio.h>
 
-#ifdef UNDER_VALGRIND
-#include <valgrind/memcheck.h>
-#else
-#define VALGRIND_MAKE_MEM_UNDEFINED(start, size) (void)0
-#define VALGRIND_MAKE_MEM_DEFINED(start, size) (void)0
+#ifndef LEAK_TEST
+#define put(bytes, size) fwrite(bytes, 1, size, stdout)
 #endif
 
 #ifdef X_ONLY
@@ -21,11 +18,10 @@
 
 static ec_base_table table;
 
-static void put(const ec_affine *p) {
+static void put_point(const ec_affine *p) {
     uint8_t bytes[1 + 2 * ec_BYTES] = {0};
     bytes[0] = (uint8_t)ec_affine_to_bytes(COORDINATES(bytes + 1), p);
-    VALGRIND_MAKE_MEM_DEFINED(bytes, sizeof bytes);
-    fwrite(bytes, 1, sizeof bytes, stdout);
+    put(bytes, sizeof bytes);
 }
 
 #ifndef X_ONLY
@@ -39,26 +35,49 @@ static void put_sums(const ec_affine *a, const ec_affine *b) {
     ec_point_add(&sums[2], &p, &p);
     ec_points_to_affine(results, sums, 3);
     for (int i = 0; i < 3; i++)
-        put(&results[i]);
+        put_point(&results[i]);
 }
 #endif
 
+static void exchange(ec_affine *p, const uint8_t *k) {
+    ec_affine of_base;
+    ec_affine_mul(p, p, k);
+    ec_base_mul(&of_base, &table, k);
+    put_point(p);
+    put_point(&of_base);
+#ifndef X_ONLY
+    put_sums(p, &of_base);
+#endif
+}
+
+#ifdef LEAK_TEST
+
+const char *bench_init(bench_setup *setup) {
+    (void)setup;
+    ec_base_table_init(&table);
+    return NULL;
+}
+
+static void exercise(void) {
+    uint8_t k[ec_SCALAR_BYTES];
+    ec_affine p;
+    get(k, sizeof k);
+    ec_base_mul(&p, &table, k);
+    exchange(&p, k);
+}
+
+#else
+
 int main(void) {
     uint8_t k[ec_SCALAR_BYTES], bytes[2 * ec_BYTES];
-    ec_affine p, of_base;
+    ec_affine p;
     ec_base_table_init(&table);
     while (fread(k, sizeof k, 1, stdin) && fread(bytes, sizeof bytes, 1, stdin)) {
         if (!ec_affine_from_bytes(&p, COORDINATES(bytes)))
             return 2;
-        VALGRIND_MAKE_MEM_UNDEFINED(k, sizeof k);
-        VALGRIND_MAKE_MEM_UNDEFINED(&p, sizeof p);
-        ec_affine_mul(&p, &p, k);
-        ec_base_mul(&of_base, &table, k);
-        put(&p);
-        put(&of_base);
-#ifndef X_ONLY
-        put_sums(&p, &of_base);
-#endif
+        exchange(&p, k);
     }
     return 0;
 }
+
+#endif

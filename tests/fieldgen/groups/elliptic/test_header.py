@@ -8,38 +8,43 @@ import pytest
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.oracle.curves import INFINITY
-from fieldgen_support.prime import HOST, compile_c, need
+from fieldgen_support.leaks import leak_test
+from fieldgen_support.prime import HOST, compile_c
 from support import bench
 
 DRIVER = (Path(__file__).parent / "exchange.c").read_text()
 ADX = "x86-64-adx"
-VALGRIND = ("valgrind", "--quiet", "--error-exitcode=9")
+
+
+def write_header(folder, name, target, impl):
+    """Writes ec.h, and returns the flags that it and the driver need."""
+    if target == ADX and not {"adx", "bmi2", "avx2", "pclmulqdq"} <= HOST.features:
+        pytest.skip("this CPU cannot run the x86-64-adx target")
+    options = ["--prefix", "ec", "--target", target, "--impl", impl, "--out", folder / "ec.h"]
+    assert bench("gen", "--curve", name, *options).returncode == 0
+    needed = (folder / "ec.h").read_text().partition("Compile with:")[2].partition("\n")[0]
+    return [*needed.split(), *["-DX_ONLY"] * (Catalog(None).curve(name).form == "montgomery")]
 
 
 class Exchange:
     def __init__(self, folder, name, compiler, flags, target="native", impl="tuned"):
-        if target == ADX and not {"adx", "bmi2", "avx2", "pclmulqdq"} <= HOST.features:
-            pytest.skip("this CPU cannot run the x86-64-adx target")
-        options = ["--prefix", "ec", "--target", target, "--impl", impl, "--out", folder / "ec.h"]
-        assert bench("gen", "--curve", name, *options).returncode == 0
-        needed = (folder / "ec.h").read_text().partition("Compile with:")[2].partition("\n")[0]
         self.curve = Catalog(None).curve(name)
         self.x_only = self.curve.form == "montgomery"
-        flags = [*flags, *needed.split(), *["-DX_ONLY"] * self.x_only]
+        flags = [*flags, *write_header(folder, name, target, impl)]
         self.program = compile_c(folder, DRIVER, compiler, flags)
 
-    def run(self, k, encoded, launcher=()):
+    def run(self, k, encoded):
         given = k.to_bytes(self.curve.oracle.scalar_size) + encoded[1:]
-        return subprocess.run([*launcher, self.program], input=given, capture_output=True)
+        return subprocess.run([self.program], input=given, capture_output=True)
 
-    def check(self, launcher=()):
+    def check(self):
         subgroup, rng = self.curve.oracle, random.Random(0)
         group, p, k = subgroup.group, subgroup.random_point(rng), rng.randrange(subgroup.order)
         kp, kg = group.multiple(k, p), group.multiple(k, subgroup.base)
         expected = [kp, kg, group.add(kp, kg), INFINITY, group.double(kp)]
         if self.x_only:
             expected = [(kp[0], 0), (kg[0], 0)]
-        done = self.run(k, group.encode(p), launcher)
+        done = self.run(k, group.encode(p))
         assert done.returncode == 0, done.stderr.decode()[:3000]
         assert done.stdout == b"".join(map(group.encode, expected))
 
@@ -69,35 +74,26 @@ def test_points_off_the_curve_and_unreduced_coordinates_are_refused(tmp_path):
         assert exchange.run(1, encoded).returncode == status
 
 
-QUICK = [
-    ("P-256", "gcc", ADX),
-    ("secp256k1", "clang", ADX),
-    ("Curve25519", "gcc", ADX),
-    ("B-163", "gcc", ADX),
-    ("secp112r1", "clang", "portable32"),
-]
+QUICK = [("P-256", "gcc", ADX), ("secp112r1", "clang", "portable32")]
+CURVES = "P-192 P-256 P-521 secp256k1 BN254 BLS12-381 brainpoolP160r1 Curve25519 B-163 K-233"
 THOROUGH = [
     pytest.param(name, compiler, target, marks=pytest.mark.sweep)
-    for name in ("P-192", "P-521", "BN254", "BLS12-381", "brainpoolP160r1", "Curve25519", "K-233")
+    for name in CURVES.split()
     for compiler in ("gcc", "clang")
     for target in (ADX, "portable64")
-    # Valgrind 3.19 cannot decode the form of vmovq that clang picks in a binary field.
-    if (name, compiler, target) not in [*QUICK, ("K-233", "clang", ADX)]
+    if (name, compiler, target) not in QUICK
 ]
 
 
-def under_valgrind(folder, name, compiler, target, impl):
-    need("valgrind")
-    flags = ["-O2", "-gdwarf-4", "-DUNDER_VALGRIND"]
-    return Exchange(folder, name, compiler, flags, target, impl)
+def verdict(folder, name, compiler, target, impl):
+    flags = ["-DLEAK_TEST", *write_header(folder, name, target, impl)]
+    return leak_test(folder, DRIVER, compiler, flags)
 
 
 @pytest.mark.parametrize(("name", "compiler", "target"), QUICK + THOROUGH)
 def test_tuned_neither_branches_nor_indexes_on_secrets(name, compiler, target, tmp_path):
-    under_valgrind(tmp_path, name, compiler, target, "tuned").check(VALGRIND)
+    assert verdict(tmp_path, name, compiler, target, "tuned") == "passed"
 
 
 def test_that_test_fails_on_variable_time_code(tmp_path):
-    exchange = under_valgrind(tmp_path, "secp112r1", "gcc", "portable64", "naf+safegcd")
-    with pytest.raises(AssertionError, match="depends on uninitialised"):
-        exchange.check(VALGRIND)
+    assert verdict(tmp_path, "secp112r1", "gcc", "portable64", "naf+safegcd").startswith("leaks")
