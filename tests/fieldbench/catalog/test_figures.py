@@ -147,6 +147,25 @@ def test_the_sides_of_a_claim_differ_in_just_the_thing_claimed(name, allowed):
         assert differences(*case.figure.needs()) in allowed, case.label
 
 
+@pytest.mark.parametrize(
+    ("name", "least", "most"),
+    [
+        ("binary-inversion-ratio", 6.1 / 1.25, 9.8 * 1.25),
+        ("prime-inversion-ratio", 54.7 / 1.25, 70.6 * 1.25),
+        ("barrett", 0.49 / 0.11 / 1.25, None),
+        ("extensions", 6 / 1.25, None),
+        ("bit-scan", None, 1 - 0.15 / 1.25),
+        ("genus-2", None, 1 + 0.15 * 1.25),
+        ("delayed-carry-gmp", 1 + 0.5 / 1.25, None),
+    ],
+)
+def test_every_published_figure_gets_the_same_room(name, least, most):
+    [claim] = figures.claims_agenda(Catalog(), [name]).claims
+    for case in claim.cases:
+        limits = case.at_least or 0, case.at_most or 0
+        assert limits == pytest.approx((least or 0, most or 0), rel=0.011)
+
+
 def test_the_example_in_the_docs_is_a_valid_config(tmp_path):
     page = (ROOT / "docs" / "tables.md").read_text(encoding="utf-8")
     (config := tmp_path / "mine.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])

@@ -182,8 +182,8 @@ def counted(op, instructions, **columns):
     [
         (200, 900, "how fast this CPU"),
         (200, 500, "how fast this CPU"),
-        (200, 1400, "how fast this CPU"),  # the limit is 10, and 14.1 is half of the way to 20
-        (200, 1420, "how many instructions"),
+        (200, 1390, "how fast this CPU"),  # the limit is 10, and 14.1 is half of the way to 20
+        (200, 1440, "how many instructions"),
         (200, 3000, "how many instructions"),
         (20, 390, "how many instructions"),  # the limit is 8, and 4 is half of the way to 2
         (20, 410, "how fast this CPU"),
@@ -215,7 +215,48 @@ def test_only_a_claim_that_does_not_hold_has_a_cause_and_none_is_made_up(define)
     agenda = define(CLAIM + SIDES)
     assert cells(agenda, [*rows, row("gmp/a", 90, op="inv")])[0]["cause"] == ""
     [case] = cells(agenda, [*rows[:2], row("gmp/a", 200, op="inv")])
-    assert "no instruction counts" in case["cause"]
+    assert "lacks the instruction counts" in case["cause"]
+
+
+@pytest.mark.parametrize(
+    ("inv", "columns", "instructions", "cause"),
+    [
+        (200, {"wobble": 0.2}, 1420, "at least partly because of how many"),
+        (200, {"status": "noisy"}, 1500, "at least partly because of how many"),
+        (200, {"status": "noisy"}, 1300, "at least partly because of how many"),
+        (200, {"status": "noisy"}, 1900, "mostly because of how many"),
+        (200, {"status": "noisy"}, 1050, "mostly because of how fast"),
+        (20, {"status": "noisy"}, 420, "at least partly because of how many"),
+    ],
+)
+def test_a_cause_holds_over_the_whole_interval(define, inv, columns, instructions, cause):
+    rows = [row("gmp/a", 10), row("gmp/a", inv, op="inv", **columns)]
+    [case] = cells(
+        define(CLAIM + SIDES), [*rows, counted("mul", 100), counted("inv", instructions)]
+    )
+    assert cause in case["cause"]
+    assert ("from noisy times" in case["cause"]) == ("status" in columns)
+
+
+@pytest.mark.parametrize("column", ["commit", "library_version", "compiler", "flags"])
+def test_a_count_of_other_code_explains_nothing(define, column):
+    rows = [row("gmp/a", 10), row("gmp/a", 200, op="inv"), counted("mul", 100)]
+    [case] = cells(define(CLAIM + SIDES), [*rows, counted("inv", 900, **{column: "other"})])
+    assert (case["instruction_ratio"], "lacks the" in case["cause"]) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("library", "counter", "doubted"),
+    [("gmp", "qemu", True), ("gmp", "steps", False), ("fieldgen", "qemu", False)],
+)
+def test_a_cause_says_if_a_library_was_counted_on_another_cpu(define, library, counter, doubted):
+    rows = [
+        row(f"{library}/a", ns, op=op, instructions=10 * ns, counted_by=counter)
+        for op, ns in (("mul", 10), ("inv", 200))
+    ]
+    [case] = cells(define(CLAIM.replace("gmp", library) + SIDES), rows)
+    assert "mostly because of how many" in case["cause"]
+    assert ("under QEMU" in case["cause"]) == doubted
 
 
 def test_a_claim_that_does_not_hold_is_not_shown_as_an_error(define):

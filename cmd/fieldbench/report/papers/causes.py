@@ -2,10 +2,9 @@
 
 A ratio of times is the ratio of the instruction counts, multiplied by the inverse ratio of the
 sides' paces in instructions a cycle. Of these two factors, the cause is the one that accounts for
-more of the way from the test's limit to the figure.
+more of the way from the test's limit to the figure, wherever in its interval the figure lies.
 """
 
-import math
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -18,12 +17,16 @@ from fieldbench.store.row import Row
 
 METHOD = (
     "A ratio of times is a ratio of instruction counts multiplied by one of paces, in instructions "
-    "a cycle. The cause that is named is the factor that accounts for more of the miss. A library "
-    "that chooses its code at run time may be counted on other code than was timed."
+    "a cycle. The cause that is named is the factor that accounts for more of the miss, "
+    "starting from equal paces. It does not say which factor was different on the paper's machine. "
+    "The cycles include the call and the counts do not, which lowers the pace of short code."
 )
-_UNCOUNTED = "this run has no instruction counts that could show why"
+_UNCOUNTED = "this run lacks the instruction counts or the cycles that could show why"
 _WORK = "mostly because of how many instructions the code takes"
 _PACE = "mostly because of how fast this CPU runs the code"
+_PARTLY_WORK = "at least partly because of how many instructions the code takes"
+_NOISY = "from noisy times"
+_EMULATED = "a library was counted under QEMU, where it may choose other code than was timed"
 
 
 class Breakdown(NamedTuple):
@@ -38,8 +41,8 @@ class Miss(NamedTuple):
     """A miss is a case that does not hold."""
 
     case: Case
-    figure: float
-    noisy: bool
+    reading: Reading
+    bounds: tuple[float, float]  # the interval that the verdict rests on
     breakdown: Breakdown | None
 
 
@@ -73,10 +76,13 @@ def _cause(miss: Miss) -> str:
     if miss.breakdown is None:
         return _UNCOUNTED
     least, most = miss.case.at_least, miss.case.at_most
-    limit = least if least and miss.figure < least else most
+    too_low = bool(least and miss.bounds[1] < least)
+    limit = least if too_low else most
     assert limit is not None
-    share = math.log(miss.breakdown.instructions / limit) / math.log(miss.figure / limit)
-    return _WORK if share >= 0.5 else _PACE
+    # On a logarithmic scale, the count is half of the way from the limit to this figure.
+    even = miss.breakdown.instructions**2 / limit
+    by_work = [even <= end if too_low else even >= end for end in miss.bounds]
+    return _WORK if all(by_work) else _PARTLY_WORK if any(by_work) else _PACE
 
 
 def _clause(cause: str, misses: Sequence[Miss]) -> str:
@@ -89,10 +95,16 @@ def _clause(cause: str, misses: Sequence[Miss]) -> str:
     return (
         f"{where} {cause}: {top} takes {_span(f.instructions for f in factors)} times the "
         f"instructions of {bottom}, and runs {_span((f.top_pace for f in factors), 2)} of them a "
-        f"cycle against {_span((f.bottom_pace for f in factors), 2)}"
-        + " (from noisy times)"
-        * any(miss.noisy for miss in misses)
+        f"cycle against {_span((f.bottom_pace for f in factors), 2)}{_doubts(misses)}"
     )
+
+
+def _doubts(misses: Sequence[Miss]) -> str:
+    """Returns what weakens the factors, in brackets, or "" if nothing does."""
+    rows = (row for miss in misses for row in miss.reading.rows)
+    emulated = any(row.library != "fieldgen" and row.counted_by == "qemu" for row in rows)
+    doubts = [_NOISY] * any(miss.reading.noisy for miss in misses) + [_EMULATED] * emulated
+    return f" ({'; '.join(doubts)})" if doubts else ""
 
 
 def _places(labels: Sequence[str]) -> str:

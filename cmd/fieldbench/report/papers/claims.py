@@ -48,9 +48,9 @@ class Judgement:
         """Returns a sentence on why the claim does not hold, or "" if there is none."""
         return causes.sentence(
             [
-                causes.Miss(own.case, own.reading.value.value, own.reading.noisy, own.breakdown)
+                causes.Miss(own.case, own.reading, _bounds(own.reading), own.breakdown)
                 for own in self.outcomes
-                if own.verdict == FAILS and own.reading.value
+                if own.verdict == FAILS
             ]
         )
 
@@ -64,12 +64,18 @@ def judge(claim: Claim, readings: Readings) -> Judgement:
     return Judgement(claim, tuple(outcomes))
 
 
+def _bounds(reading: Reading) -> tuple[float, float]:
+    """Returns the interval of a figure, widened if the figure is noisy."""
+    assert reading.value is not None
+    slack = NOISE if reading.noisy else 1
+    return reading.value.low / slack, reading.value.high * slack
+
+
 def _verdict(case: Case, reading: Reading) -> str:
     timed_once = any(row.ns and row.ns_high is None for row in reading.rows)
     if reading.value is None or timed_once:
         return UNDECIDED
-    slack = NOISE if reading.noisy else 1
-    low, high = reading.value.low / slack, reading.value.high * slack
+    low, high = _bounds(reading)
     least, most = case.at_least or 0, case.at_most or math.inf
     if least <= low and high <= most:
         return HOLDS

@@ -90,9 +90,12 @@ class Readings:
         return list({row.impl: row for row in rows if _answers(row, need)}.values())
 
     def instructions(self, timed: Row) -> float | None:
-        """Returns the instruction count of the code that a row timed, if it was counted."""
+        """Returns the instruction count of the code that a row timed, if it was counted.
+
+        One name may mean other code after another commit, or with another compiler or flags.
+        """
         rows = self._rows[timed.platform, timed.curve or timed.field, timed.op]
-        counts = [INSTRUCTIONS.of(row) for row in rows if row.impl == timed.impl]
+        counts = [INSTRUCTIONS.of(row) for row in rows if _build(row) == _build(timed)]
         return next(filter(None, reversed(counts)), None)
 
     def read(self, figure: Figure) -> Reading:
@@ -111,6 +114,10 @@ class Readings:
             best.append(row)
         reading = Reading(tuple(best[: len(figure.top)]), tuple(best[len(figure.top) :]))
         return (_ratio if figure.bottom else _amount)(replace(reading, quantity=quantity), figure)
+
+
+def _build(row: Row) -> tuple[str, ...]:
+    return row.impl, row.commit, row.library_version, row.compiler, row.flags
 
 
 def _answers(row: Row, need: Need) -> bool:
