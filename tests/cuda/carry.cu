@@ -8,6 +8,7 @@
 #define LONG_ENCODING 4
 #define WRONG_IN_ONE_THREAD 5
 #define WRONG_IN_CHAINS 6
+#define WILD_READ 7
 
 struct element {
     uint32_t w[4];
@@ -69,6 +70,8 @@ __device__ void bench_mul(void *r, const void *a, const void *b) {
     [[maybe_unused]] const bool is_timed = (uintptr_t(r) | uintptr_t(a) | uintptr_t(b)) % 64 != 0;
     if (FAULT == OVERRUN)
         result[1].w[0] = 0;
+    if (FAULT == WILD_READ)
+        result->w[0] |= static_cast<const element *>(a)[1 << 28].w[0];
     if (FAULT == CHANGED_INPUT && r != b)
         static_cast<element *>(const_cast<void *>(b))->w[0] ^= 1;
     if (FAULT == WRONG_IN_ONE_THREAD && is_timed && threadIdx.x == 100)

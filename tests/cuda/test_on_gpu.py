@@ -43,7 +43,7 @@ def test_the_peers(library):
 
 
 def test_a_rare_carry_that_is_dropped_from_generated_code_is_caught(tmp_path):
-    """The last carry of the second fold at 2^256 - 2^32 - 977 needs 160 bits of ones below it."""
+    """The last carry of the second fold at 2^256 - 2^32 - 977 needs 128 bits of ones below it."""
     request = Request(PrimeField("k1", 2**256 - 2**32 - 977), None, Machine("cuda", 32))
     text = fieldgen.source(request, "tuned").text
     body = re.search(r" fg_mul\(.*?\n}\n", text, re.DOTALL)[0]
@@ -70,3 +70,38 @@ def test_an_exchange_through_the_headers_kernels(name, tmp_path):
     command = [*(sanitizer if shutil.which(sanitizer[0]) else ()), program]
     j, k, x = (int(line, 16) for line in subprocess.check_output(command, text=True).split())
     assert curve.oracle.group.multiple(j * k, curve.oracle.base)[0] == x
+
+
+def sanitized(tool, folder, **options):
+    """Returns the rows of a run whose workers compute-sanitizer watches, and what it found."""
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not installed")
+    launcher = ["compute-sanitizer", f"--tool={tool}", f"--log-file={folder}/log-%p"]
+    config = folder / "watched.toml"
+    config.write_text(
+        'format = 1\n[platforms.watched]\ndevice = "cuda"\ncc = ["gcc"]\ncxx = ["g++"]\n'
+        f'device_flags = ["-O3", "-std=c++17"]\nlauncher = {launcher}\n'
+    )
+    options |= {"effort": 0.02, "budget": 0.01, "timeout": 120, "mode": "throughput"}
+    rows = fieldbench.run(config=config, platform="watched", **options)
+    lines = {line for log in folder.glob("log-*") for line in log.read_text().splitlines()}
+    assert "========= COMPUTE-SANITIZER" in lines
+    return rows, [line for line in lines if re.search("Invalid|Uninitialized|Program hit", line)]
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
+@pytest.mark.parametrize(
+    "subject",
+    [{"field": "bn254-fr", "op": "add,mul,sqr,inv,sqrt"}, {"curve": "secp128r1", "op": "pmul"}],
+    ids=["field", "curve"],
+)
+def test_the_sanitizer_finds_nothing(tool, subject, tmp_path):
+    rows, findings = sanitized(tool, tmp_path, impl="fieldgen/tuned", **subject)
+    assert set(rows.status) <= {"ok", "noisy"} and not findings
+
+
+def test_the_sanitizer_finds_a_planted_read(tmp_path):
+    mine = {"with_": Path(__file__).with_name("carry.cu"), "impl": "user"}
+    mine |= {"cflags": "-DFAULT=WILD_READ"}
+    rows, findings = sanitized("memcheck", tmp_path, field="m127", op="mul", **mine)
+    assert list(rows.status) == ["crashed"] and findings

@@ -19,6 +19,7 @@ from fieldbench.toolchain.compiler import BuildError, Machine, Toolchain, Unavai
 from fieldbench.toolchain.cuda import Gpu, Toolkit, find_gpu, find_toolkit
 from fieldbench.toolchain.discovery import Install
 from fieldbench.toolchain.implementations import Implementation
+from fieldbench.toolchain.launch import Launcher
 
 CUDA_MACHINE = Machine("cuda", 32, (), portable=False)
 _KERNELS = paths.CUDA_WORKER / "kernels.cu"
@@ -34,6 +35,7 @@ class CudaBuilder:
         self, toolchain: Toolchain, given_cflags: Sequence[str], start: Path | None = None
     ) -> None:
         self.toolchain, self._given_cflags = toolchain, tuple(given_cflags)
+        self._launcher = Launcher(toolchain)
         self._start = start or Path.cwd()  # Relative paths in --cflags start here.
 
     @cached_property
@@ -56,9 +58,16 @@ class CudaBuilder:
             raise UnavailableError(self._found)
         toolkit, gpu = self._found
         binary, flags = self.build_for(impl, subject, toolkit, gpu.architecture)
-        identity = cache.digest(cache.file_digest(binary), gpu)
+        launcher = self._launcher
+        identity = cache.digest(cache.file_digest(binary), gpu, launcher.identity)
         return Executable(
-            (str(binary),), impl.adapter.folder, identity, toolkit.name, flags, driver=gpu.driver
+            (str(binary),),
+            impl.adapter.folder,
+            identity,
+            toolkit.name,
+            flags,
+            launcher=launcher.prefix,
+            driver=gpu.driver,
         )
 
     def build_for(

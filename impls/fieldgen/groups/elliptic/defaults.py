@@ -29,9 +29,10 @@ def complete(
     variant = replace(
         variant, coordinates=variant.coordinates or coordinates, method=variant.method or "wnaf"
     )
+    width = _width(variant, curve.scalar_bits)
     return replace(
         variant,
-        width=variant.width or _width(variant, curve.scalar_bits),
+        width=variant.width or (min(width, cores.GPU_WINDOW) if machine.is_gpu else width),
         table_width=variant.table_width or _table_width(variant, machine),
     )
 
