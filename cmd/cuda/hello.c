@@ -27,8 +27,7 @@ void bench_fail(const char *reason) {
 }
 
 static void initialise(bench_setup *setup) {
-    /* The compiler cannot size the stack of a function that calls itself, as a square root may. */
-    device_require(cudaDeviceSetLimit(cudaLimitStackSize, STACK_SIZE), "starting the device");
+    device_require(cudaFree(NULL), "starting the device");
     initialising = true;
     reply_without(implementation.labels, ';', '\n');
     reply_text("\n");
@@ -68,6 +67,10 @@ void serve_hello(request *r) {
 }
 
 const device_operation *operation_named(const char *name) {
+    /* The compiler cannot size the stack of a function that calls itself, as a square root may.
+     * Every thread that the device can hold gets one, so it is not asked for sooner. */
+    if (strcmp(name, "sqrt") == 0)
+        device_require(cudaDeviceSetLimit(cudaLimitStackSize, STACK_SIZE), "enlarging the stack");
     for (const device_operation *op = implementation.operations; op->name; op++)
         if (op->once && strcmp(op->name, name) == 0)
             return op;

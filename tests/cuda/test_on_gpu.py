@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -66,17 +67,19 @@ def test_a_users_file(fault):
 def test_an_exchange_through_the_headers_kernels(name, tmp_path):
     curve = Catalog().curve(name)
     program = cuda.exchange_program(tmp_path, curve, "native")
-    sanitizer = ["compute-sanitizer", "--error-exitcode=1", f"--log-file={tmp_path / 'log'}"]
-    command = [*(sanitizer if shutil.which(sanitizer[0]) else ()), program]
-    j, k, x = (int(line, 16) for line in subprocess.check_output(command, text=True).split())
+    j, k, x = (int(line, 16) for line in subprocess.check_output([program], text=True).split())
     assert curve.oracle.group.multiple(j * k, curve.oracle.base)[0] == x
+    for tool in ("memcheck", "initcheck") if shutil.which("compute-sanitizer") else ():
+        watched = ["compute-sanitizer", f"--tool={tool}", program]
+        assert "ERROR SUMMARY: 0 errors" in subprocess.check_output(watched, text=True)
 
 
-def sanitized(tool, folder, **options):
+def sanitized(folder, **options):
     """Returns the rows of a run whose workers compute-sanitizer watches, and what it found."""
     if not shutil.which("compute-sanitizer"):
         pytest.skip("compute-sanitizer is not installed")
-    launcher = ["compute-sanitizer", f"--tool={tool}", f"--log-file={folder}/log-%p"]
+    # In a session of its own a worker is not killed, but ends with its input and gets a summary.
+    launcher = ["setsid", "--wait", "compute-sanitizer", f"--log-file={folder}/log-%p"]
     config = folder / "watched.toml"
     config.write_text(
         'format = 1\n[platforms.watched]\ndevice = "cuda"\ncc = ["gcc"]\ncxx = ["g++"]\n'
@@ -84,24 +87,27 @@ def sanitized(tool, folder, **options):
     )
     options |= {"effort": 0.02, "budget": 0.01, "timeout": 120, "mode": "throughput"}
     rows = fieldbench.run(config=config, platform="watched", **options)
-    lines = {line for log in folder.glob("log-*") for line in log.read_text().splitlines()}
-    assert "========= COMPUTE-SANITIZER" in lines
-    return rows, [line for line in lines if re.search("Invalid|Uninitialized|Program hit", line)]
+    for _ in range(100):
+        logs = [log.read_text() for log in folder.glob("log-*")]
+        if all("ERROR SUMMARY" in log for log in logs):
+            break
+        time.sleep(0.2)
+    assert logs and all("ERROR SUMMARY" in log for log in logs), logs
+    return rows, [log for log in logs if "ERROR SUMMARY: 0 errors" not in log]
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
 @pytest.mark.parametrize(
     "subject",
     [{"field": "bn254-fr", "op": "add,mul,sqr,inv,sqrt"}, {"curve": "secp128r1", "op": "pmul"}],
     ids=["field", "curve"],
 )
-def test_the_sanitizer_finds_nothing(tool, subject, tmp_path):
-    rows, findings = sanitized(tool, tmp_path, impl="fieldgen/tuned", **subject)
+def test_the_sanitizer_finds_nothing(subject, tmp_path):
+    rows, findings = sanitized(tmp_path, impl="fieldgen/tuned", **subject)
     assert set(rows.status) <= {"ok", "noisy"} and not findings
 
 
 def test_the_sanitizer_finds_a_planted_read(tmp_path):
     mine = {"with_": Path(__file__).with_name("carry.cu"), "impl": "user"}
     mine |= {"cflags": "-DFAULT=WILD_READ"}
-    rows, findings = sanitized("memcheck", tmp_path, field="m127", op="mul", **mine)
+    rows, findings = sanitized(tmp_path, field="m127", op="mul", **mine)
     assert list(rows.status) == ["crashed"] and findings

@@ -23,7 +23,7 @@ from fieldbench.worker.client import WorkerError
 from fieldbench.worker.problem import Problem
 
 _MAX_OUTPUT_LINES = 40
-_EMULATED_PATIENCE = 6  # An emulated worker gets this many times --timeout.
+_PATIENCE_ELSEWHERE = 6  # An emulator, or a GPU that must first start, gets so many times --timeout.
 
 
 @dataclass(eq=False)
@@ -58,7 +58,7 @@ class Job:
             return
         try:
             executable = self.builder.build(impl, subject)
-            patience = 1 if self.platform.is_timed else _EMULATED_PATIENCE
+            patience = 1 if self.platform.is_this_cpu else _PATIENCE_ELSEWHERE
             self.built = BuiltWorker(executable, subject, impl.recipe, timeout * patience)
         except UnsupportedError as error:
             self.problem = Problem("unsupported", str(error))
