@@ -9,7 +9,7 @@ import fieldbench
 from fieldbench.report import render
 from fieldbench.report.layouts.transfers import break_even
 from fieldbench.toolchain import cuda
-from support import bench, csv_rows, fake_cuda
+from support import assert_all_ok, bench, csv_rows, fake_cuda
 
 CARRY = Path(__file__).with_name("carry.cu")
 MINE = {"field": "2^127-1", "op": "mul", "with_": CARRY, "impl": "user", "effort": 0.05}
@@ -45,6 +45,7 @@ def test_a_cuda_file_is_checked_and_timed_beside_a_core(tmp_path):
     text = " ".join(render(rows, "md").split())
     assert "the whole device's time" in text and "a CPU's figures are one core's" in text
     assert "beats a core from" in text
+    assert "per value, on a whole GPU" in render(rows, "github-benchmark")
     saved = tmp_path / "run.csv"
     saved.write_text(render(rows, "csv"))
     assert fieldbench.load(saved).equals(rows)
@@ -124,3 +125,8 @@ def test_generated_device_code_in_plain_c_is_checked_and_timed(subject):
     rows = fieldbench.run(**subject, **options, op=ops, platform="cuda")
     assert len(rows) == len(ops.split(",")) and set(rows.status) <= {"ok", "noisy"}, rows.reason
     assert all(rows.transfer_ns)
+
+
+def test_the_product_in_doubles():
+    options = {"impl": "fieldgen/float+c", "op": "mul,sqr", "effort": 0.02}
+    assert_all_ok(fieldbench.check(field="2^104-17,bn254-fp", platform="cuda", **options))

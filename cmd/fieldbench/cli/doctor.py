@@ -51,6 +51,8 @@ def _platforms(catalog: Catalog, adapters: list[Adapter]) -> Facts:
             yield entry.name, f"missing: {' and '.join(lacking)}. {platform.advice}"
         else:
             yield entry.name, readiness.summary(platform, adapters)
+        if platform.device:
+            yield "", "Our CUDA code and its worker have never run on a real GPU; see docs/gpu.md."
 
 
 def _missing(adapter: Adapter) -> Facts:

@@ -25,7 +25,7 @@ from fieldbench.gate.change import (
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import FINDINGS, Row
 
-_SETTINGS = {"compiler": "compiler", "flags": "flags", "cpu": "CPU"}
+_SETTINGS = {"compiler": "compiler", "flags": "flags", "cpu": "CPU", "driver": "driver"}
 Keyed = dict[tuple[str, CellKey], Row]
 
 

@@ -6,7 +6,7 @@ import warnings
 from pandas import DataFrame
 
 from fieldbench.errors import InputError
-from fieldbench.report.names import is_batch
+from fieldbench.report.names import gpu_share, is_batch
 from fieldbench.report.timing_label import LEAKS, timing_label
 from fieldbench.store import Row, to_rows
 from fieldbench.store.key import CellKey
@@ -41,7 +41,9 @@ def label(row: Row) -> str:
     timing = _TIMINGS.get(timing_label(row), "")
     noisy = f"noisy: {row.reason}" if row.status == "noisy" else ""
     lanes = f"per value, {row.lanes} lanes" if is_batch(row) else ""
-    return "; ".join(filter(None, [noisy, timing, lanes, row.note, row.compiler, row.cpu]))
+    return "; ".join(
+        filter(None, [noisy, timing, lanes or gpu_share(row), row.note, row.compiler, row.cpu])
+    )
 
 
 def dump(document: object) -> str:

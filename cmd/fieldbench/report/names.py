@@ -160,3 +160,10 @@ def _by_repeat(rows: list[Row]) -> dict[str, list[Row]]:
         seen[cell] += 1
         runs.setdefault(f"run {seen[cell]}", []).append(row)
     return runs
+
+
+def gpu_share(row: Row) -> str:
+    """Returns how much of a GPU the row's figure stands for, and nothing for a CPU's."""
+    if not row.on_gpu:
+        return ""
+    return "one thread of a GPU" if row.mode == "latency" else "per value, on a whole GPU"

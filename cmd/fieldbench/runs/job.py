@@ -23,7 +23,9 @@ from fieldbench.worker.client import WorkerError
 from fieldbench.worker.problem import Problem
 
 _MAX_OUTPUT_LINES = 40
-_PATIENCE_ELSEWHERE = 6  # An emulator, or a GPU that must first start, gets so many times --timeout.
+_PATIENCE_ELSEWHERE = (
+    6  # An emulator, or a GPU that must first start, gets so many times --timeout.
+)
 
 
 @dataclass(eq=False)

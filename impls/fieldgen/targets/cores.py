@@ -94,7 +94,7 @@ class GpuCosts(NamedTuple):
 
 
 # The multiplier and the other integer unit each take half a warp a cycle, and a wide product takes
-# two turns, as measured on an H100. The share is an estimate.
+# two turns. These are estimates, and have not been held against a GPU.
 GPU = GpuCosts(per_half_product=2, per_other=2, share_not_overlapped=0.3)
 # Each thread's table of points competes for the cache, so a window is narrower than on a CPU.
 GPU_WINDOW = 4

@@ -56,10 +56,11 @@ def _line(row: Row, every: Sequence[Row], cells: Cells) -> list[SheetCell]:
 
     on_a_core = (other for other in every if not other.on_gpu and cell_of(other) == cell_of(row))
     core, overtakes = fastest(on_a_core, TIME), NOTHING
+    most = 2 ** (len(row.transfer_ns) - 1)
     if core and core.ns:
         batch = break_even(row.transfer_ns, core.ns)
-        overtakes = SheetCell(f"{batch:,}" if batch else "never")
-    largest = row.transfer_ns[-1] / 2 ** (len(row.transfer_ns) - 1)
+        overtakes = SheetCell(f"{batch:,}" if batch else f"not up to {most:,}")
+    largest = row.transfer_ns[-1] / most
     times = [_time(ns) if ns else NOTHING for ns in (row.ns, largest, row.transfer_ns[0])]
     return [cells.name([row]), *times, overtakes]
 

@@ -17,7 +17,8 @@ def facts(rows: Sequence[Row]) -> list[tuple[str, str]]:
     statuses = Counter(row.status for row in rows).most_common()
     dates = sorted({row.date for row in rows} - {""})
     found = [
-        ("CPU", "; ".join(names.distinct(row.cpu for row in rows))),
+        ("CPU", "; ".join(names.distinct(row.cpu for row in rows if not row.on_gpu))),
+        ("GPU", names.listed(f"{row.cpu}, driver {row.driver}" for row in rows if row.on_gpu)),
         ("Core", names.listed(row.core_type for row in rows if row.core_type != "uniform")),
         ("Clock", f"{median(clocks):.2f} GHz" if clocks else ""),
         ("Cycles from", names.listed(row.cycles_source for row in passed)),

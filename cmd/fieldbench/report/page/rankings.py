@@ -53,7 +53,8 @@ def _rankings(rows: Sequence[Row], baseline: str | None) -> list[Ranking]:
         for place, own in names.by_place(counted).items():
             ordered = sorted(own, key=lambda row: order.index(row.op))
             for (op, mode), rivals in names.grouped(ordered, lambda r: (r.op, r.mode)).items():
-                title = ", ".join(filter(None, [names.operation_label(op), mode, place]))
+                parts = [names.operation_label(op), mode, place, names.gpu_share(rivals[0])]
+                title = ", ".join(filter(None, parts))
                 named = (row for row in rivals if baseline and is_named(row, baseline))
                 base = fastest(named, quantity)
                 for heading, alike in names.by_batching(rivals, title).items():

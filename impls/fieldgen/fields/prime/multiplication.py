@@ -203,6 +203,6 @@ def choose(kernels: Kernels, variant: PrimeVariant, machine: Machine) -> Multipl
         raise UnsupportedError(f"{name} needs a prime of at least {least} words")
     if name in STRAIGHT_LINE:
         return _straight_line(kernels, variant, name)
-    if kernels.target == PTX:
+    if machine.is_gpu:
         return _in_doubles(kernels, variant)
     return _on_limbs(kernels, variant, name, machine)
