@@ -1,16 +1,17 @@
 """Generates C for the arithmetic of one finite field, elliptic curve or Jacobian."""
 
-from fieldgen import families, gpu, variants
+from fieldgen import families, variants
 from fieldgen.protocol import Preset, Source
 from fieldgen.spec import Request, UnknownVariantError, UnsupportedError
 from fieldgen.targets.code import Code
-from fieldgen.targets.cuda import CudaCode
 
 __all__ = ["generate", "presets", "source"]
 
 
 def presets(request: Request) -> list[Preset]:
     if request.machine.is_gpu:
+        from fieldgen import gpu  # The generator starts afresh for each question.
+
         return gpu.presets(request)
     if request.curve:
         return families.group_family(request.curve).presets(request)
@@ -24,6 +25,9 @@ def generate(request: Request, variant: str, prefix: str) -> Code:
     """
     try:
         if request.machine.is_gpu:
+            from fieldgen import gpu
+            from fieldgen.targets.cuda import CudaCode
+
             return CudaCode(gpu.build(request, variant), prefix)
         return Code(families.build(request, variant), prefix)
     except UnknownVariantError:

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field
-from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.function import Function
 from fieldgen.ir.module import Module
 from fieldgen.protocol import Preset
+
+if TYPE_CHECKING:
+    from fieldgen.groups.variant import GroupVariant
 
 # A family is imported when it is needed, since the generator starts afresh for each question.
 _PACKAGES = {
@@ -36,10 +38,10 @@ class GroupFamily(Protocol):
 
     def presets(self, request: spec.Request) -> list[Preset]: ...
 
-    def choose(self, request: spec.Request, variant: str) -> GroupVariant:
+    def choose(self, request: spec.Request, variant: str) -> "GroupVariant":
         """Returns the variant with every choice made."""
 
-    def build(self, request: spec.Request, variant: GroupVariant, field: Field) -> Module: ...
+    def build(self, request: spec.Request, variant: "GroupVariant", field: Field) -> Module: ...
 
 
 def field_family(field: spec.AnyField) -> FieldFamily:

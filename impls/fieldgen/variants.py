@@ -7,7 +7,6 @@ left out, and FORM for the name of a form.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 
 from fieldgen.spec import UnknownVariantError
 
@@ -42,6 +41,8 @@ class Grammar:
         """Returns the token in each slot that the name fills, and refuses any other token."""
         filled, others = self.split(name)
         if others:
+            from difflib import get_close_matches  # It is slow to import, and rarely needed.
+
             tokens = [token for slot in self.slots.values() for token in slot]
             near = get_close_matches(others[0] or name, tokens, n=1)
             problem = f"{others[0]!r} names no algorithm for {self.subjects}"

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -55,3 +56,17 @@ def test_bad_input(arguments, message, tmp_path):
     done = bench("gen", *arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_a_question_imports_no_other_family_or_printer():
+    """The generator starts afresh for each question, so each import is paid every time."""
+    script = """
+import sys, fieldgen
+from fieldgen.spec import *
+field = ExtensionField("f", 2**31 - 1, 6, 7)
+fieldgen.source(Request(field, None, Machine("x86_64", 64)), "tuned")
+print(*sys.modules)"""
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "fieldgen.targets.portable" in imported
+    others = {"prime", "binary", "groups", "gpu", "cuda", "ptx", "aarch64", "x86_64", "mips32"}
+    assert not others & {name.split(".")[-1] for name in imported if name.startswith("fieldgen")}

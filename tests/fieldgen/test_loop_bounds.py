@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from fieldgen.algebra.digits import diagonal
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.loops import square_rows
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import limbs
 from fieldgen.fields.rolled import sweeps
 from fieldgen.groups.scalar.koblitz import TauAdic

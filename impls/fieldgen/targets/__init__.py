@@ -1,25 +1,29 @@
-"""Finds a machine's targets. A new one is a module here, an entry in PRINTERS and in `assembly`."""
+"""Finds a machine's targets. A new one is a module here, and a case in `assembly`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol, cast
 
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import Machine, UnsupportedError
-from fieldgen.targets import aarch64, cores, cost, mips32, portable, ptx, x86_64
+from fieldgen.targets import cores, cost
 
-# Each gives the C statements of a word program, under a prefix.
-PRINTERS: dict[str, Callable[[WordProgram, str], list[str]]] = {
-    "c": portable.statements,
-    "x86-64": x86_64.statements,
-    "aarch64": aarch64.statements,
-    "mips32": mips32.statements,
-    "ptx": ptx.statements,
-}
+_MODULES = {"c": "portable", "x86-64": "x86_64"}  # any other target's has the target's name
+
+
+class _Printer(Protocol):
+    def statements(self, code: WordProgram, prefix: str) -> list[str]: ...
+
+
+def statements(target: str, code: WordProgram, prefix: str) -> list[str]:
+    """Returns a program's C statements. Only the printers that are used are imported."""
+    printer = import_module(f"{__name__}.{_MODULES.get(target, target)}")
+    return cast(_Printer, printer).statements(code, prefix)
 
 
 @dataclass(frozen=True)
 class Target:
-    """A target tells algorithms what code suits it. `name` is one of PRINTERS."""
+    """A target tells algorithms what code suits it. `name` leads to its printer."""
 
     name: str
     description: str
@@ -34,11 +38,17 @@ class Target:
 
     def estimate(self, code: WordProgram) -> float:
         """Returns a cost by which programs for one function can be compared."""
-        return ptx.estimate(code) if self == PTX else cost.estimate(code)
+        if self == PTX:
+            from fieldgen.targets import ptx
+
+            return ptx.estimate(code)
+        return cost.estimate(code)
 
 
-MIPS32 = Target("mips32", mips32.DESCRIPTION, 32, False, accumulator=True)
-PTX = Target("ptx", ptx.DESCRIPTION, 32, True)
+MIPS32_FEATURE = "ise"
+_EXTENDED = "MIPS32 with M2ADDU, ADDAU, SHA, MULGF2 and MADDGF2, 32-bit words"
+MIPS32 = Target("mips32", _EXTENDED, 32, False, accumulator=True)
+PTX = Target("ptx", "CUDA, with PTX carry chains on 32-bit words", 32, True)
 
 
 def c(machine: Machine, word_bits: int | None = None) -> Target:
@@ -52,14 +62,16 @@ def c(machine: Machine, word_bits: int | None = None) -> Target:
 def assembly(machine: Machine, word_bits: int | None = None) -> Target | None:
     """Returns the machine's assembly target, if it has one. It takes no carry-less products."""
     word_bits = word_bits or machine.word_bits
-    if not machine.portable and machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
+    if machine.is_gpu and word_bits == 32:
+        return PTX
+    if machine.portable:
+        return None
+    if machine.arch == "x86_64" and {"bmi2", "adx"} <= machine.features:
         description = f"x86-64 assembly (needs BMI2 and ADX), {word_bits}-bit words"
         wide = machine.features >= cores.ZEN_5_FEATURES
         return Target("x86-64", description, word_bits, True, memory_operands=True, wide_core=wide)
-    if not machine.portable and machine.arch == "aarch64" and word_bits == 64:
+    if machine.arch == "aarch64" and word_bits == 64:
         return Target("aarch64", "AArch64 assembly, 64-bit words", word_bits, True)
-    if mips32.has_extensions(machine) and word_bits == 32:
+    if machine.arch.startswith("mips") and MIPS32_FEATURE in machine.features and word_bits == 32:
         return MIPS32
-    if machine.is_gpu and word_bits == 32:
-        return PTX
     return None

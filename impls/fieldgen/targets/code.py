@@ -17,7 +17,6 @@ from fieldgen.ir.word.program import WordProgram
 from fieldgen.protocol import Source
 from fieldgen.targets import formula
 from fieldgen.targets.render import braces, render
-from fieldgen.targets.vector import neon, x86
 
 _STANDARD_TYPES = {"byte": "uint8_t", "flag": "int", "count": "size_t", "uint32": "uint32_t"}
 
@@ -111,6 +110,8 @@ class Code:
             case FormulaProgram() as steps:
                 return formula.statements(steps, self.prefix, self.element)
             case VectorBody(instructions, features):
+                from fieldgen.targets.vector import neon, x86  # only binary fields need these
+
                 printer = neon.statements if neon.FEATURE in features else x86.statements
                 return printer(instructions, features)
         raise ValueError(f"{function.name} is no program, and its template does not define it")
@@ -142,7 +143,7 @@ class Code:
             else op
             for op in program.ops
         ]
-        return targets.PRINTERS[function.target](bound, self.prefix)
+        return targets.statements(function.target, bound, self.prefix)
 
     def words_of(self, function: Function, name: str) -> str:
         """Returns the C expression for a parameter's words, or for its value if it is a scalar."""

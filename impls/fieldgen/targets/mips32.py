@@ -5,15 +5,7 @@ portable C. The compiler allocates the registers.
 """
 
 from fieldgen.ir.word.program import ON_ACCUMULATOR, Op, WordProgram
-from fieldgen.spec import Machine
 from fieldgen.targets import portable
-
-FEATURE = "ise"
-DESCRIPTION = "MIPS32 with M2ADDU, ADDAU, SHA, MULGF2 and MADDGF2, 32-bit words"
-
-
-def has_extensions(machine: Machine) -> bool:
-    return not machine.portable and machine.arch.startswith("mips") and FEATURE in machine.features
 
 
 class _Printer(portable.Printer):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from fieldgen.algebra.ring import PrimeRing
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.groups.elliptic.formulas import ladders, weierstrass
 from fieldgen.ir.formula.interpret import run
 from fieldgen.ir.formula.value import constant

@@ -15,7 +15,7 @@ from fieldgen.ir.function import Function, Part, Template, VectorBody, written_i
 from fieldgen.ir.module import Build, Representation
 from fieldgen.ir.vector.program import Instruction
 from fieldgen.spec import Machine
-from fieldgen.targets import cores, mips32
+from fieldgen.targets import MIPS32_FEATURE, cores
 from fieldgen.targets.vector import neon, x86
 from fieldgen.targets.vector.cost import estimate
 
@@ -58,11 +58,11 @@ def choose(modulus: int, machine: Machine, name: str) -> BinaryVariant:
 
 def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
     vectors = neon if neon.FEATURE in machine.features else x86
-    features = vectors.features_to_use(variant.needs - {mips32.FEATURE}, machine.features)
+    features = vectors.features_to_use(variant.needs - {MIPS32_FEATURE}, machine.features)
     target = targets.c(machine, variant.word_bits)
     field = Context(modulus, target, bool(features - {"bmi2"}), features, variant.rolled)
     parts = _Builder(field, variant).parts()
-    if mips32.FEATURE in variant.needs:
+    if MIPS32_FEATURE in variant.needs:
         parts.insert(0, Template("accumulator", {"in_hardware": True}))
     representation = Representation(
         characteristic=2,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.ir.function import Function
 from fieldgen.ir.types import Type
 from fieldgen.ir.word import Number, WordProgram, number

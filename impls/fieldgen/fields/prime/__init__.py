@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from fieldgen import targets, variants
 from fieldgen.fields.field import Field, field_module
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime import kernels, multiplication, scanning, square_root
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.inversion import INVERSIONS, Inversion
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.multiplication import Multiplication
 from fieldgen.fields.prime.presets import presets
 from fieldgen.fields.prime.variant import PrimeVariant

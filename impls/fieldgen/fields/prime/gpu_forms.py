@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime import reductions
 from fieldgen.fields.prime.forms import Form
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import STRAIGHT_LINE, Product, karatsuba, staggered
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.reductions.montgomery import Montgomery

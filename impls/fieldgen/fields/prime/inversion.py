@@ -6,8 +6,8 @@ from functools import partial
 
 from fieldgen.algebra.chain import ChainLink, chain
 from fieldgen.fields.field import OPERATIONS
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.ir.function import Function, Part
 from fieldgen.ir.word import Number, WordProgram, number
 from fieldgen.spec import UnsupportedError

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from fieldgen.fields.field import OPERATIONS
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.word import Number, WordProgram, number

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.kernels import Kernels
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import schoolbook
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.fields.prime.reductions.montgomery import Montgomery

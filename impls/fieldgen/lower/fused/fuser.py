@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fieldgen import spec, targets
 from fieldgen.fields.field import Field
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.ir.formula.program import FormulaProgram
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.lower.fused.compiler import FormulaCompiler

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 from math import isqrt
 
 from fieldgen.algebra.digits import split
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime import reductions
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import STRAIGHT_LINE
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.reductions.fold import Fold, offset

@@ -4,7 +4,6 @@ from fieldgen.ir.word.program import Op, WordProgram
 from fieldgen.targets import cores
 from fieldgen.targets.ptx.instructions import WIDE_REGISTER, Listing
 
-DESCRIPTION = "CUDA, with PTX carry chains on 32-bit words"
 _OPERANDS_PER_LINE = 4
 
 

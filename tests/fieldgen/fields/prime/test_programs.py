@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime import reductions
-from fieldgen.fields.prime.modulus import Modulus
 from fieldgen.fields.prime.products import STRAIGHT_LINE
 from fieldgen.fields.prime.reductions import solinas
 from fieldgen.ir.word import number

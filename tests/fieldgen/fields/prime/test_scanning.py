@@ -8,7 +8,7 @@ from fieldgen.ir.word.accumulator import Accumulator
 from fieldgen.ir.word.interpret import count, run
 from fieldgen.ir.word.program import ON_ACCUMULATOR, WordProgram
 from fieldgen.spec import Machine
-from fieldgen.targets import MIPS32, PRINTERS
+from fieldgen.targets import MIPS32, statements
 from fieldgen_support.prime import PRIMES, boundary_primes, generate, hard_values
 
 EXTENDED = Machine("mips", 32, frozenset({"ise"}))
@@ -58,4 +58,4 @@ def test_double_words_in_c_beside_the_accumulator_are_refused(operation):
     acc.add(a, operation(code, a, b)[1])
     code.store("r", [acc.shift_out()])
     with pytest.raises(ValueError, match="overwrite the accumulator"):
-        PRINTERS[MIPS32.name](code, "gf")
+        statements(MIPS32.name, code, "gf")

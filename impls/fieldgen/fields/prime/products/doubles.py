@@ -8,7 +8,7 @@ summed as integers, column by column, and the exponents are taken off as one con
 from dataclasses import dataclass
 from itertools import product
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 
 LIMB_BITS = 52
 _EXPONENT_BIAS = 1023

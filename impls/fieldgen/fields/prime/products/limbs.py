@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.spec import Machine, UnsupportedError
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import combinations
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.products import schoolbook
 from fieldgen.ir.word import Number, Value, WordProgram, number
 

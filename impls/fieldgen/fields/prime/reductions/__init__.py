@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold, rotation, solinas, top_first
 from fieldgen.fields.prime.reductions.barrett import Barrett
 from fieldgen.fields.prime.reductions.base import Reduction

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.products import Product
 from fieldgen.ir.word import Number, WordProgram
 

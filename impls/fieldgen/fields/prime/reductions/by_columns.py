@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from fieldgen.algebra.digits import diagonal, split
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold, solinas
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.ir.word import Number, Value, WordProgram, Words, number

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.fields.prime.reductions.multiples import add_multiple
 from fieldgen.ir.word import Number, WordProgram, number

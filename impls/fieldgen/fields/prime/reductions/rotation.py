@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.fields.prime.reductions.base import Reduction
 from fieldgen.ir.word import Number, WordProgram, number

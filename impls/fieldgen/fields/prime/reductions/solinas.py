@@ -8,7 +8,7 @@ The Guide lists those numbers for the NIST primes; here they are derived from f.
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from fieldgen.fields.prime.modulus import Modulus
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions.fold import Fold
 from fieldgen.fields.prime.reductions.multiples import is_sparse, signed_bits
 from fieldgen.ir.word import Number, Value, WordProgram, number
