@@ -148,7 +148,7 @@ ANY_GROUP = replace(ELLIPTIC, slots={**ELLIPTIC.slots, "coordinates": _ALL_COORD
 
 def owner(name: str) -> Grammar | None:
     """Returns the first grammar that the name is a variant of."""
-    for grammar in (*_FIELDS, ELLIPTIC, HYPERELLIPTIC):
+    for grammar in (*_FIELDS, ELLIPTIC, HYPERELLIPTIC, ANY_GROUP):
         try:
             filled, others = grammar.split(name)
         except UnknownVariantError:

@@ -6,7 +6,7 @@ import fieldgen
 from fieldgen import variants
 from fieldgen.__main__ import answer
 from fieldgen.fields import prime
-from fieldgen.spec import UnknownVariantError
+from fieldgen.spec import UnknownVariantError, UnsupportedError
 from fieldgen_support.requests import request_for
 
 RELEASED_TOKENS = {
@@ -55,6 +55,12 @@ def test_a_pattern_or_a_stray_number_is_no_token(name):
     assert variants.owner(name) is None
     with pytest.raises(UnknownVariantError):
         fieldgen.generate(request_for(curve="secp112r1"), name, "P")
+
+
+@pytest.mark.parametrize("name", ["comb-w4", "avx2", "wnaf3+c", "weighted", "cantor+glv"])
+def test_a_variant_for_other_subjects_is_unsupported_and_not_unknown(name):
+    with pytest.raises(UnsupportedError, match="is a variant for"):
+        fieldgen.generate(request_for("m127"), name, "P")
 
 
 def test_every_released_form_keeps_its_name():
