@@ -8,7 +8,7 @@ from pathlib import Path
 from fieldgen import families, spec
 from fieldgen.fields.field import OPERATIONS, Field, field_module
 from fieldgen.ir.function import Part, Template
-from fieldgen.ir.module import Build, Representation
+from fieldgen.ir.module import BuildNeeds, Representation
 from fieldgen.targets.code import Code
 
 COORDINATES = {1: "modified", 2: "weighted", 3: "jacobian"}  # by genus
@@ -31,7 +31,7 @@ def gmp_field(p: int, width: int) -> Field:
     constants = Template(Path(__file__).with_name("constants.h.j2"), values)
     offered = (function for name, function in OPERATIONS.items() if name not in ABSENT)
     parts: list[Part] = [constants, *(replace(each, constant_time=False) for each in offered)]
-    build = Build(includes=("gmp.h",), setup=('bench_label("version", gmp_version);',))
+    build = BuildNeeds(includes=("gmp.h",), setup=('bench_label("version", gmp_version);',))
     return Field(field_module(["The field is GMP's."], held, parts, build))
 
 

@@ -1,1 +1,1 @@
-"""Arithmetic on Python integers, from which the generator works out its constants."""
+"""Computes on Python integers, to work out the generator's constants."""

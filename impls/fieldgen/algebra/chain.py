@@ -1,4 +1,4 @@
-"""Addition chains for a fixed exponent: sliding windows, and runs of ones for special primes."""
+"""Finds addition chains, by sliding windows and by the runs of ones in special primes."""
 
 from typing import NamedTuple
 

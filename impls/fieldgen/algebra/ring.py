@@ -1,4 +1,4 @@
-"""Field arithmetic on Python integers, for folding constants and interpreting programs."""
+"""Computes in a field on Python integers, to fold constants and interpret programs."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fieldgen.ir.function import Function, Part
-from fieldgen.ir.module import Build, Labels, Module, Representation, functions_of, with_contracts
+from fieldgen.ir.module import (
+    BuildNeeds,
+    Labels,
+    Module,
+    Representation,
+    functions_of,
+    with_contracts,
+)
 from fieldgen.ir.types import BYTES, COUNT, ELEMENT, FLAG, UINT32, WIDE_VALUE
 
 _R, _A, _AB = {"r": ELEMENT}, {"a": ELEMENT}, {"a": ELEMENT, "b": ELEMENT}
@@ -64,7 +71,7 @@ def field_module(
     summary: Iterable[str],
     representation: Representation,
     parts: Iterable[Part],
-    build: Build,
+    build: BuildNeeds,
     threads: bool = False,
 ) -> Module:
     """Returns the module of a field, with the labels that follow from its functions."""

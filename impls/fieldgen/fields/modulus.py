@@ -1,4 +1,4 @@
-"""Arithmetic modulo an odd number in word programs, as far as it needs no reduction algorithm."""
+"""Computes modulo one number in word programs, as far as that needs no reduction algorithm."""
 
 from dataclasses import dataclass
 
@@ -51,10 +51,10 @@ class Modulus:
         return number.constant(code, self.p << shift)
 
     def element(self, code: WordProgram, name: str) -> Number:
-        return number.load(code, f"{name}", self.limit - 1)
+        return number.load(code, name, self.limit - 1)
 
     def wide(self, code: WordProgram, name: str) -> Number:
-        return number.load(code, f"{name}", self.wide_limit)
+        return number.load(code, name, self.wide_limit)
 
     def subtract_if_possible(self, code: WordProgram, x: Number, shift: int = 0) -> Number:
         """Returns x - m unless that is negative, else x, for m = p 2^shift.

@@ -1,4 +1,4 @@
-"""The bounds of Comba's method in loops, for the template field/sweeps."""
+"""Works out the bounds of Comba's method in loops, for the template field/sweeps."""
 
 from typing import NamedTuple
 

@@ -66,8 +66,8 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Build:
-    """This is what it takes to compile and start the code.
+class BuildNeeds:
+    """These are what it takes to compile and start the code.
 
     `inline` asks for it to be compiled into the timing loop. `setup` holds any statements that a
     field from outside the generator needs in `bench_init`.
@@ -93,7 +93,7 @@ class Module:
     representation: Representation
     parts: tuple[Part, ...]
     labels: Labels
-    build: Build
+    build: BuildNeeds
     field_variant: str = ""
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Every constant by which the generator estimates time, and where it came from.
+"""Holds every constant by which the generator estimates time, and says where it came from.
 
 The estimates only choose among programs that are all correct, so a wrong one costs speed alone.
 """

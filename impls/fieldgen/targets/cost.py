@@ -1,4 +1,4 @@
-"""A rough model of an out-of-order core, good enough to choose between equivalent programs.
+"""Models an out-of-order core roughly, but well enough to choose between equivalent programs.
 
 It is linear in the operations and in the chain of dependent ones that leads to the first result.
 """

@@ -1,4 +1,4 @@
-"""MIPS32 with Großschädl and Savaş's extensions, whose point is a long accumulator.
+"""Prints for MIPS32 with Großschädl and Savaş's extensions, whose point is a long accumulator.
 
 Operations on the accumulator are printed as calls of templates/accumulator.h.j2, and all others as
 portable C. The compiler allocates the registers.

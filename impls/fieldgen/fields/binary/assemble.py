@@ -12,7 +12,7 @@ from fieldgen.fields.binary.variant import BinaryVariant, resolve
 from fieldgen.fields.binary.vector.choose import Chooser, Unreduced
 from fieldgen.fields.field import OPERATIONS, Field, field_module
 from fieldgen.ir.function import Function, Part, Template, VectorBody, written_in
-from fieldgen.ir.module import Build, Representation
+from fieldgen.ir.module import BuildNeeds, Representation
 from fieldgen.ir.vector.program import Instruction
 from fieldgen.spec import Machine
 from fieldgen.targets import MIPS32_FEATURE, cores
@@ -71,7 +71,7 @@ def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
         element_limit=(1 << field.m) - 1,
         wide_limit=(1 << 2 * field.m - 1) - 1,
     )
-    build = Build(vectors.includes(features), vectors.cflags(features))
+    build = BuildNeeds(vectors.includes(features), vectors.cflags(features))
     module = field_module((), representation, parts, build)
     summary = _summary(field, variant, module.labels.variable_time)
     return Field(replace(module, summary=summary), stays_in_registers="pclmulqdq" in features)

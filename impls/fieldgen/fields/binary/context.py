@@ -63,17 +63,17 @@ class Context:
         return self.words_for(self.wide_limbs * self.limb_bits)
 
     def load(self, code: WordProgram, name: str) -> list[Value]:
-        return code.load(f"{name}", self.words, (1 << self.m) - 1)
+        return code.load(name, self.words, (1 << self.m) - 1)
 
     def load_wide(self, code: WordProgram, name: str) -> list[Value]:
         bits = 2 * self.m - 1
-        return code.load(f"{name}", self.words_for(bits), (1 << bits) - 1)
+        return code.load(name, self.words_for(bits), (1 << bits) - 1)
 
     def store(self, code: WordProgram, name: str, words: Words) -> None:
-        code.store(f"{name}", [*words, *[0] * self.stored_words][: self.stored_words])
+        code.store(name, [*words, *[0] * self.stored_words][: self.stored_words])
 
     def store_wide(self, code: WordProgram, name: str, words: Words) -> None:
-        code.store(f"{name}", [*words, *[0] * self.wide_words][: self.wide_words])
+        code.store(name, [*words, *[0] * self.wide_words][: self.wide_words])
 
     def template(
         self, name: str, /, *operations: str | Function, leaks: bool = False, **values: object

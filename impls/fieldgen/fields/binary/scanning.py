@@ -1,4 +1,4 @@
-"""Binary fields on MIPS32's carry-less multiply-accumulate, after Großschädl and Savaş."""
+"""Multiplies on MIPS32's carry-less accumulator, after Großschädl and Savaş."""
 
 from dataclasses import replace
 

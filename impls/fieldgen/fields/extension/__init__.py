@@ -1,11 +1,11 @@
-"""Optimal extension fields GF(p)[z] / (z^d - w), for a prime below 2^64."""
+"""Generates optimal extension fields GF(p)[z] / (z^d - w), for a prime below 2^64."""
 
 from fieldgen import targets, variants
 from fieldgen.algebra.chain import doublings
 from fieldgen.fields.extension import coefficient, constants, lanes
 from fieldgen.fields.field import OPERATIONS, Field, field_module
 from fieldgen.ir.function import Template, written_in
-from fieldgen.ir.module import Build, Representation
+from fieldgen.ir.module import BuildNeeds, Representation
 from fieldgen.ir.word.number import word_count
 from fieldgen.protocol import Preset
 from fieldgen.spec import ExtensionField, Machine, UnsupportedError
@@ -81,5 +81,5 @@ def _assemble(field: ExtensionField, target: targets.Target, avx2: bool) -> Fiel
         f"Multiplication: {'AVX2' if avx2 else 'accumulation'}; {target.description}.",
         "Inversion through Frobenius maps. Constant-time.",
     )
-    needs = Build(("immintrin.h",), ("-mavx2",)) if avx2 else Build()
+    needs = BuildNeeds(("immintrin.h",), ("-mavx2",)) if avx2 else BuildNeeds()
     return Field(field_module(summary, held, parts, needs))

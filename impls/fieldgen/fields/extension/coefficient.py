@@ -1,4 +1,4 @@
-"""Word programs for GF(p), and for the sums of products that an extension's columns are."""
+"""Writes the word programs for GF(p), and for columns, which are sums of products."""
 
 from collections.abc import Callable
 from functools import partial

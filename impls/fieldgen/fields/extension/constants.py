@@ -1,4 +1,4 @@
-"""The constants of inversion and square roots in GF(p)[z] / (z^d - w)."""
+"""Works out the constants of inversion and square roots in GF(p)[z] / (z^d - w)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

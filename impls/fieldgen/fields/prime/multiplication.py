@@ -16,7 +16,7 @@ from fieldgen.fields.prime.reductions import by_columns
 from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.variant import PrimeVariant
 from fieldgen.ir.function import Part
-from fieldgen.ir.module import Build
+from fieldgen.ir.module import BuildNeeds
 from fieldgen.ir.word import Number, WordProgram
 from fieldgen.spec import Machine, UnsupportedError
 from fieldgen.targets import PTX
@@ -35,7 +35,7 @@ class Multiplication:
     reduction: str
     factor: int
     parts: list[Part]
-    build: Build = field(default_factory=Build)
+    build: BuildNeeds = field(default_factory=BuildNeeds)
     threads: bool = False
     forms: str = ""  # as the tokens of a variant
 
@@ -143,7 +143,7 @@ def _on_limbs(
     products = kernels.template(layout.template, "imul", "isqr", layout=layout)
     described = _described(name, reduce, _functions(reduce) + products + _by_halves(kernels))
     threads = name == "delayed-carry-omp"
-    build = Build(layout.includes, layout.cflags, link=layout.cflags if threads else ())
+    build = BuildNeeds(layout.includes, layout.cflags, link=layout.cflags if threads else ())
     return replace(described, build=build, threads=threads)
 
 

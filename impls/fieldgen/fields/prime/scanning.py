@@ -1,4 +1,4 @@
-"""The functions that run on an accumulator and are no product or reduction: sums, and loops."""
+"""Writes the sums that run on an accumulator, and the functions that stay in loops."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The constants of templates/sqrt.h.j2."""
+"""Works out the constants of the template prime/sqrt."""
 
 from dataclasses import dataclass
 from itertools import count

@@ -19,7 +19,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
-    """`function` takes a tuple or a Expr for each input, and returns all outputs in one tuple.
+    """`function` takes a tuple or an Expr for each input, and returns all outputs in one tuple.
 
     A `hot` formula runs in an inner loop. Only hot formulas may touch a `loose` operand, so they
     are free to leave it less than fully reduced.

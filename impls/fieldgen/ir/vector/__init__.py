@@ -1,1 +1,1 @@
-"""Straight-line programs of carry-less operations on vector registers."""
+"""Holds straight-line programs of carry-less operations on vector registers."""

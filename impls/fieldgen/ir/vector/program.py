@@ -1,4 +1,4 @@
-"""Straight-line programs over vector registers.
+"""Defines straight-line programs over vector registers.
 
 A register is one, two or four lanes of 128 bits, and a lane is two 64-bit words. Only `pack` and
 `lane` cross lanes, so an algorithm written for one lane also runs in several at once. No

@@ -1,4 +1,4 @@
-"""Straight-line programs of operations on machine words."""
+"""Holds straight-line programs of operations on machine words."""
 
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import Value, WordProgram, Words

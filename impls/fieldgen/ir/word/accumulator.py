@@ -1,4 +1,4 @@
-"""The long accumulator of Großschädl and Savaş's MIPS32 extensions, in a word program.
+"""Puts the long accumulator of Großschädl and Savaş's MIPS32 extensions in a word program.
 
 A program has one accumulator, which starts at zero. An algorithm that leaves it to another first
 shifts everything out. Its bound is derived as a word's is, and must stay within its 72 bits.

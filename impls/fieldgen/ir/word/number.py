@@ -1,4 +1,4 @@
-"""Non-negative integers of several words in a WordProgram, each with a bound on its value.
+"""Computes on non-negative integers of several words, each with a bound on its value.
 
 The bound decides how many words a result has, and so which carries are dropped. The functions here
 deduce the bound of a result from those of its operands; only `bounded`, `load` and `sub` assume

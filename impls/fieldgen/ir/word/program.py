@@ -1,4 +1,4 @@
-"""A straight-line program of word operations, each of whose results has a known bound.
+"""Defines a straight-line program of word operations, each of whose results has a known bound.
 
 Algorithms emit into a WordProgram; targets print it; `interpret` runs it.
 A constant is a plain int. Operations on constants are folded, and so is a carry that the bounds
@@ -116,9 +116,9 @@ class WordProgram:
         words = [self.load_word(array, i) for i in range(count)]
         return words if limit is None else self.restrict(words, limit)
 
-    def argument(self, expression: str, limit: int | None = None) -> Value:
+    def argument(self, name: str, limit: int | None = None) -> Value:
         """Returns a parameter of one word, which is assumed not to exceed `limit`."""
-        word = self.emit("argument", (), [self.ones], expression)[0]
+        word = self.emit("argument", (), [self.ones], name)[0]
         return word if limit is None else self.narrow(word, limit)
 
     def store(self, array: str, words: Words, start: int = 0, separate: bool = False) -> None:

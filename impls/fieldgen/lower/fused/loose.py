@@ -1,4 +1,4 @@
-"""Arithmetic modulo p on numbers that are not fully reduced. Each carries its bound."""
+"""Computes modulo p on numbers that are not fully reduced. Each carries its bound."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

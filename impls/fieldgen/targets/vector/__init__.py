@@ -1,1 +1,1 @@
-"""The printers and the cost model of vector programs."""
+"""Prints vector programs, and estimates their cost."""

@@ -1,4 +1,4 @@
-"""Where each word is, and the moves that get it where an instruction needs it.
+"""Tracks where each word is, and makes the moves that get it where an instruction needs it.
 
 When registers run out, the word whose next use is furthest away goes (Belady's rule). A word that
 came from an array has its home there and needs no spill. Array pointers are allocated like words.

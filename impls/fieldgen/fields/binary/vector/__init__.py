@@ -1,1 +1,1 @@
-"""Binary-field arithmetic in vector registers that have a carry-less multiplier."""
+"""Computes in binary fields, in vector registers with a carry-less multiplier."""

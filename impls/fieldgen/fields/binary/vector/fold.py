@@ -1,4 +1,4 @@
-"""Reduction in vector registers: folding for a low tail, Barrett's method for any polynomial."""
+"""Reduces in vector registers: by folding for a low tail, and by Barrett's method for any."""
 
 from collections import defaultdict
 from typing import Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""Carry-less products: schoolbook, Karatsuba, and several sub-products in the lanes of one."""
+"""Multiplies without carries: by schoolbook, by Karatsuba, and with sub-products in lanes."""
 
 from itertools import combinations, zip_longest
 from typing import Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""Product scanning (Guide to ECC, Algorithms 2.10 and 2.13), in words or on an accumulator."""
+"""Scans products (Guide to ECC, Algorithms 2.10 and 2.13), in words or on an accumulator."""
 
 from fieldgen.algebra.digits import diagonal
 from fieldgen.ir.word import Number, Value, WordProgram, number

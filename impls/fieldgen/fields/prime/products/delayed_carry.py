@@ -1,4 +1,4 @@
-"""Comba's method with delayed carry (Kovtun and Okhrimenko, Algorithm 2).
+"""Multiplies by Comba's method with delayed carry (Kovtun and Okhrimenko, Algorithm 2).
 
 The low and the high halves of a column's products are summed apart, each in a double word, so a
 carry passes from one sum to the other only once per column.

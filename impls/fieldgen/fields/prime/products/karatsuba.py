@@ -1,4 +1,4 @@
-"""Karatsuba-Ofman multiplication (Guide to ECC, section 2.2.2), on schoolbook products."""
+"""Multiplies by Karatsuba-Ofman (Guide to ECC, section 2.2.2), on schoolbook products."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The products that are C templates: in SIMD registers, in doubles, and on threads."""
+"""Lays out the products that are C templates: in SIMD registers, in doubles, and on threads."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Operand scanning (Guide to ECC, Algorithm 2.9)."""
+"""Multiplies by operand scanning (Guide to ECC, Algorithm 2.9)."""
 
 from fieldgen.ir.word import Number, Value, WordProgram, number
 

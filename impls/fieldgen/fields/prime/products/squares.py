@@ -1,4 +1,4 @@
-"""Other arrangements of the schoolbook square, which `tuned` chooses among."""
+"""Arranges the schoolbook square in other ways, which `tuned` chooses among."""
 
 from collections.abc import Callable
 from itertools import combinations

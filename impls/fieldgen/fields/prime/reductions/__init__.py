@@ -1,4 +1,4 @@
-"""The reductions that can serve a modulus, which are recognised from its form alone."""
+"""Lists the reductions that can serve a modulus, which are recognised from its form alone."""
 
 from itertools import product
 

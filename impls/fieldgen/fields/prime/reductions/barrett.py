@@ -1,4 +1,4 @@
-"""Barrett reduction (Guide to ECC, Algorithm 2.14), with the partial products of Note 2.15."""
+"""Reduces by Barrett's method (Guide to ECC, Algorithm 2.14), with Note 2.15's partial products."""
 
 from dataclasses import dataclass
 from fractions import Fraction

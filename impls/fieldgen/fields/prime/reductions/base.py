@@ -1,4 +1,4 @@
-"""What every reduction offers."""
+"""Defines what every reduction offers."""
 
 from dataclasses import dataclass, field
 

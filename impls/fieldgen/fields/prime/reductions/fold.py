@@ -1,4 +1,4 @@
-"""Pseudo-Mersenne reduction: for p = 2^k - c, the part of x above 2^k comes back times c."""
+"""Reduces modulo a pseudo-Mersenne p = 2^k - c: the part of x above 2^k comes back times c."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Montgomery reduction: add the multiple of p that clears the low words, and drop them."""
+"""Reduces by Montgomery's method: it adds the multiple of p that clears the low words."""
 
 from dataclasses import dataclass
 

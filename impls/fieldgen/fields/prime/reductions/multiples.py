@@ -1,4 +1,4 @@
-"""Multiplication by a constant: by rows of products, or by shifts if the constant is sparse."""
+"""Multiplies by a constant: by rows of products, or by shifts if the constant is sparse."""
 
 from fieldgen.ir.word import Number, WordProgram, number
 

@@ -1,4 +1,4 @@
-"""Montgomery reduction for p = 2^k - 1, where dividing by a power of two is a rotation."""
+"""Reduces by Montgomery's method for p = 2^k - 1, where halving is a rotation."""
 
 from dataclasses import dataclass
 

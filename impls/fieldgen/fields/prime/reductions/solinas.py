@@ -1,4 +1,4 @@
-"""Fast reduction for generalised Mersenne primes (Guide to ECC, Algorithms 2.27 to 2.30).
+"""Reduces modulo generalised Mersenne primes (Guide to ECC, Algorithms 2.27 to 2.30).
 
 If p = f(2^32) for a polynomial with coefficients 0 and ±1, each upper digit of x is congruent to a
 few lower ones, and the residue is a short sum and difference of numbers made of x's own digits.

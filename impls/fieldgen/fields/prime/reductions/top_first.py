@@ -1,4 +1,4 @@
-"""Pseudo-Mersenne reduction that starts at the top, so that one pass over the words suffices."""
+"""Reduces modulo a pseudo-Mersenne prime from the top, so that one pass over the words suffices."""
 
 from dataclasses import dataclass
 
