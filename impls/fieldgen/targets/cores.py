@@ -1,6 +1,7 @@
 """Holds every constant by which the generator estimates time, and says where it came from.
 
 The estimates only choose among programs that are all correct, so a wrong one costs speed alone.
+A plain threshold, such as the size from which code is no longer unrolled, is beside its algorithm.
 """
 
 from typing import NamedTuple
