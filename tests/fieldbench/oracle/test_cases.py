@@ -20,6 +20,7 @@ from fieldbench.oracle.multipliers import Steering
 from fieldbench.oracle.patterns import patterns_for
 from fieldbench.oracle.point_cases import CLAMPED, SUBGROUP
 from fieldbench.oracle.prime_field import PrimeField
+from fieldbench.oracle.primes import prime_factors
 from fieldbench.oracle.quotients import hard_factors, hard_roots, two_adic_root
 from fieldbench.oracle.rows import row_roots
 from fieldbench.oracle.square_roots import roots_of_landmarks
@@ -232,3 +233,41 @@ def test_timed_scalars_stay_clear_of_those_that_can_be_excluded(monkeypatch):
     drawn = [(k, curve.base, curve.base) for k in scalars]
     monkeypatch.setattr(type(curve), "random_products", lambda *_: iter(drawn))
     assert [k for k, _, _ in curve.usual_products(Random(0), True)] == scalars[3:]
+
+
+def tiny_curves():
+    """Yields a subgroup of each prime order on some curves whose points can be listed."""
+    rng = Random(0)
+    for field, form in [
+        *product(map(CATALOG.field, ("5", "13", "257")), ("weierstrass", "montgomery")),
+        *product(map(CATALOG.field, ("b2", "b8")), ("binary",)),
+    ]:
+        a, b = field.oracle.random(rng), field.oracle.random_unit(rng)
+        group = Curve("c", form, field, a, b, 0, 0, 2, 1).oracle.group
+        lifted = filter(None, map(group.lift, range(field.oracle.order)))
+        points = sorted({q for p in lifted for q in (p, group.neg(p))})
+        for order in [] if group.is_singular() else prime_factors(total := len(points) + 1):
+            base = next(p for p in points if not group.multiple(order, p))
+            yield Curve("c", form, field, a, b, *base, order, total // order).oracle
+
+
+def test_cases_on_tiny_curves_are_true_and_keep_their_limits():
+    for curve in tiny_curves():
+        group = curve.group
+        members = {group.multiple(k, curve.base) for k in range(curve.order)}
+        for limits in ((), (CLAMPED, SUBGROUP)):
+            for k, p, result, beyond in products(curve, curve_cases(curve, "pmul", 0.02, *limits)):
+                assert group.contains(p)
+                assert group.multiple(k, p) == result
+                assert p in members or SUBGROUP in beyond
+            for cases in (
+                s for op in ("padd", "pdbl") for s in curve_cases(curve, op, 0.02, *limits)
+            ):
+                parts = (
+                    x[i * group.size :][: group.size]
+                    for x in cases.operands
+                    for i in range(cases.values)
+                )
+                operands = set(map(group.decode, parts))
+                assert all(map(group.contains, operands))
+                assert operands <= members or SUBGROUP in cases.beyond
