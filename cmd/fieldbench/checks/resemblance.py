@@ -62,9 +62,11 @@ def _of_points(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[str
 def _of_elements(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[str]:
     size, field = subject.value_size, subject.field
     names = operand_names(subject, mismatches[0].case_set)[:4]
+    read = {register for step in mismatches[0].case_set.chain for register in (step.a, step.b)}
     columns = {
         name: {int.from_bytes(m.operands[i * size : (i + 1) * size]) for m in mismatches}
         for i, name in enumerate(names)
+        if i in read
     }
     columns["the result"] = {int.from_bytes(m.expected) for m in mismatches}
     radixes = sorted({w * -(-field.bits // w) for w in (32, 64)}) * (field.family == "prime")

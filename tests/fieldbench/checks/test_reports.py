@@ -10,7 +10,7 @@ from fieldbench.catalog.subjects import Subject
 from fieldbench.checks.counterexample import Mismatch
 from fieldbench.checks.resemblance import shared_traits
 from fieldbench.errors import InputError
-from fieldbench.oracle.case_set import single
+from fieldbench.oracle.case_set import Assignment, single
 from fieldbench.oracle.field_cases import field_case_set
 from fieldbench.worker.problem import Problem
 from support.planting import edited_starter
@@ -106,6 +106,14 @@ def test_only_what_all_failures_share_is_said():
     ]
     assert traits([*stored, p // 7], lambda x: x ^ 2**130) == ["all differ in word 2 alone"]
     assert traits([*stored, p // 7], lambda x: x // 3) == []
+
+
+def test_an_operand_that_the_chain_ignores_is_no_shared_trait():
+    field = Catalog().field("p25519")
+    rows = [(2**200 + i, 7, 0, 2**200 + i + 7) for i in range(2)]
+    cases = field_case_set(field.oracle, (Assignment("add", 4, 0, 1),), rows)
+    mismatches = [Mismatch(cases, case, bytes(32)) for case in range(2)]
+    assert shared_traits(Subject(field), mismatches, 1) == ["all have b = 7"]
 
 
 def test_counterexamples_fit_a_spreadsheet_cell():
