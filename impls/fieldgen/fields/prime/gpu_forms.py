@@ -1,4 +1,4 @@
-"""The products and reductions that suit a GPU, whose multiply-add is two words wide."""
+"""Lists the products and reductions that suit a GPU, whose multiply-add is two words wide."""
 
 from dataclasses import replace
 from functools import partial

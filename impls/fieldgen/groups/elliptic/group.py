@@ -103,8 +103,11 @@ class EllipticGroup:
         )
 
     def has_common_z_table(self, method: ScalarMethod) -> bool:
-        """Returns whether the odd multiples can be made by additions with a common z."""
-        projective = self.curve.form != "binary" and self.adds_distinct
+        """Returns whether the odd multiples can be made by additions with a common z.
+
+        They start from z = y, and so need infinity to be (0, 0). With b = 0 that is a point.
+        """
+        projective = self.curve.form != "binary" and self.adds_distinct and self.model.b.number != 0
         windowed = self.variant.method in ("wnaf", "fixed-window")
         return projective and windowed and method.entries > 1 and method.ordinary_table
 

@@ -42,6 +42,12 @@ def test_tuned_on_a_users_curve(curve):
     check_tuned(curve, config=OWN)
 
 
+def test_a_multiple_of_infinity_in_the_subgroup_of_a_curve_through_the_origin():
+    both = "fieldgen/tuned+subgroup,fieldgen/tuned-var+subgroup"
+    frame = check(curve="supersingular", config=OWN, impl=both, op="pmul", effort=0.02)
+    assert list(frame.status) == ["ok", "ok"]
+
+
 def test_code_for_the_subgroup_declares_its_limit():
     defaults = [p.name for p in fieldgen.presets(request_for(curve="BLS12-381")) if p.default]
     assert defaults == ["tuned", "tuned-var", "tuned+subgroup"]

@@ -1,4 +1,4 @@
-"""Operand scanning into a staggered sum, which suits a GPU's wide multiply-add."""
+"""Multiplies by operand scanning into a staggered sum, which suits a GPU's wide multiply-add."""
 
 from collections.abc import Iterator
 

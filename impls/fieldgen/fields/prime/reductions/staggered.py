@@ -1,4 +1,4 @@
-"""Montgomery's reduction on a staggered sum, which suits a GPU's wide multiply-add."""
+"""Reduces by Montgomery's method on a staggered sum, which suits a GPU's wide multiply-add."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
