@@ -106,7 +106,7 @@ class Comparison:
     changes: list[Change]
     notes: list[str] = field(default_factory=list)
     advice: str = ""  # for when no cell is judged
-    only_new: bool = False  # whether all cells are new and passed the check, which is a pass
+    only_new: bool = False  # whether an adapter was added and all cells are new, which is a pass
 
     @property
     def failed(self) -> bool:

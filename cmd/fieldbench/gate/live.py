@@ -74,9 +74,18 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
     if any(change.unit == "ns" for change in changes):
         notes.append(f"Timed on {host.cpu_name()}, busy or not: quote only the changes.")
     advice = "Choose cells that both trees offer, or raise --budget if they were too noisy."
-    only_new = bool(changes) and all(change.verdict is Verdict.NEW for change in changes)
+    only_new = _adds_an_adapter(base, head) and all(c.verdict is Verdict.NEW for c in changes)
     changes = rules.applied(changes)
     return Comparison(name, "the working tree", rules, changes, notes, advice, only_new)
+
+
+def _adds_an_adapter(base: TreeRun, head: TreeRun) -> bool:
+    """Returns whether a chosen cell passed whose whole adapter the base lacks."""
+    known = {adapter.given_as for adapter in base.adapters}
+    return any(
+        passed(row) and head.slots[key].job.impl.adapter.given_as not in known
+        for key, row in head.rows.items()
+    )
 
 
 def _changes(

@@ -57,7 +57,7 @@ class TreeRun:
         self.held: dict[CellKey, Held] = {}
         self.slots: dict[CellKey, Slot] = {}
         self._observer, self._every_op = _Labelled(name, observer), every_op
-        self._adapters = sides.adapters_of(tree, options)
+        self.adapters = sides.adapters_of(tree, options)
         own = replace(sides.options_of(tree, options), suite=())
         self._equipment = Equipment(own, sides.start_of(tree))
         plan = self._plan(own, check_only=False)
@@ -83,7 +83,7 @@ class TreeRun:
                 return make_plan(
                     options,
                     check_only=check_only,
-                    adapters=self._adapters,
+                    adapters=self.adapters,
                     equipment=self._equipment,
                 )
             except UnknownImplementationError as error:

@@ -153,7 +153,9 @@ def test_a_vanished_cell_fails_and_a_new_one_is_listed(project, ci):
     assert ci(op="sqr")[:2] == (1, {sqr: "vanished"})
     project.commit()
     project.git("checkout", with_sqr, "--", ".")
-    assert ci(op="sqr")[:2] == (0, {sqr: "new"})
+    status, verdicts, err = ci(op="sqr")
+    assert (status, verdicts) == (2, {sqr: "new"})
+    assert "no cell could be judged" in err
 
 
 def test_a_file_that_one_tree_lacks(project, ci):
@@ -274,7 +276,7 @@ def test_each_tree_of_this_project_runs_its_own_generator(project, ci):
     assert ci("--impl=fieldgen/tuned", given="")[:2] == (1, {cell: "broken"})
     project.commit()
     project.git("checkout", "HEAD~1", "--", ".")
-    assert ci("--impl=fieldgen/tuned", given="")[:2] == (0, {cell: "new"})
+    assert ci("--impl=fieldgen/tuned", given="")[:2] == (2, {cell: "new"})
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer is for x86")
