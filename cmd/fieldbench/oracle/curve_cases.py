@@ -30,7 +30,7 @@ class CurveCases:
         self, curve: Subgroup, rng: Random, effort: float, limits: frozenset[str] = frozenset()
     ) -> None:
         self.curve, self.group, self.rng, self.effort = curve, curve.group, rng, effort
-        # Beyond the sizes in use, a case costs the cube of the size.
+        # Beyond the sizes in use, a case costs the cube of the size, so fewer are drawn at random.
         self.share = min(1, effort * min(1, (600 / self.group.field.bits) ** 3))
         self._limit = 1 << curve.scalar_bits
         self._clamped, self._inside = CLAMPED in limits, SUBGROUP in limits
@@ -48,7 +48,7 @@ class CurveCases:
 
     def _thinned(self, cases: Sequence[T]) -> list[T]:
         """Returns all at full effort; otherwise the first few and a random share of the rest."""
-        return [c for i, c in enumerate(cases) if i < 3 or self.rng.random() < self.share]
+        return [c for i, c in enumerate(cases) if i < 3 or self.rng.random() < self.effort]
 
     def _hard(self, inside: bool) -> HardPoints:
         return HardPoints(self.curve, self.rng, self.effort, inside)
@@ -103,7 +103,8 @@ class CurveCases:
     def _products(self, fixed: bool) -> Iterator[PointCase]:
         curve = self.curve
         p = curve.base if fixed else curve.random_point(self.rng)
-        triples = [(k, p, result) for k, result in self._hard_scalars(Multiples(self.group, p))]
+        hard = self._hard_scalars(Multiples(self.group, p), fixed)
+        triples = [(k, p, result) for k, result in hard]
         streams = [curve.usual_products] if self._clamped else [curve.random_products]
         for stream in streams + [curve.usual_products] * (curve.clamps and not self._clamped):
             drawn = islice(stream(self.rng, fixed), self._count(128))
@@ -119,7 +120,7 @@ class CurveCases:
         """Returns a scalar that acts as k does on the subgroup, and is clamped if it must be."""
         return self.curve.clamped(k) if self._clamped and self.curve.order else k
 
-    def _hard_scalars(self, multiples: Multiples) -> Iterator[tuple[int, Point]]:
+    def _hard_scalars(self, multiples: Multiples, fixed: bool) -> Iterator[tuple[int, Point]]:
         """Yields scalars with their multiples of one point."""
         curve, n, bits = self.curve, self.curve.order, self.curve.scalar_bits
         for scalar in self._thinned(scalars.around(0, range(EDGE + 1))):
@@ -134,13 +135,25 @@ class CurveCases:
 
         bound = min(n, self._limit) if n and not self._clamped else self._limit
         words = affordable(192, self.group.cost * (8 + bits / 6), self.share)
-        for scalar in (
+        regular = [
             *self._thinned(scalars.around(n // 2, range(9 if n else 0))),
             *self._thinned(scalars.powers_of_two(bits)),
             *self._thinned(list(scalars.repeated_digits(bits, bound))),
-            *scalars.of_hard_words(bits, bound, self.rng, words),
-        ):
+        ]
+        patterned = scalars.of_hard_words(bits, bound, self.rng, words)
+        for scalar in regular + patterned:
             yield from self._variants(scalar, multiples, [1, -1], [0])
+        for scalar in self._thinned(list(scalars.table_entries(bits, bound))) if fixed else ():
+            yield from self._variants(scalar, multiples, [], [0])
+        yield from self._padded([*scalars.around(0, range(4)), *patterned[::2]], multiples)
+
+    def _padded(self, hard: list[Scalar], multiples: Multiples) -> Iterator[tuple[int, Point]]:
+        """Yields scalars that are hard once a ladder has added n or 2n to fix their length."""
+        n, top = self.curve.order, 1 << self.curve.order.bit_length()
+        for scalar in hard if n else ():
+            k = self._fitted((top + scalar.value) % n)
+            if k is not None and k < self._limit:
+                yield k, self.group.add(multiples.of(Scalar(top)), multiples.of(scalar))
 
     def _variants(
         self, scalar: Scalar, multiples: Multiples, signs: list[int], offsets: list[int]
@@ -187,18 +200,32 @@ class CurveCases:
             if (k := self._random_scalar()) and gcd(k, exponent) == 1:
                 yield PointCase((group.multiple(pow(k, -1, exponent), q),), k, q, beyond)
 
-    def _with_hard_bases(self) -> Iterator[PointCase]:
-        """Yields hard points times small scalars, and times long ones that act as small ones do."""
-        exponent, group = self.curve.exponent(self._inside), self.group
+    def _as_if_small(self, exponent: int) -> list[tuple[int, int]]:
+        """Returns small factors, each with a usable scalar that is congruent to it."""
         signed = (sign * s for s in _SMALL_FACTORS[1:] for sign in (1, -1))
         usable = (
             (s, k)
             for s in signed
             if (k := self._usable(s, exponent or self._limit)) and (exponent or k == s)
         )
-        solver = self._hard(self._inside)
-        bases = solver.with_hard_coordinates(384, 0.4) + solver.with_hard_squares(512)
-        for p, (s, k) in zip(bases, cycle(list(islice(usable, 8)))):
+        return list(islice(usable, 8))
+
+    def _with_hard_bases(self) -> Iterator[PointCase]:
+        """Yields hard points times small scalars, and times long ones that act as small ones do.
+
+        On Curve25519 no clamped scalar acts so on all points. Some do on the doubles of points,
+        which half the exponent sends to infinity.
+        """
+        exponent, group = self.curve.exponent(self._inside), self.group
+        solver, factors = self._hard(self._inside), self._as_if_small(exponent)
+        on_doubles = not factors and exponent % 2 == 0 and group.halves
+        times = 2 if on_doubles else 1
+        bases = solver.with_hard_coordinates(384 * times, 0.4 * times)
+        bases += solver.with_hard_squares(512)
+        if on_doubles:
+            factors = self._as_if_small(exponent // 2)
+            bases = [p for p in bases if group.is_halvable(p, 1)]
+        for p, (s, k) in zip(bases, cycle(factors)):
             result = group.multiple(abs(s), p if s > 0 else group.neg(p))
             yield PointCase((p,), k, result, self._hard_beyond)
 

@@ -61,12 +61,19 @@ class ExtensionField(FiniteField):
             image[position] = c * pow(self.constant, wraps, self.p)
         return self.element(image)
 
-    def inv(self, a: int) -> int:
-        """Returns the product of a's other conjugates, over its norm."""
+    def _other_conjugates(self, a: int) -> int:
+        """Returns the product of a's conjugates, without a itself."""
         others, conjugate = 1, a
         for _ in range(self.degree - 1):
             conjugate = self._frobenius(conjugate)
             others = self.mul(others, conjugate)
+        return others
+
+    def norm(self, a: int) -> int:
+        return self.mul(self._other_conjugates(a), a)
+
+    def inv(self, a: int) -> int:
+        others = self._other_conjugates(a)
         return self.mul(others, pow(self.mul(others, a), -1, self.p))
 
     @cached_property

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import cycle, product, repeat
+from itertools import accumulate, cycle, product, repeat
 from random import Random
 
 from msgspec.structs import replace
 
 from fieldbench.oracle.budget import affordable
 from fieldbench.oracle.case_set import Assignment, CaseSet, Chain, single
+from fieldbench.oracle.extension_field import ExtensionField
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.landmarks import Landmarks, landmarks
+from fieldbench.oracle.norms import with_small_norms
 from fieldbench.oracle.patterns import USUAL, patterns_for
+from fieldbench.oracle.primes import odd_part
 from fieldbench.oracle.quotients import hard_factors, hard_roots
 from fieldbench.oracle.square_roots import roots_of_landmarks, roots_of_patterns
 
@@ -175,7 +178,18 @@ class FieldCases:
         roots = self._singles(self._few // 8) + self._elements(self._landmarks_as_results(200))
         roots += roots_of_landmarks(patterns, places, self.effort)
         roots += roots_of_patterns(patterns, 512, self.effort)
-        return [(self.field.sqr(root), root) for root in roots]
+        return [(self.field.sqr(root), root) for root in roots + self._of_each_even_order()]
+
+    def _of_each_even_order(self) -> list[int]:
+        """Returns repeated squares, whose orders have ever fewer factors of two.
+
+        Those factors steer Tonelli and Shanks's method, and a random element has nearly all.
+        """
+        field, twos = self.field, odd_part(self.field.order - 1)[1]
+        chains = (
+            accumulate(range(twos), lambda x, _: field.sqr(x), initial=x) for x in self._random(4)
+        )
+        return [x for chain in chains for x in chain][:: 1 + 4 * twos // self._few]
 
     def _landmarks_as_results(self, thinning: int) -> list[Landmarks]:
         """Returns fewer, for a slow operation that ends with a product, which has them all."""
@@ -185,9 +199,23 @@ class FieldCases:
         units = [a for a in values if a]
         return list(zip(units, self.field.inverses(units), strict=True))
 
+    def _small_on_the_way(self, places: list[Landmarks]) -> list[int]:
+        """Returns operands that an inversion turns into a small integer before its real work.
+
+        In an extension it takes the norm. In Montgomery form it may reduce the stored xR twice,
+        because the plain inverse of x/R is the wanted R/x.
+        """
+        field = self.field
+        usual = [place for place in places if place.likelihood == USUAL]
+        if isinstance(field, ExtensionField):
+            return with_small_norms(field, usual, self.effort)
+        radixes = [(field.inv(p.representation.factor), p.small) for p in usual]
+        return [field.mul(n, radix) for radix, small in radixes if radix != 1 for n in small]
+
     def _inverses(self) -> list[Case]:
         drawn = self._with_inverses(self._singles(self._few))
-        operands = self._with_inverses(self._elements(self._landmarks(self._inversion_cost)))
+        places = self._landmarks(self._inversion_cost)
+        operands = self._with_inverses(self._elements(places) + self._small_on_the_way(places))
         results = self._with_inverses(self._elements(self._landmarks_as_results(24)))
         return drawn + operands + [(inverse, a) for a, inverse in drawn[::3] + results]
 

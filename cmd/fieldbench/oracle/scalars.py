@@ -9,6 +9,7 @@ from fieldbench.oracle.words import HardNumbers, below, hard_words
 
 EDGE = 256  # every scalar this close to 0 or to the order is tried
 _EVERY_DIGIT_UP_TO = 6  # bits in a window; wider ones get the digits at which carries change
+_WIDEST_TABLE = 8  # bits in a window of a fixed base, each of whose entries is then read
 _WIDEST_WINDOW = 16
 
 
@@ -92,6 +93,14 @@ def repeated_digits(bits: int, bound: int) -> Iterator[Scalar]:
             if digit in turning and width <= 8:
                 values += [full, cut + 1, cut - 1]
             yield from (Scalar(value, digit, unit) for value in dict.fromkeys(values))
+
+
+def table_entries(bits: int, bound: int) -> Iterator[Scalar]:
+    """Yields each digit in every window, for the wider windows that a fixed base's table has."""
+    for width in range(_EVERY_DIGIT_UP_TO + 1, _WIDEST_TABLE + 1):
+        unit = _unit(width, bits)
+        for digit in range(1, 1 << width):
+            yield Scalar(below(digit * unit % (1 << bits), bound), digit, unit)
 
 
 def of_hard_words(bits: int, bound: int, rng: Random, count: int) -> list[Scalar]:

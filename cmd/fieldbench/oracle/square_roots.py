@@ -57,7 +57,11 @@ class _IntegerRoots:
 
 
 def roots_of_landmarks(patterns: Patterns, places: Iterable[Landmarks], effort: float) -> list[int]:
-    """Returns a root of each landmark that is a square, as far as the roots can be afforded."""
+    """Returns a root of each landmark that is a square, as far as the roots can be afforded.
+
+    A power that is no square gives way to its multiple by the least non-square. So a square can
+    differ from p in any one word alone, even where no p - 2^i is a square.
+    """
     field = patterns.field
     if field.characteristic == 2:
         return [field.sqrt(x) or 0 for place in places for x in place.elements(patterns)]
@@ -83,6 +87,8 @@ def roots_of_landmarks(patterns: Patterns, places: Iterable[Landmarks], effort: 
                     found.append(scalar if unit == 1 else field.mul(scalar, unit))
                     if is_usual and numbers is place.powers:  # The other root folds otherwise.
                         found.append(field.neg(found[-1]))
+                elif is_usual and numbers is place.powers and place.shape == 1:
+                    found.append(scalar)
     return found
 
 

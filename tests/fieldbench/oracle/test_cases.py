@@ -14,10 +14,11 @@ from fieldbench.oracle.curves import BinaryCurve, PrimeCurve
 from fieldbench.oracle.equations import PrimeEquations
 from fieldbench.oracle.field_cases import FieldCases
 from fieldbench.oracle.jacobian_cases import Divisors, JacobianCases
-from fieldbench.oracle.landmarks import landmarks
+from fieldbench.oracle.landmarks import landmarks, landmarks_of
 from fieldbench.oracle.loci import loci_of
 from fieldbench.oracle.multipliers import Steering
-from fieldbench.oracle.patterns import patterns_for
+from fieldbench.oracle.norms import with_small_norms
+from fieldbench.oracle.patterns import USUAL, patterns_for
 from fieldbench.oracle.point_cases import CLAMPED, SUBGROUP
 from fieldbench.oracle.prime_field import PrimeField
 from fieldbench.oracle.primes import prime_factors
@@ -25,6 +26,7 @@ from fieldbench.oracle.quotients import hard_factors, hard_roots, two_adic_root
 from fieldbench.oracle.rows import row_roots
 from fieldbench.oracle.square_roots import roots_of_landmarks
 from fieldbench.oracle.subgroup import CLEARANCE
+from fieldbench.oracle.words import hard_words
 from support import OWN_JACOBIANS
 
 CATALOG = Catalog(OWN_JACOBIANS)
@@ -271,3 +273,80 @@ def test_cases_on_tiny_curves_are_true_and_keep_their_limits():
                 operands = set(map(group.decode, parts))
                 assert all(map(group.contains, operands))
                 assert operands <= members or SUBGROUP in cases.beyond
+
+
+def inverted(field, effort):
+    cases = FieldCases(field, Random(0), effort).case_sets("inv")[0]
+    return set(map(field.decode, cases.operands))
+
+
+def test_an_inversion_meets_small_integers_after_two_montgomery_reductions():
+    field = CATALOG.field("p-secp112r1").oracle
+    assert inverted(field, 0.05) >= {k * 2**128 % field.p for k in range(1, 100)}
+
+
+@pytest.mark.parametrize(
+    "name", ["oef-m31-6", "GF(2^64-2^32+1)[z]/(z^2-7)", "GF(31)[z]/(z^15-3)", "GF(3)[z]/(z^2-2)"]
+)
+def test_an_inversion_in_an_extension_meets_small_norms(name):
+    field = CATALOG.field(name).oracle
+    p, exponent = field.p, (field.order - 1) // (field.p - 1)
+    places = list(landmarks_of(patterns_for(field, Random(0)), USUAL, 200))
+    norms = [field.power(a, exponent) for a in with_small_norms(field, places, 1)]
+    assert norms == [n * x.representation.factor % p for x in places for n in x.small if n % p]
+
+
+def test_the_cases_of_inv_have_the_small_norms():
+    field = CATALOG.field("GF(2^31-1)[z]/(z^2+1)").oracle
+    assert set(map(field.norm, inverted(field, 0.05))) >= set(range(1, 100))
+
+
+def test_clamped_scalars_meet_hard_bases_on_curve25519():
+    curve = CATALOG.curve("X25519").oracle
+    cases = list(CurveCases(curve, Random(0), 0.05, frozenset({CLAMPED}))._with_hard_bases())
+    assert len(cases) > 10
+    for case in cases:
+        assert curve.is_clamped(case.scalar)
+        assert curve.group.multiple(case.scalar, *case.points) == case.result
+
+
+def fixed_base_scalars(curve):
+    case_sets = curve_cases(curve, "pmul-base", 1)
+    return {int.from_bytes(k) for cases in case_sets for k in cases.operands}
+
+
+def test_a_fixed_base_has_every_entry_of_its_table_read():
+    scalars = fixed_base_scalars(CATALOG.curve("secp112r1").oracle)
+    for width in range(1, 9):
+        for shift in range(0, 112 - width, width):
+            assert len({k >> shift & 2**width - 1 for k in scalars}) == 2**width
+
+
+def test_scalars_are_hard_once_the_order_is_added():
+    curve = CATALOG.curve("secp160r1").oracle
+    top = 2 ** curve.order.bit_length()
+    padded = {k + curve.order * (1 + (k + curve.order < top)) for k in fixed_base_scalars(curve)}
+    assert top in padded
+    assert sum(set(words(k, 2)) <= set(hard_words(64)) for k in padded) > 8
+
+
+def test_a_large_curve_gets_all_the_systematic_scalars():
+    curve = Curve("c", "weierstrass", CATALOG.field("2^1024-105"), 0, 1, 0, 1, 3, 1).oracle
+    assert CurveCases(curve, Random(0), 1)._thinned(range(257)) == list(range(257))
+
+
+def test_a_square_differs_from_p_in_each_word_alone():
+    """Modulo a Mersenne prime, no p - 2^i is a square."""
+    field = CATALOG.field("2^127-1").oracle
+    patterns = patterns_for(field, Random(0))
+    places = list(landmarks_of(patterns, USUAL, 400))
+    gaps = {field.p - field.sqr(root) for root in roots_of_landmarks(patterns, places, 1)}
+    assert gaps >= {3, 3 << 64}
+
+
+def test_square_roots_are_taken_at_each_even_order():
+    field = CATALOG.field("goldilocks").oracle
+    squares = map(field.decode, FieldCases(field, Random(0), 0.05).case_sets("sqrt")[0].operands)
+    unities = {pow(a, field.p >> 32, field.p) for a in squares if a}
+    orders = {next(i for i in range(32) if pow(u, 2**i, field.p) == 1) for u in unities}
+    assert orders == set(range(32))
