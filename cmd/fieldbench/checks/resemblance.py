@@ -31,6 +31,8 @@ def _of_scalars(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[st
     order, size = subject.curve.order, subject.curve.oracle.scalar_size
     scalars = sorted({int.from_bytes(m.operands[-size:]) for m in mismatches})
     names = [name_of(k, order) for k in scalars]
+    if len(scalars) <= _LISTED and _mostly_pass(mismatches, size):
+        return  # Hard points share a few scalars, which are then not to blame.
     if len(scalars) <= _LISTED and all(names):
         nearest_first = sorted(filter(None, names), key=lambda n: (n.times, abs(n.offset)))
         yield f"all are k = {', '.join(map(str, nearest_first))}"
@@ -42,6 +44,14 @@ def _of_scalars(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[st
         yield "all have k >= n"
     elif len(scalars) >= _NO_ACCIDENT and scalars[-1].bit_length() < subject.curve.scalar_bits - 8:
         yield f"all have k below 2^{scalars[-1].bit_length()}"
+
+
+def _mostly_pass(mismatches: Sequence[Mismatch], size: int) -> bool:
+    """Returns whether the failing scalars, of this size, were right on most of their points."""
+    scalars = {m.operands[-size:] for m in mismatches}
+    case_sets = {id(m.case_set): m.case_set for m in mismatches}.values()
+    tried = sum(case[-size:] in scalars for cases in case_sets for case in cases.operands)
+    return tried > 2 * len(mismatches)
 
 
 def _of_points(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[str]:

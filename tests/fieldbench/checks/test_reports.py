@@ -12,6 +12,7 @@ from fieldbench.checks.resemblance import shared_traits
 from fieldbench.errors import InputError
 from fieldbench.oracle.case_set import Assignment, single
 from fieldbench.oracle.field_cases import field_case_set
+from fieldbench.oracle.point_cases import PointCase, point_case_sets
 from fieldbench.worker.problem import Problem
 from support.planting import edited_starter
 
@@ -56,6 +57,16 @@ def test_only_the_named_scalars_are_excused(tmp_path):
     frame = fieldbench.check(**ladder(tmp_path, "excluded_scalars=1,n-1"))
     assert frame.status[0] == "wrong"
     assert " n-2; " in frame.counterexamples[0]
+
+
+@pytest.mark.parametrize(("failing", "traits"), [(2, []), (8, ["all are k = 3"])])
+def test_a_scalar_is_not_blamed_for_a_fault_on_a_few_of_its_points(failing, traits):
+    group, base = CURVE.oracle.group, CURVE.oracle.base
+    points = [group.multiple(i + 1, base) for i in range(8)]
+    products = [PointCase((p,), 3, group.multiple(3, p)) for p in points]
+    [cases] = point_case_sets(CURVE.oracle, single("pmul", 1), products)
+    mismatches = [Mismatch(cases, i, bytes(group.size)) for i in range(failing)]
+    assert shared_traits(Subject(CURVE.field, CURVE), mismatches, 1) == traits
 
 
 def manifest_with(folder, value):
