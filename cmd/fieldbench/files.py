@@ -12,8 +12,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from fieldbench.errors import InputError
 
 MAX_BYTES = 256 * 2**20
@@ -49,6 +47,8 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
     if data in _EMPTY_UTF16:
         return ""
+    from bs4.dammit import UnicodeDammit  # slow to import
+
     decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
     text, marked = decoded.unicode_markup or "", decoded.detector.sniffed_encoding
     promised = (marked,) if marked else _UNMARKED_ENCODINGS

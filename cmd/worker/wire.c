@@ -26,15 +26,30 @@ static uint8_t *buffer_extend(buffer *b, size_t size) {
     return b->bytes + b->size - size;
 }
 
-/* Returns the next byte of the input, or -1 at its end. */
-static int next_byte(void) {
+/* Fills `bytes` from the input, and returns false if that ends first. */
+static bool read_exactly(uint8_t *bytes, size_t size) {
     static uint8_t block[65536];
     static size_t at, end;
-    if (at == end) {
-        at = 0;
-        end = system_read(block, sizeof block);
+    while (size > 0) {
+        if (at == end) {
+            at = 0;
+            end = system_read(block, sizeof block);
+        }
+        if (end == 0)
+            return false;
+        size_t part = size < end - at ? size : end - at;
+        __builtin_memcpy(bytes, block + at, part);
+        at += part;
+        bytes += part;
+        size -= part;
     }
-    return at < end ? block[at++] : -1;
+    return true;
+}
+
+/* Returns the next byte of the input, or -1 at its end. */
+static int next_byte(void) {
+    uint8_t byte;
+    return read_exactly(&byte, 1) ? byte : -1;
 }
 
 bool request_read(request *r) {
@@ -55,14 +70,8 @@ bool request_read(request *r) {
     r->size = (size_t)request_decimal(line + last_space + 1);
     incoming.size = 0;
     r->payload = buffer_extend(&incoming, r->size + 1);
-    for (size_t i = 0; i < r->size; i++) {
-        int byte = next_byte();
-        if (byte < 0)
-            return false;
-        r->payload[i] = (uint8_t)byte;
-    }
     r->payload[r->size] = 0;
-    return true;
+    return read_exactly(r->payload, r->size);
 }
 
 const char *request_word(request *r) {

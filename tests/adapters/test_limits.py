@@ -62,7 +62,7 @@ def test_openssl_is_not_blamed_for_points_outside_the_subgroup():
     ("impl", "field", "reason"),
     [
         ("ntl/lzz_p", "goldilocks", "primes of up to"),
-        ("flint/nmod", "random-65", "one word"),
+        ("flint/nmod", "random-65", "over 64 bits"),
         ("mcl/fp", "m31", "primes of 65 to"),
         ("mcl/fp", "random-1024", "primes of 65 to"),
         ("miracl/gf2m", DENSE, "MIRACL"),

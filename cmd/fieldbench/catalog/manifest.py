@@ -28,6 +28,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
     description: str = ""
     fields: tuple[str, ...] | None = None
     curves: tuple[str, ...] | None = None
+    max_bits: int = 0  # A larger field is refused without a build.
     field_variant: str = ""  # the sibling that offers the field arithmetic under its curves
     sources: tuple[str, ...] = ()
     include: tuple[str, ...] = ()

@@ -26,6 +26,7 @@ class Evaluator:
     def __init__(self, built: BuiltWorker) -> None:
         self._built = built
         self._worker: Worker | None = None
+        self._steps: dict[frozenset[str], int] = {}  # that fit a request, by a chain's operations
 
     def close(self) -> None:
         if self._worker:
@@ -62,7 +63,9 @@ class Evaluator:
         lanes, size = worker.lanes, self._built.subject.value_size
         steps = " ".join(str(word) for step in case_set.chain for word in step)
         most = max(1, _REQUEST_BYTES // (lanes * len(case_set.operands[0])))
-        done, groups = 0, 4
+        ops, length = frozenset(step.op for step in case_set.chain), max(1, len(case_set.chain))
+        is_even = not case_set.scalar and "dot" not in ops  # Else the cases differ widely in cost.
+        done, groups = 0, max(4, self._steps.get(ops, 0) // length * is_even)
         while cases := case_set.operands[done : done + min(groups, most) * lanes]:
             count, started = -(-len(cases) // lanes), time.monotonic()
             words = f"eval {count} {case_set.values} {int(case_set.scalar)} {steps}"
@@ -73,6 +76,7 @@ class Evaluator:
             done += len(cases)
             growth = 8 if elapsed < _REQUEST_SECONDS / 8 else 2
             groups = max(1, count // 2) if elapsed > _REQUEST_SECONDS else growth * count
+            self._steps[ops] = groups * length
 
 
 def _interleaved(cases: list[bytes], lanes: int, values: int, size: int) -> bytes:

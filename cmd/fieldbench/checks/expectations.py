@@ -1,6 +1,7 @@
 """The oracle's cases for one subject, made once and kept in the cache."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache as once
 from functools import partial
 from pathlib import Path
@@ -49,6 +50,15 @@ def _as_wide_products(case_sets: list[CaseSet]) -> Iterator[CaseSet]:
             yield replace(case_set, chain=(case_set.chain[0]._replace(op="imul"),))
 
 
+def _maker_of(op: str) -> str:
+    """Returns the operation whose cases serve this one."""
+    return "mul" if op == "imul" else op
+
+
+def _purpose(op: str, limits: frozenset[str]) -> str:
+    return " ".join([op, *sorted(limits)])
+
+
 class Expectations:
     """Gives the cases for one subject, seed and effort."""
 
@@ -58,7 +68,7 @@ class Expectations:
 
     def remembered(self, purpose: str, shape: type[T], make: Callable[[Random], T]) -> T:
         """Returns what `make` makes of random numbers that only the seed and purpose decide."""
-        rng = Random(f"{self.seed} {purpose}")
+        rng = self._random(purpose)
         return cache.remembered("cases", cache.digest(self.key, purpose), shape, lambda: make(rng))
 
     def case_sets(self, op: str, labels: Labels) -> list[CaseSet]:
@@ -66,13 +76,31 @@ class Expectations:
         if op == "imul":  # It is followed by its reduction, so the products' cases serve.
             return list(_as_wide_products(self.case_sets("mul", labels)))
         limits = self._limits_to_fit(op, labels)
-        purpose = " ".join([op, *sorted(limits)])
+        purpose = _purpose(op, limits)
         key = cache.digest(self.key, purpose)
         with cache.locked(cache.folder("cases") / f"{key}-loading"):
             if (loaded := _in_use.get(key)) is None:
                 make = partial(self._case_sets, op, limits)
                 loaded = _in_use[key] = _Loaded(self.remembered(purpose, list[CaseSet], make))
         return loaded
+
+    def entry(self, op: str, labels: Labels) -> Path:
+        """Returns the file in the cache that holds these cases once they are made."""
+        op = _maker_of(op)
+        purpose = _purpose(op, self._limits_to_fit(op, labels))
+        return cache.folder("cases") / cache.digest(self.key, purpose)
+
+    def stock(self, op: str, labels: Labels) -> None:
+        """Puts these cases in the cache, unless they are there or another process is at it."""
+        op = _maker_of(op)
+        entry, limits = self.entry(op, labels), self._limits_to_fit(op, labels)
+        with suppress(TimeoutError), cache.locked(entry, wait=False):
+            if not entry.exists():
+                rng = self._random(_purpose(op, limits))
+                cache.store("cases", entry.name, self._case_sets(op, limits, rng))
+
+    def _random(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {purpose}")
 
     def _limits_to_fit(self, op: str, labels: Labels) -> frozenset[str]:
         """Returns only those that change the cases, so that the others share theirs."""

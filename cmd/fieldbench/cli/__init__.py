@@ -1,5 +1,6 @@
 """The command. Each subcommand is a module with a click command named `command`."""
 
+import gc
 import io
 import math
 import os
@@ -93,6 +94,7 @@ class _Interrupter:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports and cases make many objects, and hardly any garbage.
     warnings.showwarning = _show_warning
     if isinstance(sys.stdout, io.TextIOWrapper):  # tables hold ± and µ, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

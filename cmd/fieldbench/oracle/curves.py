@@ -89,6 +89,46 @@ class PrimeCurve(Group):
         x3 = (self.scale * slope * slope - self.a2 - x1 - x2) % self.field.p
         return x3, (slope * (x1 - x3) - y1) % self.field.p
 
+    def multiple(self, k: int, p: Point) -> Point:
+        """Returns what doubling and adding gives, at one inversion in all.
+
+        On the way, a point is (x/z^2, y/z^3), and z is 0 at infinity.
+        """
+        if not p or k < 3:
+            return super().multiple(k, p)
+        q, scale, a2, (px, py) = self.field.p, self.scale, self.a2, p
+
+        def along(x: int, y: int, rise: int, abscissas: int, z: int) -> tuple[int, int, int]:
+            """Returns the sum on a line of slope rise/z. The other arguments have this z too."""
+            x3 = (scale * rise * rise - a2 * z * z - abscissas) % q
+            return x3, (rise * (x - x3) - y) % q, z
+
+        def double(x: int, y: int, z: int) -> tuple[int, int, int]:
+            zz, run = z * z % q, 2 * scale * y
+            rise, square = ((3 * x + 2 * a2 * zz) * x + self.a4 * zz * zz) % q, run * run % q
+            x = x * square % q
+            return along(x, y * run * square, rise, 2 * x, z * run % q)
+
+        x, y, z = px, py, 1
+        for bit in bin(k)[3:]:
+            x, y, z = double(x, y, z)
+            if bit == "0":
+                continue
+            zz = z * z % q
+            run, rise = (px * zz - x) % q, (py * zz * z - y) % q
+            if z == 0:
+                x, y, z = px, py, 1
+            elif run == rise == 0:
+                x, y, z = double(x, y, z)
+            else:
+                square = run * run % q
+                x, cube = x * square % q, square * run % q
+                x, y, z = along(x, y * cube, rise, 2 * x + cube, z * run % q)
+        if z == 0:
+            return INFINITY
+        inverse = self.field.inv(z)
+        return x * inverse**2 % q, y * inverse**3 % q
+
     def neg(self, p: Point) -> Point:
         return p and (p[0], self.field.neg(p[1]))
 

@@ -8,7 +8,7 @@ from itertools import count
 
 from fieldbench.oracle.polynomials import Polynomial, Polynomials
 from fieldbench.oracle.prime_field import PrimeField
-from fieldbench.oracle.primes import lucas
+from fieldbench.oracle.primes import jacobi, lucas
 
 _MOST_CUBE_FIXES = 729
 
@@ -38,6 +38,9 @@ class PrimeEquations:
             t = self._cube_root(-r % p)
         else:
             exponent = pow(3, -1, p + 1 if p % 3 == 1 else p - 1)
+            # This is a ninth of the discriminant. If it is a square, there are 3 roots or none.
+            if jacobi(3 * (4 * q**3 - r * r), p) == 1:
+                return None
             trace = lucas((r * r * pow(q, -3, p) - 2) % p, exponent, p)[0]
             t = self._field.div(-r, q * (trace - 1)) if trace != 1 else 0
         return (t - shift) % p if (t * t * t - 3 * q * t + r) % p == 0 else None

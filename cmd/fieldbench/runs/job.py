@@ -58,6 +58,9 @@ class Job:
         if impl.install is None:
             self.problem = Problem("unavailable", how_to_get(impl.adapter, self.builder.toolchain))
             return
+        if (most := impl.recipe.max_bits) and subject.field.bits > most:
+            self.problem = Problem("unsupported", f"serves no field of over {most} bits")
+            return
         try:
             executable = self.builder.build(impl, subject)
             patience = 1 if self.platform.is_this_cpu else _PATIENCE_ELSEWHERE
@@ -132,9 +135,18 @@ class Job:
 
     def check(self, expectations: Expectations) -> None:
         if self.built:
-            names = (op.checked_as or op.name for op in self.ops() if self.refusal(op) is None)
             checker = Checker(self.built, expectations)
-            self.results = checker.check(list(dict.fromkeys(names)), self.task.vectors)
+            self.results = checker.check(self.ops_to_check(), self.task.vectors)
+
+    def ops_to_check(self) -> list[str]:
+        """Returns the operations whose cases it needs or, before it is built, is likely to need."""
+        if self.built or self.problem:
+            ops = [op for op in self.ops() if self.refusal(op) is None]
+        elif self.impl.serves and self.impl.install:
+            ops = list(self.task.ops) if self.impl.generator else self.ops()
+        else:
+            ops = []
+        return list(dict.fromkeys(op.checked_as or op.name for op in ops))
 
     def result(self, op: Op) -> CheckResult | None:
         return None if self.refusal(op) else self.results[op.checked_as or op.name]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from fieldbench.checks.ahead import made_ahead
 from fieldbench.options import Options
 from fieldbench.runs import leaks, stages
 from fieldbench.runs.complaint import complaint
@@ -38,7 +39,8 @@ def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:
             Share(observer, (number + stage / each) / subjects, 1 / each / subjects)
             for stage in range(3)
         )
-        slots = stages.check(stages.prepare(jobs, options, building), options, checking)
+        with made_ahead(stages.orders_of(jobs, options)):
+            slots = stages.check(stages.prepare(jobs, options, building), options, checking)
         leaks.test_for_leaks(slots, options, Share(checking, 1, 0))
         try:
             stages.measure(slots, options, timing)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from fieldbench.catalog.names import shorten
+from fieldbench.checks.ahead import Order, made_ahead
 from fieldbench.checks.expectations import Expectations
 from fieldbench.measure.timer import Conditions
 from fieldbench.measure.workload import Workload, workload_for
@@ -48,19 +49,33 @@ def check(jobs: Sequence[Job], options: Options, observer: Observer = _SILENT) -
     """Returns the slots of prepared jobs, after holding them and their fields to the oracle."""
 
     def check_one(job: Job) -> None:
-        effort = options.effort * job.platform.effort
-        job.check(Expectations(job.task.subject, options.seed, effort))
+        job.check(_expectations(job, options))
 
     every = [*jobs, *dict.fromkeys(job.field_job for job in jobs if job.field_job)]
     threaded = [job for job in every if job.built and job.built.labels.threads]
-    in_parallel(
-        [job for job in every if job not in threaded],
-        check_one,
-        lambda done, job: observer.progress(_activity(job, "checking"), done),
-    )
+    # Helpers start from the last operation, and the check from the first.
+    with made_ahead(reversed(orders_of(every, options)), left_to_caller=1):
+        in_parallel(
+            [job for job in every if job not in threaded],
+            check_one,
+            lambda done, job: observer.progress(_activity(job, "checking"), done),
+        )
     for job in threaded:  # These go alone, since threads that wait for a core spin for long.
         check_one(job)
     return [slot for job in jobs for slot in slots_of(job)]
+
+
+def orders_of(jobs: Sequence[Job], options: Options) -> list[Order]:
+    """Returns the cases that the jobs' checks will ask for, as far as that is known yet."""
+    return [
+        Order(_expectations(job, options), op, job.built.labels if job.built else job.impl.recipe)
+        for job in jobs
+        for op in job.ops_to_check()
+    ]
+
+
+def _expectations(job: Job, options: Options) -> Expectations:
+    return Expectations(job.task.subject, options.seed, options.effort * job.platform.effort)
 
 
 def measure(slots: Sequence[Slot], options: Options, observer: Observer = _SILENT) -> None:

@@ -69,9 +69,12 @@ def stamps(paths: Iterable[str | Path]) -> list[Stamp]:
 
 
 @contextmanager
-def locked(entry: Path) -> Iterator[None]:
-    """Holds the entry's lock against other threads and other runs."""
-    with FileLock(f"{entry}.lock"):
+def locked(entry: Path, wait: bool = True) -> Iterator[None]:
+    """Holds the entry's lock against other threads and other runs.
+
+    Without `wait`, it raises TimeoutError if one of them has it.
+    """
+    with FileLock(f"{entry}.lock", timeout=-1 if wait else 0):
         yield
 
 

@@ -199,12 +199,22 @@ class Toolchain:
                 cache.store(kind, key, _Record(inputs, cache.stamps([product])[0]))
             return product
 
+    @cached_property
+    def _nm(self) -> list[str]:
+        """Returns the command that lists symbols.
+
+        Unless it is given gcc's plugin, it loads every compiler's, which takes most of its time.
+        """
+        nm = process.run([self.cc, "-print-prog-name=nm"]).stdout.strip()
+        plugin = process.run([self.cc, "-print-file-name=liblto_plugin.so"]).stdout.strip()
+        is_own = "__clang__" not in self._macros and Path(plugin).is_absolute()
+        return [nm, "--plugin", plugin] if is_own else [nm]
+
     def symbols(self, file: Path) -> frozenset[str]:
         """Returns the `bench_` symbols that an object, an archive or a shared library defines."""
 
         def read() -> frozenset[str]:
-            nm = process.run([self.cc, "-print-prog-name=nm"]).stdout.strip()
-            done = process.run([nm, "-D" if ".so" in file.suffixes else "-g", "-P", file])
+            done = process.run([*self._nm, "-D" if ".so" in file.suffixes else "-g", "-P", file])
             if done.returncode == 127:
                 raise MissingToolError("nm is missing. Install it: sudo apt install binutils")
             return frozenset(
