@@ -79,8 +79,9 @@ class CurveCases:
         def cases(chain: Chain, operands: list[Operands]) -> tuple[Chain, list[PointCase]]:
             values = 1 if chain == single("pdbl", 1) else 2
             return chain, [
-                PointCase(pair, None, trace(chain, pair, group.step)[-1], beyond)
+                PointCase(pair, None, result, beyond, earlier=tuple(earlier))
                 for pair, beyond in dict.fromkeys((row[:2][:values], row[2]) for row in operands)
+                for *earlier, result in [trace(chain, pair, group.step)]
             ]
 
         yield cases(single(op, 2 if op == "padd" else 1), ordinary + special + hard)

@@ -18,6 +18,7 @@ class PointCase:
     result: Point
     beyond: frozenset[str] = frozenset()  # limits that only the case's maker knows it is outside
     origin: str = ""
+    earlier: tuple[Point, ...] = ()  # in a chain, the results of the steps before the last
 
 
 def _limits(curve: Subgroup, chain: Chain, case: PointCase) -> frozenset[str]:
@@ -28,7 +29,7 @@ def _limits(curve: Subgroup, chain: Chain, case: PointCase) -> frozenset[str]:
         outside[CLAMPED] = not curve.is_clamped(case.scalar)
         outside["scalar_below_order"] = not 0 < case.scalar < curve.order
     else:
-        results = [*trace(chain[:-1], case.points, curve.group.step), case.result]
+        results = [*(case.earlier or trace(chain[:-1], case.points, curve.group.step)), case.result]
         outside["finite_points"] |= INFINITY in results
         for step, result in zip(chain, results, strict=True):
             p, q = registers[step.a], registers[step.b]

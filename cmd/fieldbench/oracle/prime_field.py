@@ -1,11 +1,16 @@
 """GF(p) for an odd prime p."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from random import Random
 
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.primes import jacobi, lucas, odd_part
+
+
+@lru_cache(maxsize=1 << 14)  # The cases of several operations take roots of the same landmarks.
+def _power(a: int, exponent: int, p: int) -> int:
+    return pow(a, exponent, p)
 
 
 class PrimeField(FiniteField):
@@ -34,7 +39,7 @@ class PrimeField(FiniteField):
         if jacobi(a, p) != 1:
             return None if a else 0
         if p % 4 == 3:
-            return pow(a, (p + 1) // 4, p)
+            return _power(a, (p + 1) // 4, p)
         if odd_part(p - 1)[1] ** 2 < 4 * self.bits:
             return self._tonelli_shanks(a)
         # Müller's method, whose cost does not grow with the power of two in p - 1.
@@ -51,7 +56,7 @@ class PrimeField(FiniteField):
         """Returns a root of a non-zero square, keeping root^2 = square error all along."""
         p, unity = self.p, self._root_of_unity
         odd, twos = odd_part(p - 1)
-        half = pow(square, odd // 2, p)
+        half = _power(square, odd // 2, p)
         root = half * square % p
         error = half * root % p
         for level in reversed(range(twos - 1)):

@@ -1,7 +1,7 @@
 """Primality, small factors and seeded random primes."""
 
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count, takewhile
 from math import isqrt
 
@@ -40,6 +40,7 @@ def jacobi(a: int, n: int) -> int:
     return 1 - (flips & 2) if n == 1 else 0
 
 
+@lru_cache(maxsize=1 << 12)  # The cases of several operations solve for the same landmarks.
 def lucas(trace: int, k: int, n: int) -> tuple[int, int]:
     """Returns V(k) and V(k+1) modulo n: V(0) = 2, V(1) = trace, V(i+1) = trace V(i) - V(i-1)."""
     low, high = 2, trace

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shlex
 import shutil
 import sys
@@ -192,7 +193,11 @@ class CBuilder:
         else:
             objects.insert(0, toolchain.compile(_LOOPS, loop_flags, paths.WORKER))
         core = [source for source in sorted(paths.WORKER.glob("*.c")) if source != _LOOPS]
-        objects[:0] = [toolchain.compile(source, [], paths.WORKER) for source in core]
+        # In the same order, builds that run side by side would all wait for the same file.
+        compiled = {
+            s: toolchain.compile(s, [], paths.WORKER) for s in random.sample(core, len(core))
+        }
+        objects[:0] = [compiled[source] for source in core]
 
         shared = dict.fromkeys(p.parent for p in libraries if p.suffix != ".a" and p.suffix != ".o")
         search = [f for p in shared if not p.is_relative_to("/usr/lib") for f in _rpath(p)]
