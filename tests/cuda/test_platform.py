@@ -51,6 +51,11 @@ def test_a_cuda_file_is_checked_and_timed_beside_a_core(tmp_path):
     assert fieldbench.load(saved).equals(rows)
 
 
+def test_the_leak_test_passes_nothing_on_a_gpu():
+    (row,) = fieldbench.check(**MINE, cflags="-DFAULT=0", constant_time=True).itertuples()
+    assert (row.status, row.leak_test, "GPU" in row.leak_reason) == ("ok", "untested", True)
+
+
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [

@@ -32,6 +32,9 @@ _ASKS_THE_CPU = re.compile(
 _OWN_QUESTION = "move_object"  # The worker asks there where the kernel's code lies.
 _DIVIDES = re.compile(r"(i?div[bwlq]?|[su]div|[fv]?i?(div|sqrt)\w*) ")
 _CALLS_BY_POINTER = re.compile(r"(notrack |bnd )?((call|jmp)q? \*|bl?r )")
+# Any other function of a shared library may divide, since its code is not in the listing.
+_NEVER_DIVIDES = re.compile(r"((__)?mem(cpy|move|set|cmp)(_chk)?|bcmp|abort|__\w+_fail)@plt")
+_STARTS_A_THREAD = re.compile(r"<(pthread_create|thrd_create|\w+_M_start_thread\w+)[@>]")
 
 
 class Line(NamedTuple):
@@ -59,7 +62,8 @@ def verdict(
     if leaks:
         return LeakVerdict("leaks", leaks=leaks)
     if line := _possible_division(program, op):
-        return untested(f"valgrind cannot see whether {line.function} divides a secret")
+        function = line.function.removesuffix("@plt")
+        return untested(f"valgrind cannot see whether {function} divides a secret")
     return LeakVerdict("passed")
 
 
@@ -90,7 +94,10 @@ def _listing(program: str) -> list[Line]:
 
 
 def _possible_division(program: str, op: Op) -> Line | None:
-    """Returns a division that the operation can reach, or a call whose target is not known."""
+    """Returns a division that the operation can reach, or a call whose code is not known.
+
+    It can also reach whatever starts a thread, since that thread may be waiting for its work.
+    """
     bodies: dict[str, list[Line]] = {}
     for line in _listing(program):
         bodies.setdefault(line.function.partition(".")[0], []).append(line)
@@ -98,9 +105,15 @@ def _possible_division(program: str, op: Op) -> Line | None:
     waiting = [f"bench_{name}", *(f"{name}_{loop}" for loop in ("once", "throughput", "latency"))]
     if not any(function in bodies for function in waiting):
         return Line(0, "a program without symbols", "")
+    waiting += [
+        function
+        for function, body in bodies.items()
+        if any(_STARTS_A_THREAD.search(line.text) for line in body)
+    ]
     while waiting:
-        function = waiting.pop()
-        for line in [] if function.endswith("@plt") else bodies.pop(function, []):
+        if _NEVER_DIVIDES.fullmatch(function := waiting.pop()):
+            continue
+        for line in bodies.pop(function, []):
             if _DIVIDES.match(line.text) or _CALLS_BY_POINTER.match(line.text):
                 return line
             waiting += re.findall(r"<([^.+>]+)", line.text)

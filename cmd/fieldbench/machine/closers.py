@@ -14,13 +14,26 @@ from fieldbench.machine.instruction import Instruction, part_of
 from fieldbench.machine.shadow import MASKS, Shadow
 from fieldbench.machine.stretch import UNCHANGED, is_masked_copy, locator, with_addresses
 from fieldbench.machine.trace import CannotFollowError
-from fieldbench.machine.tracee import AX, CX, DI, FLAGS, GENERAL, PC, SI, SP, Tracee
+from fieldbench.machine.tracee import AX, CX, DI, DX, FLAGS, GENERAL, PC, SI, SP, Tracee
 
 _CARRY, _PARITY, _ZERO, _SIGN, _DOWNWARDS, _OVERFLOW = 1, 4, 0x40, 0x80, 0x400, 0x800
 _FUTEX, _FUTEX_WAKE = 202, 1
-# These system calls move none of the worker's data: mmap, mprotect, munmap, brk, rt_sigprocmask,
-# madvise, getpid, sigaltstack, gettid, clock_gettime and getrandom.
-_HARMLESS_CALLS = (9, 10, 11, 12, 14, 28, 39, 131, 186, 228, 318)
+# These system calls move none of the worker's data. Each has its number of arguments.
+_HARMLESS_CALLS = {
+    9: 6,  # mmap
+    10: 3,  # mprotect
+    11: 2,  # munmap
+    12: 1,  # brk
+    14: 4,  # rt_sigprocmask
+    28: 3,  # madvise
+    39: 0,  # getpid
+    131: 2,  # sigaltstack
+    186: 0,  # gettid
+    _FUTEX: 3,  # where it only wakes others
+    228: 2,  # clock_gettime
+    318: 3,  # getrandom
+}
+_ARGUMENTS = (DI, SI, DX, GENERAL[10], GENERAL[8], GENERAL[9])
 
 
 class Closer(NamedTuple):
@@ -188,9 +201,9 @@ def _system_call(instruction: Instruction, tracee: Tracee, shadow: Shadow) -> No
     number = values[AX]
     if number == _FUTEX and values[SI] & 0x7F != _FUTEX_WAKE:
         raise CannotFollowError("it waits for another thread")
-    if number not in (_FUTEX, *_HARMLESS_CALLS):
+    if number not in _HARMLESS_CALLS:
         raise CannotFollowError(f"it makes system call {number}, which may move the secret")
-    if registers[AX] or (number in (9, 11) and registers[SI]) or (number == 12 and registers[DI]):
-        shadow.leaks[instruction.address, "address"] = None  # A secret says how much to map.
+    if any(registers[slot] for slot in (AX, *_ARGUMENTS[: _HARMLESS_CALLS[number]])):
+        shadow.leaks[instruction.address, "address"] = None  # The kernel acts on the secret.
     tracee.step()
     registers[AX] = registers[CX] = registers[GENERAL[11]] = 0

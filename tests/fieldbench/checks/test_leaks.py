@@ -13,6 +13,7 @@ import fieldbench
 from fieldbench.checks import leaks
 from fieldbench.toolchain import host
 from support import bench, csv_rows
+from support.platforms import need
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer is for x86")
 
@@ -144,6 +145,12 @@ def test_a_program_of_its_own_is_untested():
     assert (row.leak_test, "program of its own" in row.leak_reason) == ("untested", True)
 
 
+def test_code_under_an_emulator_is_untested():
+    need("aarch64")
+    row = row_of(FIELD, "-DLEAKY=1", platform="aarch64")
+    assert (row.leak_test, "emulator" in row.leak_reason) == ("untested", True)
+
+
 def test_valgrind_finds_branches_and_addresses(only_valgrind, capsys):
     assert row_of(FIELD, "-DPLANT=table_index").leak_test == "passed"
     assert row_of(FIELD, "-DLEAKY=1").leak_test == "leaks"
@@ -154,6 +161,8 @@ def test_valgrind_finds_branches_and_addresses(only_valgrind, capsys):
     ("cflags", "reason"),
     [
         ("-DLEAKY=1 -DPLANT=division", "whether division divides a secret"),
+        ("-DPLANT=library_division", "whether lldiv divides a secret"),
+        ("-DPLANT=division_on_a_thread -DTHREAD", "divides a secret"),
         ("-DPLANT=table_index -DASKS_CPU", "asks for the CPU's features"),
         ("-DPLANT=table_index -DWIDE", "lacks AVX-512"),
     ],

@@ -53,6 +53,8 @@ LEAKING = [
     "mov rcx, rax; jrcxz 2f; 2:",
     "lea rsi, [rip+2f]; lea rdi, [rip+2f]; test al, 1; cmovz rsi, rdi; jmp rsi; 2:",
     "cvtsi2sd xmm0, rax; sqrtsd xmm0, xmm0",
+    "and eax, 0x1000; mov edi, eax; xor esi, esi; mov eax, 28; syscall",  # madvise's address
+    "and eax, 7; mov esi, eax; lea rdi, [rbx+64]; mov eax, 318; syscall",  # getrandom's length
     "avx2: vpxor xmm0, xmm0, xmm0; vpmaskmovq [rbx], xmm0, xmm0; mov rdx, [rbx]",
     "avx2: vpbroadcastq ymm0, [rbx]; movq xmm0, rcx; vextracti128 xmm0, ymm0, 1; vmovq rdx, xmm0",
     "avx2: and eax, 7; vmovq xmm1, rax; vpcmpeqd xmm2, xmm2, xmm2;"
@@ -85,6 +87,7 @@ CLEAN = [
     "mov rdi, rbx; xor eax, eax; mov ecx, 8; rep stosb; mov rdx, [rbx]",
     "nop dword ptr [rax+rax]",
     "mov eax, 9; inc ecx; div rcx",
+    "mov r10, rax; xor edi, edi; xor esi, esi; mov eax, 28; syscall",  # not among its arguments
     "adx: add rax, rax; mov esi, 1; dec esi; adox rdx, rsi",
     "avx2: vpbroadcastq ymm0, [rbx]; vzeroupper; vmovdqu [rbx+64], ymm0; mov rdx, [rbx+80]",
     "avx512bw: vmovq xmm0, rax; vpternlogd zmm0, zmm0, zmm0, 0xff; vmovq rdx, xmm0",

@@ -3,6 +3,7 @@
  * -DLEAKY=1 chooses the leaking forms, and -DPLANT=NAME one way alone. With -DWIDE the secret goes
  * through AVX-512 registers, a mask and a masked store on its way there. */
 #include <stdint.h>
+#include <stdlib.h>
 
 #ifndef LEAKY
 #define LEAKY 0
@@ -87,6 +88,39 @@ APART void branch_on_a_flag(uint64_t secret) {
 APART void public_division(uint64_t secret) {
     sink = secret + 1000 / three;
 }
+
+APART void library_division(uint64_t secret) {
+    sink = (uint64_t)lldiv((long long)secret, (long long)three).quot;
+}
+
+#ifdef THREAD
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+static _Atomic int has_work;
+static volatile uint64_t work;
+
+static void *serve(void *unused) {
+    for (;; sched_yield())
+        if (has_work) {
+            sink = work / three;
+            has_work = 0;
+        }
+    return unused;
+}
+
+__attribute__((constructor)) static void start_thread(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, serve, NULL);
+}
+
+/* No call leads from here to the division, which a waiting thread does. */
+APART void division_on_a_thread(uint64_t secret) {
+    work = secret;
+    has_work = 1;
+}
+#endif
 
 #ifndef PLANT
 #define PLANT all_plants
