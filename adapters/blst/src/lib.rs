@@ -154,3 +154,8 @@ impl Curve for G1 {
 export!(Fp: Inverse + SquareRoot, curve G1);
 #[cfg(feature = "bls12-381-fr")]
 export!(Fr: Inverse);
+
+/// The scalar field's inversion has no self-check, so all of that field is constant-time.
+#[cfg(feature = "bls12-381-fr")]
+#[export_name = "bench_labels"]
+static LABELS: [u8; 15] = *b"variable_time=\0";
