@@ -1,4 +1,4 @@
-"""The outcome of the leak test for one operation."""
+"""Holds the outcome of the leak test for one operation."""
 
 from typing import Literal
 

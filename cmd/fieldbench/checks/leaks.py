@@ -1,4 +1,4 @@
-"""The leak test: whether a branch, an address or a division depends on a secret.
+"""Tests whether a branch, an address or a division depends on a secret.
 
 The tracer goes first, since it watches the real CPU. Where it cannot run, valgrind stands in.
 """

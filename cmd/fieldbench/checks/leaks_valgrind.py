@@ -1,4 +1,4 @@
-"""The leak test under valgrind's memcheck, to which a secret is an undefined value.
+"""Runs the leak test under valgrind's memcheck, to which a secret is an undefined value.
 
 valgrind reports another CPU than the real one, and says nothing of divisions. So its verdict counts
 only for a program that never asks what CPU it is on, and a pass only where no division is in reach.

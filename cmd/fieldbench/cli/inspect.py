@@ -1,4 +1,4 @@
-"""bench inspect"""
+"""Defines `bench inspect`."""
 
 from typing import Any
 

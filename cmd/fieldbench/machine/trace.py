@@ -1,4 +1,4 @@
-"""What the tracer is asked, and what it reports of one `follow` request."""
+"""Defines what the tracer is asked, and what it reports of one `follow` request."""
 
 from enum import StrEnum
 from typing import Literal

@@ -1,4 +1,4 @@
-"""A process under Linux's ptrace, on x86-64. It may itself be a 32-bit one."""
+"""Controls a process under Linux's ptrace, on x86-64. It may itself be a 32-bit one."""
 
 import ctypes
 import os

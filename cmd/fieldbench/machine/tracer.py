@@ -1,4 +1,4 @@
-"""The tracer's process. Its arguments are the settings, as JSON, and then the worker's command."""
+"""Runs the tracer. Its arguments are the settings, as JSON, and then the worker's command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The text of `bench inspect`, which opens with what matters most."""
+"""Writes the text of `bench inspect`, which opens with what matters most."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""What a table says about constant time, from the declaration and the leak test together."""
+"""Decides what a table says about constant time, from the declaration and the leak test."""
 
 from fieldbench.store.row import Row
 

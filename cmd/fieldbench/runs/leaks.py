@@ -1,4 +1,4 @@
-"""The leak test as a stage of a run, and what is said of its verdicts."""
+"""Makes the leak test a stage of a run, and puts its verdicts into words."""
 
 import shlex
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The table of `bench check --constant-time`: a verdict for each implementation and operation."""
+"""Lays out `bench check --constant-time`, with a verdict for each implementation and operation."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
