@@ -53,7 +53,8 @@ def function_at(site: Site) -> str:
     if after := bisect_right(known, site.address, key=lambda function: function.address):
         function = known[after - 1]
         if function.size == 0 or site.address < function.address + function.size:
-            return function.name
+            # The stubs that lead to shared libraries have no symbols, and come after `_init`.
+            return "the linker's stubs" if function.name == "_init" else function.name
     return Path(site.file).name
 
 

@@ -106,7 +106,8 @@ def _limit(subject: Subject, call: Call) -> Iterator[str]:
     row, field = call.row, subject.field
     if made := call.count(Class.MULTIPLICATIONS):
         taken = f"; the call takes about {row.cycles:,.0f}" if row.cycles else ""
-        yield f"At one multiplication a cycle, its {_number(made)} take as many cycles{taken}."
+        cycles = f"{_number(made)} cycle{'s' * (made != 1)}"
+        yield f"At one a cycle, its multiplications take {cycles}{taken}."
     if row.op not in ("mul", "imul", "sqr") or (row.op, field.family) == ("sqr", "binary"):
         return
     bits = row.word_bits or 64

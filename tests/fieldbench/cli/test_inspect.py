@@ -43,6 +43,7 @@ def test_a_short_call_is_counted_and_listed_beside_its_rival(inspect):
     assert "fieldgen/tuned" in done.stdout.splitlines()[0]
     assert re.search(r"^divisions +20 +0$", done.stdout, re.MULTILINE)
     assert re.search(r"^multiplications +1 ", done.stdout, re.MULTILINE)
+    assert "its multiplications take 1 cycle" in done.stdout
     assert re.search(r"20× +div e\w+ +mine.c:8$", done.stdout, re.MULTILINE)
     assert re.findall(r"^(\w+):$", done.stdout, re.MULTILINE) == [
         "bench_mul",
@@ -63,3 +64,10 @@ def test_wrong_code_and_several_operations_are_refused(inspect):
     wrong, several = inspect(error=1), inspect("--op=mul,sqr")
     assert (wrong.returncode, wrong.stdout, "mul is wrong" in wrong.stderr) == (1, "", True)
     assert (several.returncode, "one operation" in several.stderr) == (2, True)
+
+
+def test_a_call_of_a_shared_library_is_not_put_down_to_init(inspect, tmp_path):
+    calling = SOURCE.replace("x + ERROR", "x + (getpid() < 0)")
+    (tmp_path / "mine.c").write_text(f"#include <unistd.h>\n{calling}")
+    headings = re.findall(r"^(\S.*):$", inspect().stdout, re.MULTILINE)
+    assert headings[:3] == ["bench_mul", "reduced", "the linker's stubs"]
