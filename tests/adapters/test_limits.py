@@ -109,7 +109,7 @@ def test_a_known_fault_of_a_library_is_avoided(impl, subject, op):
     assert_all_ok(served)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow_build
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer is for x86")
 def test_blst_inverts_in_constant_time_in_its_scalar_field():
     [row] = peers.check("blst/asm", field="bls12-381-fr", op="inv", constant_time=True).itertuples()
