@@ -1,6 +1,7 @@
 """The printed PTX, run by an interpreter of its own, against the oracle."""
 
 import random
+from itertools import cycle
 
 import pytest
 
@@ -52,9 +53,26 @@ def assert_agrees(p, variant="tuned", count=12):
         run = ptx_interpreter.function(header, f"gf_{name}")
         for a, b in cases:
             assert run(a=a, b=b) == result(a, b), f"{name} of {a:#x} and {b:#x} modulo {p:#x}"
-    reduce = ptx_interpreter.function(header, "gf_reduce")
-    for wide in hard_values(held.wide_limit, count):
-        assert reduce(a=wide) == wide * inverse % p, f"reduce of {wide:#x} modulo {p:#x}"
+    assert_helpers_agree(code, p, cases)
+
+
+def assert_helpers_agree(code, p, cases):
+    """Holds the functions that only curves and dot products call."""
+    header, held = code.header(), code.module.representation
+    select, reduce, wide_add, wide_sub = (
+        ptx_interpreter.function(header, f"gf_{name}")
+        for name in ("select", "reduce", "wide_add", "wide_sub")
+    )
+    wides, span = hard_values(held.wide_limit, len(cases) // 2), held.wide_limit + 1
+    for x, y in zip(wides, reversed(wides), strict=True):
+        assert reduce(a=x) * held.factor % p == x % p and reduce(a=x) < p, f"{x:#x} modulo {p:#x}"
+        assert (wide_add(a=x, b=y), wide_sub(a=x, b=y)) == ((x + y) % span, (x - y) % span)
+    for a, b in cases[:4]:
+        assert [select(a=a, b=b, take_b=bit) for bit in (0, 1)] == [a, b]
+    if "mul_small" in code.module.functions:
+        mul_small = ptx_interpreter.function(header, "gf_mul_small")
+        for (a, _), k in zip(cases, cycle([2**32 - 1, 0, 121666, 1]), strict=False):
+            assert mul_small(a=a, k=k) == a * k % p
 
 
 @pytest.mark.parametrize("p", [*PRIMES.values(), BN254, BLS12_381], ids=[*PRIMES, "bn", "bls"])

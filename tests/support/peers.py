@@ -14,6 +14,7 @@ from fieldbench.toolchain.discovery import find_installs, how_to_get
 from support import ROOT
 
 _FOUND = [read_adapter(path.parent) for path in sorted(ROOT.glob("adapters/*/adapter.toml"))]
+_BUNDLED = {adapter.library: adapter for adapter in _FOUND}
 ADAPTERS = {  # those for GPUs have their tests in tests/cuda
     adapter.library: adapter
     for adapter in _FOUND
@@ -37,12 +38,12 @@ def triplet():
 
 
 def installs(library):
-    return find_installs(ADAPTERS[library], _toolchain(), {})
+    return find_installs(_BUNDLED[library], _toolchain(), {})
 
 
 def require(library):
     """Skips only if the library is absent. One that is there and does not build is a failure."""
-    adapter = ADAPTERS[library]
+    adapter = _BUNDLED[library]
     if not installs(library):
         pytest.skip(f"{library}: {how_to_get(adapter, _toolchain())}")
     for recipe in adapter.variants.values():
