@@ -23,7 +23,8 @@ def carry_out(
         files.ensure_writable(out)
     plan = make_plan(options, check_only=check_only)
     baseline = baseline and _baseline(baseline, plan)
-    to_frame([])  # This imports pandas, which is too slow to leave until after a signal.
+    if out or format_ != "table":
+        to_frame([])  # This imports pandas, which is too slow to leave until after a signal.
     rows, interruption = _collect(plan)
     if rows:
         present = any(baseline in (row.impl, row.library) for row in rows)
@@ -59,15 +60,14 @@ def _baseline(name: str, plan: Plan) -> str:
 
 def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None) -> None:
     """Writes the file, and then prints the rows even if that has failed."""
-    frame = to_frame(rows)
     try:
         if out:
             files.write_atomically(
-                out, report.render(frame, report.format_of(out), baseline=baseline)
+                out, report.render_rows(rows, report.format_of(out), baseline=baseline)
             )
     finally:
         colour = terminal.wants_colour()
-        click.echo(report.render(frame, format_, baseline=baseline, colour=colour), nl=False)
+        click.echo(report.render_rows(rows, format_, baseline=baseline, colour=colour), nl=False)
 
 
 def _status(rows: list[Row], plan: Plan) -> int:

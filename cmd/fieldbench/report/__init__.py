@@ -1,6 +1,6 @@
 """Renders rows as text. Nothing slow is imported until a format is printed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from fieldbench.errors import InputError
 from fieldbench.files import PathLike
 from fieldbench.report.layouts import lay_out
-from fieldbench.store import to_rows
+from fieldbench.store import Row, to_frame, to_rows
+from fieldbench.store.frame import as_stored
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -29,12 +30,30 @@ def render(
     """
     if format not in FORMATS:
         raise InputError(f"unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
-    module = import_module(f"{__name__}.formats.{format.replace('-', '_')}")
-    write: Callable[..., str] = module.write
     if format in _ROW_FORMATS:
-        return write(frame)
-    report = lay_out(to_rows(frame), baseline)
-    return write(report, colour) if format == "table" else write(report)
+        return _writer(format)(frame)
+    return _laid_out(to_rows(frame), format, baseline, colour)
+
+
+def render_rows(
+    rows: Sequence[Row], format: str, *, baseline: str | None = None, colour: bool = False
+) -> str:
+    """Returns what `render` does, and for the format `table` does not import pandas."""
+    if format in _ROW_FORMATS:
+        return _writer(format)(to_frame(rows))
+    return _laid_out([as_stored(row) for row in rows], format, baseline, colour)
+
+
+def _laid_out(rows: Sequence[Row], format: str, baseline: str | None, colour: bool) -> str:
+    report = lay_out(rows, baseline)
+    return _writer(format)(report, colour) if format == "table" else _writer(format)(report)
+
+
+def _writer(format: str) -> Callable[..., str]:
+    write: Callable[..., str] = import_module(
+        f"{__name__}.formats.{format.replace('-', '_')}"
+    ).write
+    return write
 
 
 def format_of(path: PathLike) -> str:

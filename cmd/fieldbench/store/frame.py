@@ -31,7 +31,13 @@ def to_frame(rows: Sequence[Row]) -> "DataFrame":
 
     Missing text is "", a missing number NA, and `samples` a tuple.
     """
-    return frame_of([{name: _tidy(value) for name, value in vars(row).items()} for row in rows])
+    return frame_of([vars(as_stored(row)) for row in rows])
+
+
+def as_stored(row: Row) -> Row:
+    """Returns the row as it would come back from a file."""
+    tidied: dict[str, Any] = {name: _tidy(value) for name, value in vars(row).items()}
+    return Row(**tidied)
 
 
 def frame_of(records: Sequence[Mapping[str, Any]], extra: Iterable[str] = ()) -> "DataFrame":

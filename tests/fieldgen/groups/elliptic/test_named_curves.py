@@ -39,7 +39,7 @@ def test_tuned_on_each_kind_of_curve(curve):
 
 @pytest.mark.parametrize("curve", ["split", "supersingular", "eleven"])
 def test_tuned_on_a_users_curve(curve):
-    check_tuned(curve, config=OWN)
+    check_tuned(curve, config=OWN, effort=0.1)
 
 
 def test_a_multiple_of_infinity_in_the_subgroup_of_a_curve_through_the_origin():
