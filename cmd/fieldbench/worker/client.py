@@ -5,7 +5,6 @@ import re
 import select
 import signal
 import subprocess
-import tempfile
 import time
 from contextlib import suppress
 from typing import Self
@@ -13,12 +12,15 @@ from typing import Self
 from fieldbench.catalog.labels import Labels, updated
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
-from fieldbench.toolchain import process
+from fieldbench.toolchain import process, shortages
 from fieldbench.toolchain.build import Executable
+from fieldbench.toolchain.capture import Capture
 
 PROTOCOL = 1
 MAX_LANES = 64
 MAX_TEXT = 1 << 16  # of a handshake or a reason
+
+_REPORTED_LOG = 4000  # characters, from the end of standard error
 
 _REPLY = re.compile(rb"(ok|unsupported|unavailable|wrong|fail)((?: [0-9]{1,20})+)\r?\n")
 _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
@@ -42,18 +44,20 @@ class Worker:
         self, executable: Executable, subject: Subject, labels: Labels, timeout: float
     ) -> None:
         self._timeout = timeout
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the worker
         command = (*executable.launcher, *executable.command)
         try:
-            self._child = process.start(command, cwd=executable.cwd, stderr=self._log)
+            self._child = process.start(command, cwd=executable.cwd)
         except OSError as error:
-            self._log.close()
+            if shortages.advice(error):
+                raise
             raise WorkerError("crashed", f"cannot be started: {error.strerror}") from None
-        assert self._child.stdin and self._child.stdout
+        assert self._child.stdin and self._child.stdout and self._child.stderr
+        self._log, self._closed = Capture(self._child.stderr), False
         self._in, self._out = self._child.stdin.fileno(), self._child.stdout.fileno()
         os.set_blocking(self._in, False)
         self._poll = select.poll()
         self._poll.register(self._out, select.POLLIN)
+        self._poll.register(self._log.descriptor, select.POLLIN)
         try:
             self._greet(subject, labels)
         except BaseException:
@@ -71,9 +75,9 @@ class Worker:
         self.close()
 
     def close(self) -> None:
-        if not self._log.closed:
+        if not self._closed:
             process.stop(self._child)
-            self._log.close()
+            self._closed = True
 
     def _greet(self, subject: Subject, labels: Labels) -> None:
         description = "".join(f"{key}={value}\n" for key, value in subject.description().items())
@@ -120,13 +124,12 @@ class Worker:
 
     def counts(self) -> list[tuple[int, int]]:
         """Returns the instructions and cycles that a counter reported for each pair of marks."""
-        return [(int(a), int(b)) for a, b in _COUNT.findall(self._end_of_log(1 << 24))]
+        return [(int(a), int(b)) for a, b in _COUNT.findall(self._read_log())]
 
-    def _end_of_log(self, size: int) -> str:
-        descriptor = self._log.fileno()
-        length = os.fstat(descriptor).st_size
-        size = min(size, length)
-        return os.pread(descriptor, size, length - size).decode(errors="replace")
+    def _read_log(self) -> str:
+        if not self._closed:
+            self._log.read()
+        return self._log.text
 
     def _send(self, request: bytes, deadline: float) -> bytearray:
         """Returns what has arrived meanwhile: a worker may answer as it reads."""
@@ -149,12 +152,21 @@ class Worker:
                     raise self._rubbish(received)
 
     def _wait(self, deadline: float) -> list[int]:
-        ready = self._poll.poll(max(0, deadline - time.monotonic()) * 1000)
-        if not ready:
-            self._child.terminate()  # which makes it say where it was
-            self._let_it_end()
-            raise self._lost("timeout", f"no answer within {self._timeout:g} s")
-        return [descriptor for descriptor, _ in ready]
+        """Returns the protocol's pipes that are ready, and empties standard error meanwhile."""
+        while True:
+            left = max(0, deadline - time.monotonic())
+            ready = [descriptor for descriptor, _ in self._poll.poll(left * 1000)]
+            if self._log.descriptor in ready:
+                ready.remove(self._log.descriptor)
+                self._log.read()
+                if not self._log.is_open:
+                    self._poll.unregister(self._log.descriptor)
+            if ready:
+                return ready
+            if not left:
+                self._child.terminate()  # which makes it say where it was
+                self._let_it_end()
+                raise self._lost("timeout", f"no answer within {self._timeout:g} s")
 
     def _receive(self, deadline: float) -> bytes:
         self._wait(deadline)
@@ -169,8 +181,12 @@ class Worker:
         raise self._lost("crashed", f"exited with status {status}")
 
     def _let_it_end(self) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(0.5)
+        """Waits for half a second at most. The worker's last words may need room in the pipe."""
+        for _ in range(25):
+            self._log.read()
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(0.02)
+                return
 
     def _rubbish(self, received: bytearray) -> WorkerError:
         shown = ascii(received[:60].decode(errors="replace").split("\n")[0])
@@ -178,7 +194,7 @@ class Worker:
 
     def _lost(self, status: str, reason: str) -> WorkerError:
         process.raise_if_stopping()
-        log = _COUNT.sub("", self._end_of_log(4000))
+        log = _COUNT.sub("", self._read_log()[-_REPORTED_LOG:])
         self.close()
         if refusal := _REFUSAL.search(log):  # from the simulator
             return WorkerError("unsupported", refusal[1])
