@@ -42,7 +42,11 @@ class Table:
 
 def read_text(path: PathLike) -> str:
     """Returns the file's text, with LF line ends and no byte order mark."""
-    data = _read_bytes(path)
+    return decode(read_bytes(path), path)
+
+
+def decode(data: bytes, path: PathLike) -> str:
+    """Returns what `read_text` does, of a file that is already read."""
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
     if data in _EMPTY_UTF16:
@@ -60,7 +64,7 @@ def read_text(path: PathLike) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
-def _read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -81,7 +85,11 @@ def read_table(path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
     Whatever stands above the header is skipped, as are blank lines, `#` comments, Markdown's
     code fences, repeats of the header and columns without a name. There may be no records.
     """
-    text = read_text(path)
+    return parse_table(read_text(path), path, headers)
+
+
+def parse_table(text: str, path: PathLike, headers: Sequence[Sequence[str]]) -> Table:
+    """Returns what `read_table` does, of a file that is already read."""
     if not text.strip():
         raise InputError(f"{path} is empty. Expected a CSV file with {_describe(headers)}.")
     lines = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " ")).readlines()

@@ -1,6 +1,7 @@
 """Merges the bundled configs and the user's own into one catalog of names."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import msgspec
 
 from fieldbench import paths
 from fieldbench.catalog import curves, expression, jacobians, names
-from fieldbench.catalog.fields import FAMILIES, Field, parse_field
+from fieldbench.catalog.fields import FAMILIES, Field, parse_field, polynomial_hint
 from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
 from fieldbench.errors import InputError
@@ -108,6 +109,8 @@ class Section(Generic[S]):
         self.kind, self._schema = kind, schema
         self.entries: list[ConfigItem[S]] = []
         self.spellings: dict[str, ConfigItem[S]] = {}
+        self._folded: dict[str, ConfigItem[S]] = {}
+        self._bundled: dict[str, ConfigItem[S]] = {}  # also under names that the user has taken
 
     def add(self, tables: dict[str, Any], path: Path) -> None:
         for name, table in tables.items():
@@ -115,23 +118,40 @@ class Section(Generic[S]):
             schema = self._schema if isinstance(self._schema, type) else self._schema(table)
             entry: ConfigItem[S] = ConfigItem(name, convert(table, schema, path, key), path, key)
             self.entries.append(entry)
+            bundled = entry.bundled
             for spelling in (name, *getattr(entry.value, "aliases", ())):
                 names.require_name(spelling, f"{path}: {key}")
-                if (other := self.find(spelling)) not in (None, entry):
-                    owner = "a bundled" if other and other.bundled else "another"
-                    raise InputError(
-                        f"{path}: {key}: {spelling} already names {owner} {self.kind}. "
-                        "Choose another name."
-                    )
-                self.spellings[spelling] = entry
+                if (other := self.find(spelling)) and other is not entry:
+                    self._take_over(spelling, other, entry)
+                self.spellings[spelling] = self._folded[names.fold(spelling)] = entry
+                if bundled:
+                    self._bundled[names.fold(spelling)] = entry
 
-    def find(self, name: str) -> ConfigItem[S] | None:
-        folded = names.fold(name)
-        return next((e for known, e in self.spellings.items() if names.fold(known) == folded), None)
+    def _take_over(self, spelling: str, owner: ConfigItem[S], entry: ConfigItem[S]) -> None:
+        """Frees a name that was bundled after the first release, and refuses any other.
+
+        A config that was written before then may have the name already, and must still open.
+        """
+        where, folded = f"{entry.path}: {entry.key}: {spelling}", names.fold(spelling)
+        first = _first_names(self.kind)
+        if entry.bundled or not owner.bundled or not first or folded in first:
+            whose = "a bundled" if owner.bundled else "another"
+            raise InputError(f"{where} already names {whose} {self.kind}. Choose another name.")
+        warnings.warn(f"{where} hides the bundled {self.kind} of that name.", stacklevel=1)
+        whole = folded == names.fold(owner.name)
+        for known in [known for known, its in self.spellings.items() if its is owner]:
+            if whole or names.fold(known) == folded:
+                del self.spellings[known]
+                self._folded.pop(names.fold(known), None)
+        if whole:
+            self.entries.remove(owner)
+
+    def find(self, name: str, bundled: bool = False) -> ConfigItem[S] | None:
+        return (self._bundled if bundled else self._folded).get(names.fold(name))
 
     def get(self, name: str) -> ConfigItem[S]:
         advice = f"`bench list {self.kind}s` shows all."
-        return names.look_up(self.kind, name, self.spellings, advice)
+        return self.find(name) or names.look_up(self.kind, name, self.spellings, advice)
 
 
 class Catalog:
@@ -191,10 +211,25 @@ class Catalog:
             typed = parse_field(text)
             if typed is None:
                 raise self._unknown_field(text)
-            twins = (self._field(e) for e in self.fields.entries if e.bundled)
-            same = (twin for twin in twins if replace(twin, name=typed.name) == typed)
-            self._made[text] = next(same, typed)
+            self._made[text] = twin = self._twin(typed) or typed
+            if twin is typed and (hint := polynomial_hint(text)):
+                prime = f"{names.shorten(text)} is the prime {names.shorten(typed.name)}"
+                warnings.warn(f"{prime}. {hint}", stacklevel=1)
         return self._made[text]
+
+    def _twin(self, typed: Field) -> Field | None:
+        """Returns the bundled field whose name a typed modulus takes.
+
+        A prime or polynomial takes none that came after the first release, since its rows would
+        no longer match those that were stored before.
+        """
+        for entry in self.fields.entries:
+            is_first = names.fold(entry.name) in _first_names("field")
+            if is_first or (typed.family == "extension" and entry.bundled):
+                twin = self._field(entry)
+                if replace(twin, name=typed.name) == typed:
+                    return twin
+        return None
 
     def _unknown_field(self, text: str) -> InputError:
         opening = names.fold(text)
@@ -225,7 +260,8 @@ class Catalog:
         self, entry: ConfigItem[CurveEntry | JacobianEntry]
     ) -> curves.Curve | jacobians.Jacobian:
         with entry.blamed(".field"):
-            field = self.field(str(entry.value.field))
+            named = self.fields.find(str(entry.value.field), entry.bundled)
+            field = self._field(named) if named else self.field(str(entry.value.field))
         if isinstance(entry.value, JacobianEntry):
             return _jacobian(entry, entry.value, field)
         numbers = {}
@@ -277,6 +313,13 @@ def _is_reserved(name: str) -> bool:
 
 
 @cache
+def _first_names(kind: str) -> frozenset[str]:
+    """Returns the names, folded, that the first release gave to its fields or its curves."""
+    path = paths.CONFIGS / "first-names" / f"{kind}s.txt"
+    return frozenset(map(names.fold, path.read_text().split() if path.exists() else ()))
+
+
+@cache
 def _bundled(path: Path) -> _File:
     return convert(read_toml(path), _File, path)
 
@@ -286,4 +329,4 @@ def _named_field(name: str, modulus: str) -> Field:
     field = parse_field(modulus)
     if field is None:
         raise InputError(f"{names.shorten(modulus)!r} is no prime or polynomial.")
-    return replace(field, name=name)
+    return replace(field, name=name, typed="")

@@ -3,38 +3,29 @@
 import re
 
 from fieldbench.catalog.names import shorten
+from fieldbench.catalog.notation import TooLargeError, tidy
 from fieldbench.errors import InputError
 
-MAX_TEXT = 20_000
 MAX_DEPTH = 32
 MAX_INTERMEDIATE_BITS = 16_384
 
-_TOKEN = re.compile(r"0x[0-9a-f]+|[0-9]+|.", re.DOTALL)
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "{": "(", "}": ")"})
-
-
-class TooLargeError(InputError):
-    """The value is far past every limit, and was not computed."""
-
-
-def tidy(text: str) -> str:
-    """Returns text as pasted from a paper, LaTeX or a program, in one spelling."""
-    if len(text) > MAX_TEXT:
-        raise TooLargeError(f"{shorten(text)} is over the limit of {MAX_TEXT:,} characters.")
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPTS), text)
-    return re.sub(r"[\s_]", "", text.translate(_SIGNS).lower().replace("**", "^"))
+# A number may end in a type of C, JavaScript or Rust, which is dropped.
+_TOKEN = re.compile(r"(0x[0-9a-f]+|[0-9]+)(?:[ui](?:32|64|128)|u?ll?|u|n)?|(<<|.)", re.DOTALL)
+_SHIFT = "Go binds << more tightly than C and Python do. Add brackets, as in (1<<127)-1"
 
 
 class _Parser:
     """Parses a sum of products of powers.
 
-    sum = [-] product {(+|-) product}; product = power {(*|/) power}; power = atom [^ power]
+    sum = [-] product {(+|-) product} | product << power
+    product = power {[*|/] power}
+    power = atom [^ power]
     """
 
     def __init__(self, text: str) -> None:
         self.text = shorten(text)
-        self.tokens = _TOKEN.findall(tidy(text))[::-1]
+        self.tokens = [number or sign for number, sign in _TOKEN.findall(tidy(text))][::-1]
+        self.bracket_closed = False  # whether the last token taken was a closing bracket
 
     def parse(self) -> int:
         value = self._sum(0)
@@ -48,6 +39,9 @@ class _Parser:
             "Write a number in decimal, in hexadecimal after 0x, or like 2^255-19."
         )
 
+    def _ambiguous(self, cause: str) -> InputError:
+        return InputError(f"{self.text!r} is ambiguous: {cause}.")
+
     def _require_small(self, bits: int) -> None:
         if bits > MAX_INTERMEDIATE_BITS:
             raise TooLargeError(f"{self.text} has more than {MAX_INTERMEDIATE_BITS} bits.")
@@ -57,17 +51,37 @@ class _Parser:
 
     def _sum(self, depth: int) -> int:
         value = -self._product(depth) if self._take("-") else self._product(depth)
+        if self._take("<<"):
+            return self._shifted(value, self._power(depth))
         while sign := self._take("+", "-"):
             value += self._product(depth) * (1 if sign == "+" else -1)
+        if self._take("<<"):
+            raise self._ambiguous(_SHIFT)
         return value
 
+    def _shifted(self, value: int, places: int) -> int:
+        if self._take("+", "-", "*", "/", "<<"):
+            raise self._ambiguous(_SHIFT)
+        if places < 0:
+            raise self._error("a shift is negative")
+        self._require_small(value.bit_length() + places)
+        return value << places
+
+    def _factor_follows(self) -> bool:
+        """Returns whether a product is written without its sign, which takes a bracket."""
+        following = self.tokens[-1] if self.tokens else ""
+        return following == "(" or (self.bracket_closed and following[:1].isdigit())
+
     def _product(self, depth: int) -> int:
-        value = self._power(depth)
-        while sign := self._take("*", "/"):
+        value, last = self._power(depth), "*"
+        while (sign := self._take("*", "/")) or self._factor_follows():
+            if not sign and last == "/":
+                raise self._ambiguous("a/b(c) may divide by b, or by b(c). Add brackets")
+            last = sign or "*"
             other = self._power(depth)
             if sign == "/" and (other == 0 or value % other):
                 raise self._error("a division leaves a remainder, or is by zero")
-            value = value * other if sign == "*" else value // other
+            value = value // other if sign == "/" else value * other
             self._require_small(value.bit_length())
         return value
 
@@ -88,10 +102,11 @@ class _Parser:
             value = self._sum(depth + 1)
             if not self._take(")"):
                 raise self._error("a bracket is not closed")
+            self.bracket_closed = True
             return value
         if not self.tokens:
             raise self._error("a number is missing at the end")
-        token = self.tokens.pop()
+        token, self.bracket_closed = self.tokens.pop(), False
         if token[0] not in "0123456789":
             raise self._error(f"{token!r} is not expected there")
         self._require_small(4 * len(token.lstrip("0")))  # This keeps to Python's limit on digits.
@@ -120,6 +135,14 @@ def parse_exponents(text: str) -> list[int]:
     if len(set(found)) < len(found):
         raise InputError(f"{shorten(text)} has a term twice. Write each once.")
     return sorted(found, reverse=True)
+
+
+def as_typed(text: str) -> str:
+    """Returns an expression with its terms as they were typed, or "" for a plain number."""
+    shown = re.sub(r"\^\(([0-9]+)\)", r"^\1 ", tidy(text))
+    shown = re.sub(r"(?<=[0-9)]) ?(?=\()|(?<=[0-9]) (?=[0-9])|(?<=\))(?=[0-9])", "*", shown)
+    shown = shown.replace(" ", "")
+    return shown if re.search(r"[-+*/^<]", shown) else ""
 
 
 def spell_polynomial(exponents: list[int]) -> str:

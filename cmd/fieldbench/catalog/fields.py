@@ -1,11 +1,12 @@
 """Makes validated fields from moduli as people type them."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, assert_never
 
-from fieldbench.catalog import expression
+from fieldbench.catalog import expression, notation
 from fieldbench.catalog.names import fold, shorten
 from fieldbench.errors import InputError
 from fieldbench.oracle import binary_field, extension_field, primes
@@ -17,6 +18,7 @@ MAX_PRIME_BITS = 4096
 MAX_RANDOM_BITS = 2048
 MAX_BINARY_DEGREE = 1024
 MAX_EXTENSION_DEGREE = 64
+_MOST_TERMS = 7  # of a polynomial that someone might write in hexadecimal
 
 _EXTENSION = re.compile(
     r"g?f\((?P<p>.+)\)\[(?P<z>[xzt])\]/\((?P=z)\^\(?(?P<m>[0-9]{1,30})\)?(?P<tail>[+-].+)\)"
@@ -30,6 +32,8 @@ class Field:
     modulus: int  # p, or a binary field's polynomial
     degree: int = 1  # over the prime field
     constant: int = 0  # in an extension field, the value of z^degree
+    # The modulus as it was typed, if tables are to show that and not the name.
+    typed: str = dataclasses.field(default="", compare=False, repr=False)
 
     @property
     def bits(self) -> int:
@@ -65,7 +69,7 @@ def parse_field(text: str) -> Field | None:
 
     The name is the same however the modulus was spelt.
     """
-    tidy = expression.tidy(text)
+    tidy = notation.tidy(text)
     if match := re.fullmatch("b([0-9]{1,30})", fold(text)):
         return _conventional(int(match[1]))
     if match := re.fullmatch("random([0-9]{1,30})", fold(text)):
@@ -80,15 +84,32 @@ def parse_field(text: str) -> Field | None:
         tidy = text = f"0x{tidy}"
     if not re.match(r"[0-9(-]|g?f\(", tidy):
         return None
-    p = _odd_prime(re.sub(r"(?i)^\s*g?f(?=\s*\()", "", text), MAX_PRIME_BITS)
-    return Field(expression.spell_integer(p), "prime", p)
+    if match := re.fullmatch(r"g?f\((.*)\)", tidy):
+        text = match[1]
+    try:
+        p = _odd_prime(text, MAX_PRIME_BITS)
+    except InputError as error:
+        raise InputError(f"{error} {polynomial_hint(text)}".rstrip()) from None
+    name, typed = expression.spell_integer(p), expression.as_typed(text)
+    return Field(name, "prime", p, typed=typed * (typed != name))
+
+
+def polynomial_hint(text: str) -> str:
+    """Returns advice if the text is a hexadecimal number that may be meant as a polynomial."""
+    tidy = notation.tidy(text)
+    bits = int(tidy, 16) if notation.is_hexadecimal(tidy) else 0
+    usual = 2 < bits.bit_length() <= MAX_BINARY_DEGREE + 1 and bits.bit_count() <= _MOST_TERMS
+    if not usual or binary_field.least_factor_degree(bits):
+        return ""
+    polynomial = expression.spell_polynomial(binary_field.exponents(bits))
+    return f"For GF(2^{bits.bit_length() - 1}), type the polynomial: {polynomial}."
 
 
 def _odd_prime(text: str, most_bits: int) -> int:
     shown = shorten(text.strip())
     try:
         p = expression.parse_integer(text)
-    except expression.TooLargeError:
+    except notation.TooLargeError:
         p = 1 << most_bits
     if p.bit_length() > most_bits:
         raise InputError(f"{shown} is over the limit of {most_bits} bits. Choose a smaller prime.")
@@ -141,7 +162,7 @@ def _binary(text: str) -> Field:
 
 
 def _extension(text: str) -> Field:
-    match = _EXTENSION.fullmatch(expression.tidy(text))
+    match = _EXTENSION.fullmatch(notation.tidy(text))
     if not match or re.search("(?<!0)[xzt]", match["tail"]):
         raise InputError(
             f"cannot read {shorten(text)!r}. "

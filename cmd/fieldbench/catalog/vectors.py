@@ -18,7 +18,7 @@ from fieldbench.catalog.names import shorten
 from fieldbench.catalog.ops import OPS, op_named
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
-from fieldbench.files import read_table
+from fieldbench.files import parse_table, read_text
 from fieldbench.oracle.case_set import CaseSet, single
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.field_cases import field_case_set
@@ -37,24 +37,31 @@ Reader = Callable[[Cells, Catalog], Iterator[tuple[Subject, str, CaseSet]]]
 
 def read_vectors(files: tuple[Path, ...], catalog: Catalog) -> Vectors:
     vectors: Vectors = defaultdict(lambda: defaultdict(list))
-    readers: dict[tuple[str, ...], Reader] = {
-        FIELD_HEADER: _field_vector,
-        CURVE_HEADER: _curve_vector,
-        JACOBIAN_HEADER: _jacobian_vector,
-    }
     for path in files:
-        table = read_table(path, list(readers))
-        if not table.records:
-            raise InputError(f"{path} has a header and no vectors.")
-        for line, cells in table.records:
-            origin = f"{path}, line {line}"
+        reader, records = _records(path, catalog)
+        for place, cells in records:
+            origin = f"{path}, {place}"
             try:
-                for subject, op, case_set in readers[table.header](cells, catalog):
+                for subject, op, case_set in reader(cells, catalog):
                     origins = [origin] * len(case_set.operands)
                     vectors[subject][op].append(msgspec.structs.replace(case_set, origins=origins))
             except InputError as error:
                 raise InputError(f"{origin}: {error}") from None
     return {subject: dict(by_op) for subject, by_op in vectors.items()}
+
+
+def _records(path: Path, catalog: Catalog) -> tuple[Reader, list[tuple[str, Cells]]]:
+    """Returns the reader of the file's records, and each record with its place in the file."""
+    readers: dict[tuple[str, ...], Reader] = {
+        FIELD_HEADER: _field_vector,
+        CURVE_HEADER: _curve_vector,
+        JACOBIAN_HEADER: _jacobian_vector,
+    }
+    text = read_text(path)
+    table = parse_table(text, path, list(readers))
+    if not table.records:
+        raise InputError(f"{path} has a header and no vectors.")
+    return readers[table.header], [(f"line {line}", cells) for line, cells in table.records]
 
 
 def _require_unrounded(text: str, column: str) -> None:

@@ -13,6 +13,7 @@ from fieldbench.options import Options
 
 CATALOG = Catalog()
 P = 2**127 - 735
+SIDH = 2**372 * 3**239 - 1
 
 
 @pytest.mark.parametrize(
@@ -21,14 +22,27 @@ P = 2**127 - 735
         ("p192", ["P-192", "secp192r1", "PRIME192V1", " p_192 ", "2^192 - 2^64 - 1"]),
         ("2^127-735", [str(P), hex(P), f"{P:X}", "2**127 − 735", "2^{127}-735", "2¹²⁷-735"]),
         ("2^127-735", ["GF(2^127-735)", "(2^64)*(2^63)-3*5*7^2", f"{P:_}"]),
+        ("m127", ["(1<<127)-1", "(1n << 127n) - 1n", "(1u128 << 127) - 1", "(2^128-2)//2"]),
+        (
+            "m127",
+            ["7f:" + "ff:" * 14 + "ff", "Prime:\n  00:7f:" + "ff:" * 7 + "\n  ff" + ":FF" * 7],
+        ),
+        ("m31", ["#define P 0x7fffffffUL /* Mersenne */", 'const p: &str = "0x7fff_ffff";']),
+        ("p25519", ["p := 2^255-19;", "p = 2**255 - 19  # RFC 7748", "2^255-19 // 255 bits"]),
+        ("p25519", [r"\mathbb{F}_{2^{255}-19}", "$p_{25519} = 2^{255} - 19$.", "2^255-19 % prime"]),
+        ("p256", ["2^224(2^32-1)+2^192+2^96-1", r"2^{224}\left(2^{32}-1\right)+2^{192}+2^{96}-1"]),
+        ("2^250+2^248-1", [r"$5 \cdot 2^{248}-1$", r"\(5\times2^{248}-1\)", "5(2^248)-1"]),
+        (hex(SIDH), ["2^{372}3^{239}-1", r"2^{372}\,3^{239}-1", "2³⁷²3²³⁹ − 1"]),
+        ("b47", ["$f(x) = x^{47}+x^5+1$", "x⁴⁷+x⁵+1 # trinomial"]),
         ("babybear", ["15*2^27+1", "2013265921"]),
-        ("7", ["007", "0x7", "(3^3+1)/4"]),
+        ("7", ["007", "0x0007", "(3^3+1)/4"]),
         ("b47", ["x^47+x^5+1", "1 + z^5 + z^47", "B47", "X^47+X^5+1"]),
         ("b163", ["B-163", "sect163k1", "GF(2^163)"]),
         ("oef-m31-6", ["F(2^31-1)[z]/(z^6-7)", "GF(2147483647)[x]/(x^6 + 2147483640)"]),
         ("x^8+x^4+x^3+x^2+1", ["z^8+z^2+z^3+z^4+1"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:0x0007 is the prime")
 def test_every_spelling_gives_the_one_name(name, spellings):
     assert {CATALOG.field(text) for text in spellings} == {CATALOG.field(name)}
     assert CATALOG.field(name).name == name
@@ -67,6 +81,14 @@ def test_any_text_is_a_field_or_a_clear_error(text):
         ("7" * 50000, "limit of 20,000 characters"),
         ("(" * 500 + "7" + ")" * 500, "nested"),
         ("2^(0-1)", "negative"),
+        ("2^372 3^239-1", "a space beside a power"),
+        ("5 2^248-1", "Write * for a product"),
+        ("1<<127 - 1", "Go binds << more tightly"),
+        ("1+1<<16", "Go binds << more tightly"),
+        ("1<<99999999999", "limit of 4096 bits"),
+        ("28/2(2)", "may divide by"),
+        ("2^127 % 3", "'%' is not expected"),
+        ("0x11d", "For GF(2^8), type the polynomial: x^8+x^4+x^3+x^2+1."),
         ("7/0", "division"),
         ("2^127-", "missing"),
         ("__import__('os').system('true')", "unknown field"),
@@ -91,6 +113,26 @@ def test_a_bad_field_is_refused_with_its_cause(text, message):
         CATALOG.field(text)
     assert message in str(error.value)
     assert len(str(error.value)) < 300
+
+
+def test_a_polynomial_in_hexadecimal_is_a_prime_with_a_hint():
+    with pytest.warns(UserWarning, match=r"prime 283.*polynomial: x\^8\+x\^4\+x\^3\+x\+1"):
+        assert Catalog().field("0x11b").modulus == 283
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        (r"$p = 5 \cdot 2^{248} - 1$", "5*2^248-1"),
+        ("2^{372}3^{239}-1", "2^372*3^239-1"),
+        ("GF(5*2^248-1)", "5*2^248-1"),
+        ("2^250+2^248-1", ""),
+        (str(5 * 2**248 - 1), ""),
+        ("(1<<255)-19", ""),
+    ],
+)
+def test_an_expression_is_remembered_as_it_was_typed(text, typed):
+    assert CATALOG.field(text).typed == typed
 
 
 @pytest.mark.parametrize("name", ["P-192", "B-163", "K-233", "Curve25519", "BN254", "BLS12-381"])
