@@ -186,6 +186,11 @@ def ensure_writable(path: PathLike) -> None:
         raise _unwritable(path, error) from None
 
 
+def is_replaceable(path: PathLike) -> bool:
+    """Returns whether a second write would replace the first, and not follow it as in a pipe."""
+    return _descriptor(path) is None and (Path(path).is_file() or not Path(path).exists())
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Writes the content in one step.
 
@@ -200,6 +205,8 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
             _replace(target, data)
         else:
             Path(path).write_bytes(data)
+    except BrokenPipeError:
+        pass  # The reader has all that it wants.
     except OSError as error:
         raise _unwritable(path, error) from None
 

@@ -1,6 +1,7 @@
 """Describes what a run is asked to do, whether from the command or from Python."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +63,7 @@ class Options:
         given["with_"] = _listed(given.get("with_"))
         given["vectors"] = tuple(map(Path, _listed(given.get("vectors"))))
         given["config"] = Path(given["config"]) if given.get("config") else None
+        given["label"] = unicodedata.normalize("NFC", given.get("label") or "")
         return cls(**given)
 
 

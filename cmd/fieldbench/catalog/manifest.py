@@ -18,6 +18,7 @@ MANIFEST = "adapter.toml"
 C_ENDINGS = (".c", ".s", ".S")
 CXX_ENDINGS = (".cc", ".cpp", ".cxx", ".c++", ".C")
 CUDA_ENDING = ".cu"
+DEFAULT_BUILD_SECONDS = 1800
 _ENDINGS = (*C_ENDINGS, *CXX_ENDINGS, CUDA_ENDING)
 _ADDITIVE = ("sources", "include", "cflags", "link", "requires")
 
@@ -40,6 +41,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
     differs: tuple[str, ...] = ()
     inline: bool = False
     build: str = ""
+    build_timeout: float = DEFAULT_BUILD_SECONDS  # for each command of its build
     slow_build: bool = False
     needs: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
@@ -141,6 +143,8 @@ def split_flags(text: str, where: str) -> list[str]:
 def _validate(recipe: BuildRecipe, folder: Path, where: str) -> None:
     if not (recipe.sources or recipe.build or recipe.command or recipe.link):
         raise InputError(f"{where}: there is nothing to run. Give sources, build or command.")
+    if not recipe.build_timeout > 0:
+        raise InputError(f"{where}: build_timeout must be a number of seconds above 0.")
     if recipe.inline and len(recipe.sources) != 1:
         raise InputError(f"{where}: inline needs exactly one file under sources.")
     if recipe.is_cuda and (len(recipe.sources) > 1 or recipe.build or recipe.command):

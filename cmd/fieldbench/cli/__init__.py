@@ -1,20 +1,22 @@
 """The command. Each subcommand is a module with a click command named `command`."""
 
 import gc
-import io
 import math
 import os
 import signal
 import sys
 import time
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fieldbench.cli import streams
 from fieldbench.errors import InputError
+from fieldbench.toolchain import shortages
 
 SUBCOMMANDS = (
     "run",
@@ -96,8 +98,7 @@ class _Interrupter:
 def main() -> None:
     gc.set_threshold(100_000)  # Imports and cases make many objects, and hardly any garbage.
     warnings.showwarning = _show_warning
-    if isinstance(sys.stdout, io.TextIOWrapper):  # tables hold ± and µ, whatever the locale
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    streams.set_up()
     interrupt = _Interrupter()
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
@@ -116,6 +117,7 @@ def _status() -> int:
         return EXIT_INTERRUPTED
     except OSError as error:  # a full disk, too many open files
         place = f"{Path(os.fsdecode(error.filename))}: " if error.filename else ""
-        message = f"{place}{error.strerror or error}."
-    click.echo(f"error: {message}", err=True)
+        message = f"{place}{error.strerror or error}. {shortages.advice(error)}".strip()
+    with suppress(OSError):  # The status must not depend on whether this can be said.
+        click.echo(f"error: {message}", err=True)
     return EXIT_INPUT

@@ -1,5 +1,7 @@
 """What `run` and `check` have in common: carry the run out, print its rows, choose the status."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -25,10 +27,15 @@ def carry_out(
     baseline = baseline and _baseline(baseline, plan)
     if out or format_ != "table":
         to_frame([])  # This imports pandas, which is too slow to leave until after a signal.
-    rows, interruption = _collect(plan)
+
+    def save_so_far(rows: list[Row]) -> None:
+        with suppress(InputError):  # The last write reports a fault that lasts.
+            if out and files.is_replaceable(out):
+                _save(rows, out, _among(rows, baseline))
+
+    rows, interruption = _collect(plan, save_so_far)
     if rows:
-        present = any(baseline in (row.impl, row.library) for row in rows)
-        _print(rows, format_, out, baseline if present else None)
+        _print(rows, format_, out, _among(rows, baseline))
     if isinstance(interruption, KeyboardInterrupt):
         click.echo(f"interrupted; {len(rows)} finished rows are kept", err=True)
         return EXIT_INTERRUPTED
@@ -37,13 +44,20 @@ def carry_out(
     return _status(rows, plan)
 
 
-def _collect(plan: Plan) -> tuple[list[Row], BaseException | None]:
-    """Returns the finished rows, and what cut the run short if anything did."""
+def _collect(
+    plan: Plan, save_so_far: Callable[[list[Row]], None]
+) -> tuple[list[Row], BaseException | None]:
+    """Returns the finished rows, and what cut the run short if anything did.
+
+    They are saved between subjects too, since SIGKILL leaves no time to do so.
+    """
     rows: list[Row] = []
     try:
         with terminal.observing() as observer:  # It fails on leaving if the terminal has hung up.
-            for finished in run_plan(plan, observer):
+            for number, finished in enumerate(run_plan(plan, observer, keep_going=True), 1):
                 rows += finished
+                if finished and number < len(plan.by_subject):
+                    save_so_far(rows)
     except (KeyboardInterrupt, InputError, OSError) as interruption:
         return rows, interruption
     return rows, None
@@ -58,19 +72,28 @@ def _baseline(name: str, plan: Plan) -> str:
     raise unknown("baseline", name, known, "It must be one of this run's implementations.")
 
 
+def _among(rows: list[Row], baseline: str | None) -> str | None:
+    """Returns the baseline if it has one of these rows."""
+    return baseline if any(baseline in (row.impl, row.library) for row in rows) else None
+
+
+def _save(rows: list[Row], out: Path, baseline: str | None) -> None:
+    files.write_atomically(out, report.render_rows(rows, report.format_of(out), baseline=baseline))
+
+
 def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None) -> None:
     """Writes the file, and then prints the rows even if that has failed."""
     try:
         if out:
-            files.write_atomically(
-                out, report.render_rows(rows, report.format_of(out), baseline=baseline)
-            )
+            _save(rows, out, baseline)
     finally:
         colour = terminal.wants_colour()
         click.echo(report.render_rows(rows, format_, baseline=baseline, colour=colour), nl=False)
 
 
 def _status(rows: list[Row], plan: Plan) -> int:
+    if unbuilt := [job.build_failure(with_output=False) for job in plan.jobs if job.build_error]:
+        raise InputError("\nerror: ".join(dict.fromkeys(unbuilt)))
     if any(row.status in FINDINGS for row in rows):
         return EXIT_FINDING
     if plan.options.constant_time:

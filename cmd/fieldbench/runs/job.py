@@ -13,7 +13,8 @@ from fieldbench.checks.leak_verdict import LeakVerdict
 from fieldbench.errors import InputError
 from fieldbench.measure.timer import Timer
 from fieldbench.store.row import FINDINGS
-from fieldbench.toolchain.build import Builder, UnsupportedError
+from fieldbench.toolchain import process
+from fieldbench.toolchain.build import MORE_TIME, Builder, UnsupportedError
 from fieldbench.toolchain.compiler import BuildError, MissingToolError, UnavailableError
 from fieldbench.toolchain.discovery import how_to_get
 from fieldbench.toolchain.generator import GeneratorError
@@ -23,9 +24,18 @@ from fieldbench.worker.client import WorkerError
 from fieldbench.worker.problem import Problem
 
 _MAX_OUTPUT_LINES = 40
+_MAX_OUTPUT_COLUMNS = 1000
 _PATIENCE_ELSEWHERE = (
     6  # An emulator, or a GPU that must first start, gets so many times --timeout.
 )
+
+
+def _abridged(output: str) -> str:
+    """Returns the start, where a compiler has its first error, and the end, where make has it."""
+    lines, half = output.splitlines(), _MAX_OUTPUT_LINES // 2
+    if len(lines) > _MAX_OUTPUT_LINES:
+        lines[half:-half] = ["..."]
+    return "\n".join(line[:_MAX_OUTPUT_COLUMNS] for line in lines)
 
 
 @dataclass(eq=False)
@@ -39,6 +49,7 @@ class Job:
     modes: tuple[str, ...] = ()  # those that were asked for
     built: BuiltWorker | None = None
     problem: Problem | None = None  # what stands against all its operations
+    build_error: BuildError | None = None  # the cause of the problem, in the user's own code
     field_job: "Job | None" = None  # on a curve, the same implementation of the curve's field
     built_for: "Job | None" = None  # the curve's job, if this one runs that job's executable
     results: dict[str, CheckResult] = field(default_factory=dict)
@@ -49,7 +60,7 @@ class Job:
         return self.builder.toolchain.platform
 
     def prepare(self, timeout: float) -> None:
-        """Builds and greets the worker. Raises InputError if the user's own code does not build."""
+        """Builds and greets the worker."""
         impl, subject = self.impl, self.task.subject
         if not impl.serves:
             served = ", ".join(impl.recipe.served) or "nothing"
@@ -62,7 +73,8 @@ class Job:
             self.problem = Problem("unsupported", f"serves no field of over {most} bits")
             return
         try:
-            executable = self.builder.build(impl, subject)
+            with process.time_limit(impl.recipe.build_timeout):
+                executable = self.builder.build(impl, subject)
             patience = 1 if self.platform.is_this_cpu else _PATIENCE_ELSEWHERE
             self.built = BuiltWorker(executable, subject, impl.recipe, timeout * patience)
         except UnsupportedError as error:
@@ -75,9 +87,11 @@ class Job:
             self.problem = Problem(error.status, error.reason, log=error.log)
         except BuildError as error:
             self.problem = self._unbuilt(error)
+        except process.TimeLimitError as error:
+            self.problem = self._unbuilt(BuildError(f"{error}; {MORE_TIME}", error.output))
 
     def try_to_prepare(self, timeout: float) -> None:
-        """Prepares the job, and takes even a failure of the user's own code for its problem."""
+        """Prepares the job, and takes even a fault of the platform for its problem."""
         try:
             self.prepare(timeout)
         except InputError as error:
@@ -105,14 +119,19 @@ class Job:
                 field.problem, field.built_for = None, self
 
     def _unbuilt(self, error: BuildError) -> Problem:
-        lines = error.output.splitlines()
-        output = "\n".join(lines[:_MAX_OUTPUT_LINES] + ["..."] * (len(lines) > _MAX_OUTPUT_LINES))
-        if given := self.impl.adapter.given_as:
-            raise InputError(f"--with {given}: {error}.\n{output}".strip())
-        if isinstance(error, MissingToolError):
-            return Problem("unavailable", str(error))
-        status = "crashed" if self.impl.generator else "unavailable"
-        return Problem(status, str(error), log=output)
+        output = _abridged(error.output)
+        if self.impl.adapter.given_as:
+            self.build_error = error
+        elif self.impl.generator and not isinstance(error, MissingToolError):
+            return Problem("crashed", str(error), log=output)
+        return Problem("unavailable", str(error), log=output)
+
+    def build_failure(self, with_output: bool = True) -> str:
+        """Returns what to tell the user if their own code has not built, and otherwise ""."""
+        if self.build_error is None:
+            return ""
+        output = _abridged(self.build_error.output) if with_output else ""
+        return f"--with {self.impl.adapter.given_as}: {self.build_error}.\n{output}".strip()
 
     def ops(self) -> list[Op]:
         """Returns the operations that get a row."""

@@ -4,22 +4,50 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from fieldbench.checks.ahead import made_ahead
+from fieldbench.errors import InputError
 from fieldbench.options import Options
 from fieldbench.runs import leaks, stages
 from fieldbench.runs.complaint import complaint
+from fieldbench.runs.job import Job
 from fieldbench.runs.observer import Observer, Share
 from fieldbench.runs.plan import Plan
 from fieldbench.runs.rows import RowMaker
 from fieldbench.runs.slot import Slot
 from fieldbench.store.row import FINDINGS, Row
+from fieldbench.toolchain.compiler import BuildCommandError
 
 
-def run_plan(plan: Plan, observer: Observer) -> Iterator[list[Row]]:
-    """Yields the rows of one subject at a time. Nothing is built while anything is timed."""
+def run_plan(plan: Plan, observer: Observer, keep_going: bool = False) -> Iterator[list[Row]]:
+    """Yields the rows of one subject at a time. Nothing is built while anything is timed.
+
+    If the user's own code does not build, that is an InputError. With `keep_going` it costs only
+    its own rows, and the caller finds the cause in the jobs' `build_error`.
+    """
+    if keep_going:
+        _build_given(plan, observer)
     maker = RowMaker(plan.options)
     for slots in finished_slots(plan, observer):
         report_findings(slots, plan.options, observer)
         yield list(map(maker.row, slots))
+
+
+def _build_given(plan: Plan, observer: Observer) -> None:
+    """Builds what --with gives, and tells the observer of each failure.
+
+    A user who is mending their one source file wants its errors and no table, so that stays an
+    InputError.
+    """
+    given = [job for job in plan.jobs if job.impl.adapter.given_as]
+    stages.build(given, plan.options, Share(observer, 0, 0), keep_going=True)
+    failures = list(dict.fromkeys(job.build_failure() for job in given if job.build_error))
+    if len(plan.options.with_) == 1 and given and all(map(_does_not_compile, given)):
+        raise InputError(failures[0])
+    for failure in failures:
+        observer.finding(failure)
+
+
+def _does_not_compile(job: Job) -> bool:
+    return job.build_error is not None and not isinstance(job.build_error, BuildCommandError)
 
 
 def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:

@@ -7,6 +7,7 @@ from typing import Any
 from fieldbench.catalog.names import shorten
 from fieldbench.checks.ahead import Order, made_ahead
 from fieldbench.checks.expectations import Expectations
+from fieldbench.errors import InputError
 from fieldbench.measure.timer import Conditions
 from fieldbench.measure.workload import Workload, workload_for
 from fieldbench.options import Options
@@ -36,11 +37,22 @@ def prepare(jobs: Sequence[Job], options: Options, observer: Observer = _SILENT)
     return shown
 
 
-def build(jobs: Sequence[Job], options: Options, observer: Observer = _SILENT) -> None:
-    """Gives each job, of any subject, a built worker or a problem, unless it has one already."""
+def build(
+    jobs: Sequence[Job], options: Options, observer: Observer = _SILENT, keep_going: bool = False
+) -> None:
+    """Gives each job, of any subject, a built worker or a problem, unless it has one already.
+
+    Without `keep_going`, it raises InputError as soon as the user's own code does not build.
+    """
+
+    def build_one(job: Job) -> None:
+        job.prepare(options.timeout)
+        if job.build_error and not keep_going:
+            raise InputError(job.build_failure())
+
     in_parallel(
         [job for job in jobs if not (job.built or job.problem)],
-        lambda job: job.prepare(options.timeout),
+        build_one,
         lambda done, job: observer.progress(_activity(job, f"building {job.impl.library}"), done),
     )
 

@@ -1,5 +1,6 @@
 """Loads a result file, as fieldbench wrote it or as a spreadsheet saved it again."""
 
+import unicodedata
 from collections.abc import Mapping
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -81,6 +82,8 @@ def _record(cells: Mapping[str, str], mark: str | None) -> dict[str, Any]:
         except ValueError as error:
             raise ValueError(f"{name} {cell[:40]!r} {error}") from None
     record["library"] = record.get("library") or record["impl"].partition("/")[0]
+    # macOS and some editors spell an accent as a character of its own.
+    record["machine"] = unicodedata.normalize("NFC", record["machine"])
     _require_consistent(record)
     return record
 

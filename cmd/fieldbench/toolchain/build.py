@@ -19,8 +19,15 @@ from fieldbench import paths
 from fieldbench.catalog.manifest import BuildRecipe
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
-from fieldbench.toolchain import cache, process
-from fieldbench.toolchain.compiler import BuildError, Machine, MissingToolError, Toolchain, is_cxx
+from fieldbench.toolchain import cache, process, shortages
+from fieldbench.toolchain.compiler import (
+    BuildCommandError,
+    BuildError,
+    Machine,
+    MissingToolError,
+    Toolchain,
+    is_cxx,
+)
 from fieldbench.toolchain.discovery import Install
 from fieldbench.toolchain.generator import GeneratorError, question
 from fieldbench.toolchain.implementations import Implementation
@@ -28,7 +35,9 @@ from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
 
 SLOW_BUILDS = "FIELDBENCH_SLOW_BUILDS"  # "no" turns off recipes with slow_build
+MORE_TIME = "build_timeout in adapter.toml raises that limit"
 
+_LONGEST_CAUSE = 500  # characters
 _ALIGNED = "-falign-functions=64"  # placement alone moves a kernel by 2%
 _LOOPS = paths.WORKER / "loops.c"
 _PRODUCTS = (".o", ".a", ".so")
@@ -83,7 +92,7 @@ class CBuilder:
         self.launcher = Launcher(toolchain)
         self._extra_flags: tuple[str, ...] = ("-DBENCH_COUNTING",) if counting else ()
         self._start = start or Path.cwd()  # of relative paths in --cflags
-        self._built: dict[str, Path] = {}
+        self._built: dict[str, Path | BuildCommandError] = {}
 
     @property
     def machine(self) -> Machine:
@@ -157,6 +166,7 @@ class CBuilder:
             "MODULUS": f"{subject.field.modulus:x}" if named else "",
             "VARIANT": impl.variant,
             "SHARED": str(cache.folder(f"builds/{cache.digest(str(impl.adapter.folder))}.shared")),
+            "WORKERS": str(paths.WORKER.parent),
             "PYTHON": sys.executable,
             "QUESTION": json.dumps(question(subject, toolchain.machine, None)) if named else "",
             "LIBRARIES": " ".join((impl.install or Install()).link),
@@ -166,15 +176,14 @@ class CBuilder:
         with cache.locked(cache.folder("builds") / cache.digest(str(impl.adapter.folder))):
             if key not in self._built:
                 out = cache.folder(f"builds/{key}")
-                command = ["sh", "-c", recipe.build]
-                done = process.run(command, cwd=impl.adapter.folder, env=env | {"OUT": str(out)})
-                if done.returncode:
-                    last = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
-                    raise BuildError(
-                        f"its build command failed ({last})", done.stdout + done.stderr
-                    )
-                self._built[key] = out if recipe.command else _snapshot(out)
-            return self._built[key]
+                try:
+                    _run_command(recipe.build, impl.adapter.folder, env, out)
+                    self._built[key] = out if recipe.command else _snapshot(out)
+                except BuildCommandError as error:  # kept, so that a hang is waited for only once
+                    self._built[key] = error
+            if isinstance(outcome := self._built[key], BuildCommandError):
+                raise outcome
+            return outcome
 
     def _link(
         self, sources: list[Path], inline: bool, flags: list[str], link: list[str], cwd: Path
@@ -202,6 +211,24 @@ class CBuilder:
         shared = dict.fromkeys(p.parent for p in libraries if p.suffix != ".a" and p.suffix != ".o")
         search = [f for p in shared if not p.is_relative_to("/usr/lib") for f in _rpath(p)]
         return toolchain.link(objects, [*link, *search, "-lm"], cwd, any(map(is_cxx, sources)))
+
+
+def _run_command(command: str, folder: Path, env: dict[str, str], out: Path) -> None:
+    """Runs an adapter's `build`, and raises BuildCommandError if that fails or takes too long."""
+    try:
+        done = process.run(
+            ["sh", "-c", command], cwd=folder, env=env | {"OUT": str(out)}, chatty=True
+        )
+    except process.TimeLimitError as error:
+        raise BuildCommandError(
+            f"its build command did not finish within {error.seconds:g} s; {MORE_TIME}",
+            error.output,
+        ) from None
+    if done.returncode:
+        shortages.raise_if_reported(done.stderr, out)
+        last = done.stderr.strip().rpartition("\n")[2][-_LONGEST_CAUSE:].strip()
+        cause = last or f"status {done.returncode}"
+        raise BuildCommandError(f"its build command failed ({cause})", done.stdout + done.stderr)
 
 
 def with_generated_source(

@@ -1,5 +1,6 @@
 """The cache folder. Entries are named by a digest of all that affects them, and appear whole."""
 
+import errno
 import hashlib
 import os
 import secrets
@@ -85,6 +86,10 @@ def draft_of(entry: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(entry)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):  # A failed write names no file.
+            error.filename = error.filename or str(entry.parent)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

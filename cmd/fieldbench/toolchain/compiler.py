@@ -15,7 +15,7 @@ from fieldbench import paths
 from fieldbench.catalog.manifest import CXX_ENDINGS
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
-from fieldbench.toolchain import cache, host, process
+from fieldbench.toolchain import cache, host, process, shortages
 
 _ENVIRONMENT = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
 
@@ -26,6 +26,10 @@ class BuildError(Exception):
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)
         self.output = output.strip()
+
+
+class BuildCommandError(BuildError):
+    """An adapter's own `build` command has failed."""
 
 
 class MissingToolError(BuildError):
@@ -150,6 +154,7 @@ class Toolchain:
             try:
                 done = process.run([*command, "-MD", "-MF", listing, "-o", product], cwd=cwd)
                 if done.returncode:
+                    shortages.raise_if_reported(done.stderr, product.parent)
                     raise BuildError(f"{name} does not compile", done.stderr)
                 return [str(cwd / source), *_dependencies(listing)]
             finally:
@@ -164,6 +169,7 @@ class Toolchain:
         def make(product: Path) -> list[str]:
             done = process.run([*command, "-Wl,-t", "-o", product], cwd=cwd)
             if done.returncode:
+                shortages.raise_if_reported(done.stderr, product.parent)
                 raise BuildError("it does not link", done.stderr)
             traced = (re.sub(r"\([^/]*\)$", "", line) for line in done.stdout.splitlines())
             return [*map(str, objects), *(path for path in traced if (cwd / path).is_file())]

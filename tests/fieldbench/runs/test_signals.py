@@ -105,6 +105,12 @@ def test_a_signal_while_a_worker_runs(tmp_path):
     assert [(row["field"], bool(row["ns"])) for row in saved(tmp_path)] == [("m31", True)] * 2
 
 
+def test_sigkill_leaves_the_finished_subjects_and_no_worker(tmp_path):
+    run = stuck_run(tmp_path, ENDLESS_WORKER)
+    stop(run, tmp_path, signal.SIGKILL)
+    assert [(row["field"], row["status"]) for row in saved(tmp_path)] == [("m31", "ok")]
+
+
 def test_two_signals_while_the_oracle_runs(tmp_path):
     run = stuck_run(tmp_path, RIGHT_SQUARE, [sys.executable, "-c", ENDLESS_ORACLE, "check"])
     stop(run, tmp_path, signal.SIGHUP, signal.SIGTERM)

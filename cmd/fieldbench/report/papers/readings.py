@@ -1,6 +1,7 @@
 """A figure, read off the rows."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -68,7 +69,7 @@ def machines(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def of_one_machine(rows: Sequence[Row], label: str = "") -> list[Row]:
-    found = machines(rows)
+    found, label = machines(rows), unicodedata.normalize("NFC", label)
     if label in found or (not label and len(found) == 1):
         return found[label or next(iter(found))]
     cause = f"no row is from {label!r}" if label else "the rows are from several machines"
