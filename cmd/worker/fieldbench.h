@@ -44,6 +44,7 @@ extern "C" {
 #define BENCH_BINARY_CURVE 2  /* y^2 + xy = x^3 + ax^2 + b */
 #define BENCH_MONTGOMERY 3    /* by^2 = x^3 + ax^2 + x */
 #define BENCH_HYPERELLIPTIC 4 /* the Jacobian of y^2 = f(x), f monic of degree 2 genus + 1 */
+#define BENCH_EDWARDS 5       /* ax^2 + y^2 = 1 + bx^2y^2; b is what is usually called d */
 
 /* A non-negative integer, big-endian. It stays valid for the life of the process. */
 typedef struct {
@@ -148,6 +149,9 @@ extern const size_t bench_point_size;
 
 /* One byte, 1 for a finite point and 0 for infinity, then x and y as encoded elements (zero for
  * infinity). Code labelled x_only ignores y and writes it as zero.
+ *
+ * An Edwards curve's neutral point (0, 1) comes as a finite point, so decode may ignore the first
+ * byte. Encode may write it so too, or as infinity.
  *
  * In genus g > 1, the first byte is the weight w of a reduced divisor (u, v). Then come u - x^w
  * and v, each as g encoded elements, highest coefficient first. Infinity is all zeros here too. */

@@ -27,6 +27,8 @@ static int parse_form(const char *name) {
         return BENCH_BINARY_CURVE;
     if (text_equal(name, "montgomery"))
         return BENCH_MONTGOMERY;
+    if (text_equal(name, "edwards"))
+        return BENCH_EDWARDS;
     if (text_equal(name, "hyperelliptic"))
         return BENCH_HYPERELLIPTIC;
     reply_and_exit("fail", "the worker does not know this form of curve");

@@ -61,7 +61,7 @@ def _of_points(subject: Subject, mismatches: Sequence[Mismatch]) -> Iterator[str
     operands = [[group.decode(m.operands[at : at + size]) for at in starts] for m in mismatches]
     if not any(map(all, operands)):
         yield "all have infinity as an operand"
-    elif not any(any(m.expected) for m in mismatches):
+    elif not any(group.decode(m.expected) for m in mismatches):
         yield "all should give infinity"
     elif case_set.values == 2 and all(p == q for p, q in operands):
         yield "all have P = Q"

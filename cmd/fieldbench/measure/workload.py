@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from fieldbench.catalog.ops import OPS
 from fieldbench.checks.expectations import Expectations
 from fieldbench.oracle.curves import Point
+from fieldbench.oracle.edwards import EdwardsCurve
 from fieldbench.oracle.subgroup import Subgroup
 from fieldbench.worker.client import Worker
 
@@ -186,9 +187,16 @@ class CurveWorkload(Workload[Point]):
                 _load(worker, 2 + side, "values", self._points[2 + side])
         if "pmul" in ops:
             _load(worker, 4, "values", self._products("pmul")[1])
-            _load(worker, 5, "scalars", self._products("pmul")[0])
+            _load(worker, 5, "scalars", self._scalars("pmul", worker.labels.clamped_scalars))
         if "pmul-base" in ops:
-            _load(worker, 6, "scalars", self._products("pmul-base")[0])
+            _load(worker, 6, "scalars", self._scalars("pmul-base", worker.labels.clamped_scalars))
+
+    def _scalars(self, op: str, clamped: bool) -> list[bytes]:
+        """Returns the scalars. On an Edwards curve they are reduced, unless wanted clamped."""
+        curve, scalars = self._curve, self._products(op)[0]
+        if clamped or not isinstance(curve.group, EdwardsCurve):
+            return scalars
+        return [(int.from_bytes(k) % curve.order).to_bytes(len(k)) for k in scalars]
 
     def pools(self, op: str) -> tuple[int, int, int]:
         products = {"pmul": (4, 5, PRODUCT_POOL), "pmul-base": (6, 6, PRODUCT_POOL)}
@@ -196,8 +204,7 @@ class CurveWorkload(Workload[Point]):
 
     def fresh_operands(self, op: str, rng: Random) -> Iterator[tuple[bytes, ...]]:
         """Yields each base of the pool with each of its scalars, all within declared limits."""
-        scalars, bases, _ = self._products(op)
-        return cycle(product(bases, scalars))
+        return cycle(product(self._products(op)[1], self._scalars(op, clamped=False)))
 
     def _results(self, op: str, index: int) -> tuple[bytes, ...]:
         if OPS[op].signature.takes_scalar:

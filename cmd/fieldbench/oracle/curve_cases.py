@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import cycle, islice, pairwise, product
+from itertools import cycle, islice, pairwise, permutations, product
 from math import gcd
 from random import Random
 from typing import TypeVar
@@ -33,7 +33,8 @@ class CurveCases:
         # Beyond the sizes in use, a case costs the cube of the size, so fewer are drawn at random.
         self.share = min(1, effort * min(1, (600 / self.group.field.bits) ** 3))
         self._limit = 1 << curve.scalar_bits
-        self._clamped, self._inside = CLAMPED in limits, SUBGROUP in limits
+        self._clamped = CLAMPED in limits
+        self._inside = SUBGROUP in limits or not self.group.is_complete
         self._outside = frozenset({SUBGROUP} if curve.cofactor > 1 else ())
         self._hard_beyond = frozenset() if self._inside else self._outside
 
@@ -56,12 +57,14 @@ class CurveCases:
     @cached_property
     def _strangers(self) -> list[Point]:
         """Points with hard abscissas, anywhere on the curve, and points of small order."""
+        if not self.group.is_complete:
+            return []
         abscissas = [0, 1, *patterns_for(self.group.field, self.rng).mixed(self._count(12))]
         points = list(filter(None, map(self.group.lift, abscissas)))
         if self.curve.cofactor > 1 and points:
             torsion = self.group.multiple(self.curve.order, points[-1])
             points += filter(None, (torsion, self.group.double(torsion)))
-        return points
+        return [*self.group.small_points(), *points]
 
     def _sums(self, op: str) -> Iterator[tuple[Chain, list[PointCase]]]:
         """Yields the operation alone, and then each chain that ends in it."""
@@ -72,6 +75,11 @@ class CurveCases:
         for p, beyond in [(points[0], nothing), *((p, self._outside) for p in self._strangers)]:
             near = [INFINITY, p, group.neg(p), group.double(p), points[1]]
             special += [(a, b, beyond) for a, b in product(near, repeat=2)]
+        for t in group.small_points() if group.is_complete else ():
+            shifted = [group.add(p, t) for p in (points[0], group.neg(points[0]))]
+            special += [
+                (p, q, self._outside) for s in shifted for p, q in permutations((points[0], s))
+            ]
         solver = self._hard(self._inside)
         pairs = solver.addends() if op == "padd" else zip(solver.to_double(), cycle(points))
         hard = [(p, q, self._hard_beyond) for p, q in pairs]

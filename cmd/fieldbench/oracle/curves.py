@@ -17,6 +17,7 @@ class Group(ABC):
     field: FiniteField
     cost: float  # rough microseconds per addition here, by which the check bounds its effort
     halves: bool = False  # whether `is_halvable` is much quicker than a multiplication
+    is_complete: bool = True  # whether `add` serves all points, and not just those of odd order
 
     @abstractmethod
     def add(self, p: Point, q: Point) -> Point: ...
@@ -38,6 +39,10 @@ class Group(ABC):
     def size(self) -> int:
         return 1 + 2 * self.field.size
 
+    def point(self, x: int, y: int) -> Point:
+        """Returns the point with these coordinates, which may spell the neutral one."""
+        return x, y
+
     def double(self, p: Point) -> Point:
         return self.add(p, p)
 
@@ -51,6 +56,14 @@ class Group(ABC):
         """Returns True only if a finite point is 2^times times another; see `halves`."""
         return times == 0
 
+    def small_points(self) -> list[Point]:
+        """Returns the points of small order that the usual formulas can stumble on."""
+        return []
+
+    def is_exceptional(self, p: Point, q: Point) -> bool:
+        """Returns whether an incomplete addition may fail on these operands."""
+        return not p or not q or q in (p, self.neg(p))
+
     def step(self, op: str) -> Callable[[Point, Point], Point]:
         """Returns the named operation as a function of two operands; it may ignore the second."""
         return {"padd": self.add, "pdbl": lambda p, _: self.double(p)}[op]
@@ -62,6 +75,10 @@ class Group(ABC):
         middle = 1 + self.field.size
         x, y = map(self.field.decode, (encoded[1:middle], encoded[middle:]))
         return (x, y) if encoded[0] else INFINITY
+
+    def standard_encoding(self, encoded: bytes) -> bytes:
+        """Returns what `encode` gives for a point that has several encodings, else these bytes."""
+        return encoded
 
 
 class PrimeCurve(Group):

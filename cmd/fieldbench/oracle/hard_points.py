@@ -7,6 +7,8 @@ from random import Random
 
 from fieldbench.oracle.budget import affordable, affordable_or_none
 from fieldbench.oracle.curves import Point
+from fieldbench.oracle.edwards import EdwardsCurve
+from fieldbench.oracle.edwards_loci import EdwardsLoci
 from fieldbench.oracle.landmarks import landmarks_of
 from fieldbench.oracle.loci import Pair, loci_of
 from fieldbench.oracle.patterns import POPULAR, USUAL, patterns_for
@@ -23,7 +25,10 @@ class HardPoints:
     def __init__(self, curve: Subgroup, rng: Random, effort: float, inside: bool) -> None:
         self._curve, self._group, self._field = curve, curve.group, curve.group.field
         self._rng, self._effort, self._inside = rng, effort, inside and curve.cofactor > 1
-        self._patterns, self._loci = patterns_for(self._field, rng), loci_of(curve.group, rng)
+        self._patterns, group = patterns_for(self._field, rng), curve.group
+        self._loci = (
+            EdwardsLoci(group, rng) if isinstance(group, EdwardsCurve) else loci_of(group, rng)
+        )
 
     def _count(self, full: int, microseconds: float, seconds: float = 0.5) -> int:
         """Returns how many values to solve for; more, where most of the points are then dropped."""

@@ -33,7 +33,7 @@ def _limits(curve: Subgroup, chain: Chain, case: PointCase) -> frozenset[str]:
         outside["finite_points"] |= INFINITY in results
         for step, result in zip(chain, results, strict=True):
             p, q = registers[step.a], registers[step.b]
-            if step.op == "padd" and (not p or not q or q in (p, curve.group.neg(p))):
+            if step.op == "padd" and curve.group.is_exceptional(p, q):
                 outside["incomplete_addition"] = True
             registers[step.result] = result
     return case.beyond | {limit for limit, holds in outside.items() if holds}

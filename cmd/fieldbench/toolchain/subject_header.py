@@ -12,6 +12,7 @@ _FORMS = {
     "binary": "BENCH_BINARY_CURVE",
     "montgomery": "BENCH_MONTGOMERY",
     "hyperelliptic": "BENCH_HYPERELLIPTIC",
+    "edwards": "BENCH_EDWARDS",
 }
 
 

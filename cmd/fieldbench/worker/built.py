@@ -43,6 +43,7 @@ class BuiltWorker:
     def comparable(self, encoded: bytes, only_x: bool = False) -> bytes:
         """Returns an encoded value, without what this implementation or this case does not know."""
         curve = self.subject.curve
+        encoded = curve.oracle.group.standard_encoding(encoded) if curve else encoded
         if curve is None or not (only_x or self.labels.x_only):
             return encoded
         end = 1 + self.subject.field.oracle.size
