@@ -19,6 +19,7 @@ _PACKAGES = {
     spec.BinaryField: "fields.binary",
     spec.ExtensionField: "fields.extension",
     spec.Curve: "groups.elliptic",
+    spec.EdwardsCurve: "groups.edwards",
     spec.Jacobian: "groups.hyperelliptic",
 }
 

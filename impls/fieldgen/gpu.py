@@ -27,6 +27,8 @@ def presets(request: spec.Request) -> list[Preset]:
 def _refusal(request: spec.Request) -> str | None:
     if not isinstance(request.field, spec.PrimeField) or isinstance(request.curve, spec.Jacobian):
         return "CUDA code is generated only for prime fields and elliptic curves over them"
+    if isinstance(request.curve, spec.EdwardsCurve):
+        return "CUDA code is not generated for Edwards curves"
     if request.field.p.bit_length() > _MOST_BITS:
         return f"CUDA code is generated for primes of up to {_MOST_BITS} bits"
     return None

@@ -39,7 +39,7 @@ class ExtensionField:
 AnyField = PrimeField | BinaryField | ExtensionField
 
 
-CurveForm = Literal["weierstrass", "binary", "montgomery"]
+CurveForm = Literal["weierstrass", "binary", "montgomery", "edwards"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,11 @@ class Curve:
     order: int
     cofactor: int
     scalar_bits: int
+
+
+@dataclass(frozen=True)
+class EdwardsCurve(Curve):
+    """The curve is a x^2 + y^2 = 1 + b x^2 y^2."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +112,8 @@ def _field_of(given: dict[str, Any]) -> AnyField:
 def _curve_of(given: dict[str, Any]) -> Curve | Jacobian:
     if given["form"] == "hyperelliptic":
         return Jacobian(**{**given, "f": tuple(given["f"])})
+    if given["form"] == "edwards":
+        return EdwardsCurve(**given)
     if given["form"] in get_args(CurveForm):
         return Curve(**given)
     raise UnsupportedError(f"there is no generator for curves of the form {given['form']!r}")

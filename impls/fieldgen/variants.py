@@ -133,6 +133,13 @@ ELLIPTIC = Grammar("curves", {
     "table": ("base-combN", "base-windowN"),
 }, options=("glv", "subgroup", "lazy", "fused", "generic-a", "rescale-a"))  # fmt: skip
 
+EDWARDS = Grammar("Edwards curves", {
+    "base": ("tuned", "tuned-var"),
+    "coordinates": ("extended",),
+    "method": ("double-add", "naf", "wnafN", "fixed-windowN"),
+    "table": ("base-combN", "base-windowN"),
+}, options=("fused",))  # fmt: skip
+
 HYPERELLIPTIC = Grammar("hyperelliptic curves", {
     "base": ("tuned-var",),
     "coordinates": ("affine", "projective", "weighted", "jacobian", "cantor"),
@@ -141,14 +148,16 @@ HYPERELLIPTIC = Grammar("hyperelliptic curves", {
 
 _FIELDS = (PRIME, BINARY, EXTENSION)
 
-# A Jacobian reads the tokens of elliptic curves too, so that it can say why it refuses them.
-_ALL_COORDINATES = ELLIPTIC.slots["coordinates"] + HYPERELLIPTIC.slots["coordinates"]
+# A group may read the tokens of the others too, so that it can say why it refuses them.
+_ALL_COORDINATES = tuple(
+    token for group in (ELLIPTIC, EDWARDS, HYPERELLIPTIC) for token in group.slots["coordinates"]
+)
 ANY_GROUP = replace(ELLIPTIC, slots={**ELLIPTIC.slots, "coordinates": _ALL_COORDINATES})
 
 
 def owner(name: str) -> Grammar | None:
     """Returns the first grammar that the name is a variant of."""
-    for grammar in (*_FIELDS, ELLIPTIC, HYPERELLIPTIC, ANY_GROUP):
+    for grammar in (*_FIELDS, ELLIPTIC, EDWARDS, HYPERELLIPTIC, ANY_GROUP):
         try:
             filled, others = grammar.split(name)
         except UnknownVariantError:

@@ -80,7 +80,7 @@ def _overlapping(program: FormulaProgram, output: Place) -> list[Expr]:
     return [
         value
         for value, place in program.sources.items()
-        if (place.shape, place.member) == (output.shape, output.member)
+        if (place.shape.name, place.member) == (output.shape.name, output.member)
     ]
 
 

@@ -1,25 +1,18 @@
 """Puts a field, an elliptic curve and a method together into one module."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from fieldgen import spec
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import GroupBuilder, heading
 from fieldgen.groups.elliptic.group import EllipticGroup
+from fieldgen.groups.elliptic.module import curve_module
 from fieldgen.groups.operations import conversions
 from fieldgen.groups.scalar import multiplication
 from fieldgen.ir.function import Function, Part
-from fieldgen.ir.module import Labels, Module, functions_of
+from fieldgen.ir.module import Module
 from fieldgen.lower.fused.fuser import Fuser
 
-# These functions do the operations that the harness times.
-_TIMED = {
-    "padd": "point_add",
-    "pdbl": "point_double",
-    "pmul": "affine_mul",
-    "pmul-base": "base_mul",
-}
 _EQUATIONS = {
     "weierstrass": "y^2 = x^3 + ax + b",
     "binary": "y^2 + xy = x^3 + ax^2 + b",
@@ -39,21 +32,13 @@ def assemble(
     method = group.method(min(field.representation.radix_bits, machine.word_bits))
     values = {"group": group, "vectors": not machine.portable}
     builder = GroupBuilder(field, group.model.a.ring, method, group.formulas(), fuser, values)
-    parts = builder.over_field(_x_only(group, builder) if group.x_only else _whole(group, builder))
-    labels = _labels(group, field, functions_of(parts))
-    build = field.module.build
-    portable = machine.portable or "c" in group.variant.field_tokens
-    if group.variant.constant_time and "avx2" in machine.features and not portable:
-        build = replace(build, cflags=(*build.cflags, "-mavx2"))  # for scanning tables
-    return Module(
-        "elliptic",
-        (*_summary(group, method.description, labels), "", *field.module.summary),
-        field.representation,
-        parts,
-        labels,
-        replace(build, inline=False),
-        group.variant.field,
-    )
+    parts = _x_only(group, builder) if group.x_only else _whole(group, builder)
+    equation = [
+        f"The curve {group.curve.name}: {_EQUATIONS[group.curve.form]}, with",
+        f"  a = {group.curve.a:#x}",
+        f"  b = {group.curve.b:#x}",
+    ]
+    return curve_module(builder, parts, equation, machine, group.subgroup_only)
 
 
 def _points(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
@@ -97,30 +82,3 @@ def _x_only(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
         *multiplication.any_point(public),
         *multiplication.base_point(public),
     ]
-
-
-def _labels(group: EllipticGroup, field: Field, functions: Mapping[str, Function]) -> Labels:
-    timed = {op: functions[name] for op, name in _TIMED.items() if name in functions}
-    leaking = frozenset(op for op, function in timed.items() if not function.constant_time)
-    constant_time = group.variant.constant_time and "pdbl" not in leaking
-    return Labels(
-        constant_time=constant_time,
-        variable_time=leaking if constant_time else frozenset(),
-        word_bits=field.representation.radix_bits,
-        counts=True,
-        x_only=group.x_only,
-        subgroup_only=group.subgroup_only,
-    )
-
-
-def _summary(group: EllipticGroup, method: str, labels: Labels) -> list[str]:
-    curve, leaks = group.curve, not labels.constant_time or "pmul" in labels.variable_time
-    lines = [
-        f"The curve {curve.name}: {_EQUATIONS[curve.form]}, with",
-        f"  a = {curve.a:#x}",
-        f"  b = {curve.b:#x}",
-        f"Scalar multiplication is {'NOT ' * leaks}constant-time, by {method}.",
-    ]
-    if group.subgroup_only:
-        lines.append("It is right only for multiples of the base point.")
-    return lines
