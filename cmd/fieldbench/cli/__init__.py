@@ -32,6 +32,7 @@ SUBCOMMANDS = (
     "compare",
     "ci",
     "history",
+    "cache",
 )
 EXIT_FINDING, EXIT_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 _GRACE_SECONDS = 2

@@ -1,11 +1,15 @@
-"""The cache folder. Entries are named by a digest of all that affects them, and appear whole."""
+"""The cache folder. Entries are named by a digest of all that affects them, and appear whole.
 
+An entry that is reached through this module is safe from removal until the process ends.
+"""
+
+import atexit
 import errno
 import hashlib
 import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +18,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from fieldbench.errors import InputError
+from fieldbench.toolchain import cache_upkeep, leases, shortages
 
 T = TypeVar("T")
 
@@ -26,17 +31,46 @@ def root() -> Path:
 
 
 def folder(kind: str) -> Path:
+    """Returns the folder of a kind of entry or, given `KIND/DIGEST`, an entry that is a folder."""
     path = root() / kind
-    try:
+    cache_upkeep.limit()  # A mistake in it is better reported now than at the end.
+    with _usable():
+        if "/" in kind:
+            leases.take(root(), kind)
         path.mkdir(parents=True, exist_ok=True)
         if not os.access(path, os.W_OK):
             raise PermissionError(0, "Permission denied")
-    except OSError as error:
-        raise InputError(
-            f"cannot use the cache folder {root()}: {error.strerror}. "
-            "Set FIELDBENCH_CACHE to a folder that you can write to."
-        ) from None
     return path
+
+
+def keep(entry: Path) -> Path:
+    """Returns the entry, which from now on is not removed while this process lives."""
+    top = root()
+    # Copies of repositories go by their real paths, and `folder` has kept them already.
+    if entry.is_relative_to(top):
+        with _usable():
+            leases.take(top, "/".join(entry.relative_to(top).parts[:2]))
+    return entry
+
+
+@contextmanager
+def _usable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = (
+            shortages.advice(error) or "Set FIELDBENCH_CACHE to a folder that you can write to."
+        )
+        raise InputError(
+            f"cannot use the cache folder {root()}: {error.strerror}. {advice}"
+        ) from None
+
+
+@atexit.register
+def _tidy() -> None:
+    for used in leases.end_own():
+        with suppress(OSError, InputError, KeyboardInterrupt):  # The next command tries again.
+            cache_upkeep.keep_to_limit(used)
 
 
 def digest(*parts: object) -> str:
@@ -75,14 +109,14 @@ def locked(entry: Path, wait: bool = True) -> Iterator[None]:
 
     Without `wait`, it raises TimeoutError if one of them has it.
     """
-    with FileLock(f"{entry}.lock", timeout=-1 if wait else 0):
+    with FileLock(f"{keep(entry)}.lock", timeout=-1 if wait else 0):
         yield
 
 
 @contextmanager
 def draft_of(entry: Path) -> Iterator[Path]:
     """Yields a path to write to, which becomes the entry if nothing goes wrong."""
-    draft = entry.with_name(f"draft-{secrets.token_hex(8)}{entry.suffix}")
+    draft = keep(keep(entry).with_name(f"draft-{secrets.token_hex(16)}{entry.suffix}"))
     try:
         yield draft
         draft.replace(entry)
@@ -97,7 +131,7 @@ def draft_of(entry: Path) -> Iterator[Path]:
 def recall(kind: str, key: str, shape: type[T]) -> T | None:
     """Returns the stored value, or None if it was never stored or is damaged."""
     try:
-        return msgspec.msgpack.decode((folder(kind) / key).read_bytes(), type=shape)
+        return msgspec.msgpack.decode(keep(folder(kind) / key).read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
         return None
 

@@ -195,8 +195,10 @@ class Toolchain:
         folder = cache.folder(kind)
         with cache.locked(folder / key):
             record = cache.recall(kind, key, _Record)
-            if record and _unchanged([*record.inputs, record.product]):
-                return Path(record.product[0])
+            if record:
+                product = cache.keep(Path(record.product[0]))
+                if _unchanged([*record.inputs, record.product]):
+                    return product
             started = time.time_ns()
             with cache.draft_of(folder / f"{key}-new{ending}") as draft:
                 inputs = cache.stamps(dict.fromkeys(cwd / path for path in make(draft)))
@@ -245,7 +247,7 @@ def _unchanged(recorded: list[cache.Stamp]) -> bool:
 
 def _named_by_content(fresh: Path, ending: str) -> Path:
     content = cache.file_digest(fresh)
-    product = fresh.with_name(f"product-{content}{ending}")
+    product = cache.keep(fresh.with_name(f"product-{content}{ending}"))
     if product.is_file() and cache.file_digest(product) == content:
         fresh.unlink()
     else:

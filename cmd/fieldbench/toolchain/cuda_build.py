@@ -111,7 +111,7 @@ def _with_plain_folder(flag: str, cwd: Path) -> str:
     if not flag.startswith("-I") or flag == "-I":
         return flag
     folder = cwd / flag[2:]
-    link = cache.folder("includes") / cache.digest(str(folder))
+    link = cache.keep(cache.folder("includes") / cache.digest(str(folder)))
     with suppress(FileExistsError):
         link.symlink_to(folder)
     return f"-I{link}"
