@@ -40,11 +40,13 @@ extern "C" {
 }
 
 static ELEMENT_BYTES: AtomicUsize = AtomicUsize::new(0);
+static POINT_BYTES: AtomicUsize = AtomicUsize::new(0);
 static SCALAR_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// Returns whether a curve is measured, after noting the sizes of the encodings.
 pub fn start(setup: &BenchSetup) -> bool {
     ELEMENT_BYTES.store(setup.field.bytes, Relaxed);
+    POINT_BYTES.store(setup.curve.map_or(0, |curve| curve.point_bytes), Relaxed);
     SCALAR_BYTES.store(setup.curve.map_or(0, |curve| curve.scalar_bytes), Relaxed);
     setup.curve.is_some()
 }
@@ -52,6 +54,11 @@ pub fn start(setup: &BenchSetup) -> bool {
 #[inline]
 pub fn element_bytes() -> usize {
     ELEMENT_BYTES.load(Relaxed)
+}
+
+#[inline]
+pub fn point_bytes() -> usize {
+    POINT_BYTES.load(Relaxed)
 }
 
 #[inline]

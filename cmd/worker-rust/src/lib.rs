@@ -1,5 +1,6 @@
-//! `fieldbench.h` for Rust: implement [`Field`] and any of the other traits, and name them in
-//! [`export!`]. The result is a static library, which fieldbench links with its own timing loops.
+//! `fieldbench.h` for Rust. Write a few functions and name them in [`offer!`] or, for generic code,
+//! implement [`Field`] and any of the other traits and name them in [`export!`]. The result is a
+//! static library, which fieldbench links with its own timing loops.
 //!
 //! Bytes are big-endian, as the header describes them. An output never aliases an input.
 #![no_std]
@@ -7,6 +8,8 @@
 #[doc(hidden)]
 pub mod contract;
 mod export;
+#[doc(hidden)]
+pub mod offer;
 
 /// A field, in any representation.
 pub trait Field {
