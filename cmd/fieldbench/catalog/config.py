@@ -13,6 +13,7 @@ import msgspec
 
 from fieldbench import paths
 from fieldbench.catalog import curves, expression, jacobians, names
+from fieldbench.catalog.elements import GivenElement, parse_element
 from fieldbench.catalog.fields import FAMILIES, Field, parse_field, polynomial_hint
 from fieldbench.catalog.platforms import Platform
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
@@ -34,10 +35,10 @@ class FieldEntry(Schema, frozen=True, kw_only=True):
 class CurveEntry(Schema, frozen=True, kw_only=True):
     form: curves.Form = "weierstrass"
     field: str | int
-    a: str | int
-    b: str | int
-    gx: str | int
-    gy: str | int
+    a: GivenElement
+    b: GivenElement
+    gx: GivenElement
+    gy: GivenElement
     order: str | int
     cofactor: str | int = 1
     aliases: tuple[str, ...] = ()
@@ -225,7 +226,7 @@ class Catalog:
         """
         for entry in self.fields.entries:
             is_first = names.fold(entry.name) in _first_names("field")
-            if is_first or (typed.family == "extension" and entry.bundled):
+            if is_first or (typed.family in ("extension", "quadratic") and entry.bundled):
                 twin = self._field(entry)
                 if replace(twin, name=typed.name) == typed:
                     return twin
@@ -265,11 +266,12 @@ class Catalog:
         if isinstance(entry.value, JacobianEntry):
             return _jacobian(entry, entry.value, field)
         numbers = {}
-        for key in ("a", "b", "gx", "gy", "order", "cofactor"):
+        for key in ("a", "b", "gx", "gy"):
+            with entry.blamed(f".{key}"):
+                numbers[key] = parse_element(getattr(entry.value, key), field)
+        for key in ("order", "cofactor"):
             with entry.blamed(f".{key}"):
                 numbers[key] = expression.parse_integer(str(getattr(entry.value, key)))
-            if numbers[key] < 0 and field.family == "prime" and key not in ("order", "cofactor"):
-                numbers[key] += field.modulus
         return curves.Curve(entry.name, entry.value.form, field, **numbers)
 
     def usual_curve(self, field: Field) -> curves.Curve | jacobians.Jacobian | None:

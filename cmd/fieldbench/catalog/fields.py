@@ -4,6 +4,7 @@ import dataclasses
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Literal, assert_never
 
 from fieldbench.catalog import expression, notation
@@ -12,12 +13,14 @@ from fieldbench.errors import InputError
 from fieldbench.oracle import binary_field, extension_field, primes
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.prime_field import PrimeField
+from fieldbench.oracle.quadratic_field import QuadraticField
 
-FAMILIES = ("prime", "binary", "extension")
+FAMILIES = ("prime", "binary", "extension", "quadratic")
 MAX_PRIME_BITS = 4096
 MAX_RANDOM_BITS = 2048
 MAX_BINARY_DEGREE = 1024
 MAX_EXTENSION_DEGREE = 64
+MAX_QUADRATIC_BITS = 1024
 _MOST_TERMS = 7  # of a polynomial that someone might write in hexadecimal
 
 _EXTENSION = re.compile(
@@ -28,7 +31,7 @@ _EXTENSION = re.compile(
 @dataclass(frozen=True)
 class Field:
     name: str
-    family: Literal["prime", "binary", "extension"]
+    family: Literal["prime", "binary", "extension", "quadratic"]
     modulus: int  # p, or a binary field's polynomial
     degree: int = 1  # over the prime field
     constant: int = 0  # in an extension field, the value of z^degree
@@ -38,6 +41,11 @@ class Field:
     @property
     def bits(self) -> int:
         return self.degree if self.family == "binary" else self.modulus.bit_length()
+
+    @property
+    def is_fp2(self) -> bool:
+        """Returns whether it is GF(p^2), whose family is `extension` if p is below 2^64."""
+        return self.family != "binary" and self.degree == 2
 
     @property
     def definition(self) -> str:
@@ -50,6 +58,11 @@ class Field:
             case "extension":
                 p = expression.spell_integer(self.modulus)
                 return f"GF({p})[z]/(z^{self.degree}-{self.constant})"
+            case "quadratic":
+                p, c, spell = self.modulus, self.constant, expression.spell_integer
+                sign, size = ("+", p - c) if 2 * c > p else ("-", c)
+                term = spell(size) if spell(size).isalnum() else f"({spell(size)})"
+                return f"GF({spell(p)})[z]/(z^2{sign}{term})"
         assert_never(self.family)
 
     @cached_property
@@ -59,7 +72,9 @@ class Field:
                 return PrimeField(self.modulus)
             case "binary":
                 return binary_field.BinaryField(self.modulus)
-            case "extension":
+            case "extension" | "quadratic":
+                if self.is_fp2:
+                    return QuadraticField(self.modulus, self.constant)
                 return extension_field.ExtensionField(self.modulus, self.degree, self.constant)
         assert_never(self.family)
 
@@ -172,10 +187,16 @@ def _extension(text: str) -> Field:
     _require_degree(degree, MAX_EXTENSION_DEGREE, "an extension field")
     p = _odd_prime(match["p"], 64)
     constant = -expression.parse_integer("0" + match["tail"]) % p
+    if degree == 2 and primes.jacobi(constant, p) != -1:
+        least = next(c for n in count(1) for c in (-n, n) if primes.jacobi(c, p) == -1)
+        raise InputError(
+            f"the binomial of {shorten(text)} is reducible: it has a factor of degree 1, because "
+            f"the value of z^2 is a square modulo p. z^2{-least:+} is irreducible."
+        )
     if factor := extension_field.binomial_factor_degree(p, degree, constant):
         raise InputError(
             f"the binomial of {shorten(text)} is reducible: it has a factor of degree {factor}. "
             "Every prime factor r of the degree must divide p-1, with the constant no r-th power."
         )
-    name = Field("", "extension", p, degree, constant).definition
-    return Field(name, "extension", p, degree, constant)
+    field = Field("", "quadratic" if p >> 64 else "extension", p, degree, constant)
+    return dataclasses.replace(field, name=field.definition)

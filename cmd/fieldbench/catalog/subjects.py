@@ -26,6 +26,13 @@ class Subject:
         return "--curve" if self.curve else "--field"
 
     @property
+    def kind(self) -> str:
+        """Returns the family or form by which a manifest says that it serves all such subjects."""
+        if not self.curve:
+            return self.field.family
+        return f"{self.curve.form}-fp2" if self.field.is_fp2 else self.curve.form
+
+    @property
     def value_size(self) -> int:
         """Returns the number of bytes in an encoded element or point."""
         return self.curve.oracle.group.size if self.curve else self.field.oracle.size
@@ -39,9 +46,11 @@ class Subject:
             "bits": field.bits,
             "bytes": size,
             "degree": field.degree,
-            "constant": field.constant,
+            "constant": field.constant if field.family == "extension" else 0,
             "modulus": _hex(field.modulus),
         }
+        if field.is_fp2:
+            keys["non_residue"] = _hex(field.constant, size // 2)
         if isinstance(curve, Jacobian):
             keys |= {"genus": curve.genus, "f": "".join(_hex(c, size) for c in reversed(curve.f))}
         elif curve:

@@ -13,8 +13,9 @@ from fieldbench.oracle.extension_field import ExtensionField
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.landmarks import Landmarks, landmarks
 from fieldbench.oracle.norms import with_small_norms
-from fieldbench.oracle.patterns import USUAL, patterns_for
+from fieldbench.oracle.patterns import USUAL, QuadraticPatterns, patterns_for
 from fieldbench.oracle.primes import odd_part
+from fieldbench.oracle.quadratic_cases import with_hard_norms
 from fieldbench.oracle.quotients import hard_factors, hard_roots
 from fieldbench.oracle.square_roots import roots_of_landmarks, roots_of_patterns
 
@@ -208,7 +209,11 @@ class FieldCases:
         field = self.field
         usual = [place for place in places if place.likelihood == USUAL]
         if isinstance(field, ExtensionField):
-            return with_small_norms(field, usual, self.effort)
+            plain = [place for place in usual if place.shape == 1]
+            found = with_small_norms(field, plain, self.effort)
+            if isinstance(self.patterns, QuadraticPatterns):
+                found += with_hard_norms(self.patterns, plain, self.effort)
+            return found
         radixes = [(field.inv(p.representation.factor), p.small) for p in usual]
         return [field.mul(n, radix) for radix, small in radixes if radix != 1 for n in small]
 

@@ -12,6 +12,7 @@ from fieldbench.oracle.budget import affordable
 from fieldbench.oracle.extension_field import ExtensionField
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.patterns import POPULAR, RARE, USUAL, Patterns, Representation
+from fieldbench.oracle.quadratic_field import QuadraticField
 
 SMALL = 4096  # every integer up to this one is a landmark
 _NEGATIVE_EVERY = 16  # and so is one negative integer for this many positive ones
@@ -67,6 +68,11 @@ def _places(patterns: Patterns) -> Iterator[tuple[int, Representation, int]]:
         usual = representation.likelihood == USUAL
         if not isinstance(field, ExtensionField):
             yield representation.likelihood, representation, 1
+            continue
+        if isinstance(field, QuadraticField):
+            z = field.pair(0, 1)
+            yield from ((representation.likelihood, representation, shape) for shape in (1, z))
+            yield from [(POPULAR, representation, 1 + z)] * usual
             continue
         yield USUAL if usual else RARE, representation, 1
         monomials = [field.element([0] * i + [1]) for i in range(1, field.degree)]

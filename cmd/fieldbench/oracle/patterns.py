@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from random import Random
 
 from fieldbench.oracle.binary_field import BinaryField, exponents
 from fieldbench.oracle.extension_field import ExtensionField
 from fieldbench.oracle.field import FiniteField
 from fieldbench.oracle.prime_field import PrimeField
+from fieldbench.oracle.quadratic_field import QuadraticField
 from fieldbench.oracle.words import HardNumbers, below
 
 USUAL, POPULAR, RARE = range(3)  # how likely a representation is
@@ -224,10 +225,38 @@ class ExtensionPatterns(Patterns):
         return elements
 
 
+class QuadraticPatterns(ExtensionPatterns):
+    """Each coefficient is hard in turn, and so are their sum and their difference."""
+
+    field: QuadraticField
+
+    @cached_property
+    def edges(self) -> list[int]:
+        f, base = self.field, self.base
+        few = {x for r in self.representations[:2] for x in base.stored_as((0, 1, -1), r)}
+        pairs = [*product(few, repeat=2)]
+        pairs += [pair for x in base.edges for pair in ((x, 0), (0, x), (x, x))]
+        return sorted({f.pair(*pair) for pair in pairs})
+
+    def draw(self, representation: Representation, count: int) -> list[int]:
+        f, rng = self.field, self.rng
+        elements = super().draw(representation, count - count // 2)
+        for x in self.base.draw(representation, count // 2):
+            r = f.base.random(rng)
+            elements.append(f.pair(*rng.choice(((x, r), (r, x), (x - r, r), (x + r, r)))))
+        rng.shuffle(elements)
+        return elements
+
+    def after_last_fold(self, count: int) -> list[int]:
+        results = self.base.after_last_fold(count)
+        return list(map(self.field.pair, results, reversed(results)))
+
+
 def patterns_for(field: FiniteField, rng: Random) -> Patterns:
     kinds: dict[type, type[Patterns]] = {
         PrimeField: PrimePatterns,
         BinaryField: BinaryPatterns,
         ExtensionField: ExtensionPatterns,
+        QuadraticField: QuadraticPatterns,
     }
     return kinds[type(field)](field, rng)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from math import isqrt
 from random import Random
 
+from fieldbench.oracle import quadratic_cases
 from fieldbench.oracle.binary_field import carryless_product, carryless_quotient
 from fieldbench.oracle.multipliers import Multipliers, Steering
 from fieldbench.oracle.patterns import (
@@ -16,6 +17,7 @@ from fieldbench.oracle.patterns import (
     ExtensionPatterns,
     Patterns,
     PrimePatterns,
+    QuadraticPatterns,
     Representation,
 )
 from fieldbench.oracle.rows import row_factors, row_roots
@@ -177,6 +179,10 @@ def hard_factors(patterns: Patterns, count: int) -> list[Pair]:
     """Returns about this many pairs of operands whose product is hard to reduce."""
     if isinstance(patterns, PrimePatterns):
         return list(_PrimeQuotients(patterns).factors(count))
+    if isinstance(patterns, QuadraticPatterns):
+        pairs = _PrimeQuotients(patterns.base).factors(2 * count)
+        cancelling = quadratic_cases.cancelling_factors(patterns, count // 8)
+        return [*quadratic_cases.factors_around(patterns, pairs), *cancelling]
     if isinstance(patterns, ExtensionPatterns):
         return list(_extension_factors(patterns, count // 2))
     assert isinstance(patterns, BinaryPatterns)
@@ -193,5 +199,9 @@ def hard_roots(patterns: Patterns, count: int) -> list[int]:
     if isinstance(patterns, ExtensionPatterns):
         field, rng = patterns.field, patterns.rng
         roots = _PrimeQuotients(patterns.base).roots(count // 2)
-        return [field.element([0] * rng.randrange(field.degree) + [a]) for a in roots]
+        found = [field.element([0] * rng.randrange(field.degree) + [a]) for a in roots]
+        if isinstance(patterns, QuadraticPatterns):
+            pairs = _PrimeQuotients(patterns.base).factors(count)
+            found += quadratic_cases.roots_around(patterns, pairs)
+        return found
     return []

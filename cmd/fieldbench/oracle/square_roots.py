@@ -13,6 +13,7 @@ from fieldbench.oracle.landmarks import SMALL, Landmarks
 from fieldbench.oracle.patterns import USUAL, Patterns, PrimePatterns
 from fieldbench.oracle.prime_field import PrimeField
 from fieldbench.oracle.primes import jacobi, small_factor
+from fieldbench.oracle.quadratic_field import QuadraticField
 
 # (r, False) is a root of n, and (r, True) a root of n times a fixed non-square.
 TwistedRoot = tuple[int, bool]
@@ -72,7 +73,10 @@ def roots_of_landmarks(patterns: Patterns, places: Iterable[Landmarks], effort: 
     def root_of_shape(shape: int, twisted: bool) -> int | None:
         if shape == 1 and not twisted:
             return 1
-        return None if is_slow else field.sqrt(shape * roots.untwist if twisted else shape)
+        # Where z is no square, none of its multiples is. Some k + z is, and has z's coefficient.
+        while isinstance(field, QuadraticField) and jacobi(field.norm(shape), base.p) == -1:
+            shape += 1
+        return None if is_slow else field.sqrt(field.mul(shape, roots.untwist if twisted else 1))
 
     for place in places:
         radix, factor = place.representation.radix_bits, place.representation.factor

@@ -113,7 +113,7 @@ def _limit(subject: Subject, call: Call) -> Iterator[str]:
     bits = row.word_bits or 64
     described = subject.description()
     words = -(-int(described["bits"]) // bits)
-    words *= int(described["degree"]) if field.family == "extension" else 1
+    words *= int(described["degree"]) if field.family in ("extension", "quadratic") else 1
     products = words * (words + 1) // 2 if row.op == "sqr" else words**2
     yield (
         f"The multiplier's limit for {words} × {bits} bits is {products:,} "

@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import fieldgen
+from fieldbench.catalog.fields import Field
 from fieldbench.catalog.manifest import MANIFEST
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
@@ -30,8 +31,11 @@ def _identifier(text: str) -> str:
 def source_files(source: Path, subject: Subject) -> dict[Path, str]:
     """Returns the text of each file of a starter.
 
-    A curve's points sit on our generated field, in a header beside the source.
+    A curve's points and a quadratic extension sit on our generated field, in a header beside them.
     """
+    if subject.kind == "quadratic":
+        base = Field("p", "prime", subject.field.modulus)
+        return _over_our_field(source, "quadratic", subject, base)
     if subject.curve is None:
         return {source: _TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
     if subject.curve.form == "hyperelliptic":
@@ -39,10 +43,17 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
             "there is no starter for a Jacobian. "
             f"`bench gen --curve {subject.name} --impl tuned-var` writes our code to begin with."
         )
+    return _over_our_field(source, "curve", subject, subject.field)
+
+
+def _over_our_field(source: Path, template: str, subject: Subject, field: Field) -> dict[Path, str]:
     header = source.with_name(f"{_identifier(source.stem)}_field.h")
-    request = spec.request_of(question(Subject(subject.field), _ANYWHERE, None))
-    text = _TEMPLATES.get_template("curve.c.j2").render(
-        header=header.name, form=subject.curve.form, modulus=subject.description()["modulus"]
+    request = spec.request_of(question(Subject(field), _ANYWHERE, None))
+    text = _TEMPLATES.get_template(f"{template}.c.j2").render(
+        header=header.name,
+        form=subject.curve and subject.curve.form,
+        modulus=subject.description()["modulus"],
+        non_residue=subject.description().get("non_residue"),
     )
     return {source: text, header: fieldgen.generate(request, "tuned-var", "gf").header()}
 

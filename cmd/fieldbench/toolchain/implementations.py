@@ -131,7 +131,9 @@ class Registry:
         try:
             if curve := subject.curve:
                 return any(
-                    n == curve.form if n in FORMS else self.catalog.curve(n) == curve
+                    n == subject.kind
+                    if n.removesuffix("-fp2") in FORMS
+                    else self.catalog.curve(n) == curve
                     for n in recipe.curves or ()
                 )
             field = subject.field

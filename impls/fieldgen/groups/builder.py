@@ -64,10 +64,11 @@ class GroupBuilder:
 
     def over_field(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         """Returns the field's parts and then the group's, whose field operations are counted."""
-        largest = self.ring.size - 1
+        largest = self.ring.largest
         values = {
             "counted": COUNTED,
             "largest": largest.to_bytes((largest.bit_length() + 7) // 8),
+            "degree": self.ring.degree,
             "may_branch": not self.field.operations["inv"].constant_time,
         }
         opening = written_in(Template("group/opening", values), [OPERATIONS["inv0"]])

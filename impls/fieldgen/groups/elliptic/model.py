@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fieldgen import spec
-from fieldgen.algebra.ring import BinaryRing, PrimeRing, Ring
+from fieldgen.algebra.ring import BinaryRing, PrimeRing, QuadraticRing, Ring
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
 from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Expr, constant, named
@@ -61,7 +61,9 @@ class Model:
 
 def ring_of(field: spec.AnyField) -> Ring:
     if isinstance(field, spec.ExtensionField):
-        raise spec.UnsupportedError("curves over extension fields are not generated")
+        if field.degree > 2:
+            raise spec.UnsupportedError("curves over extensions are generated for degree 2 only")
+        return QuadraticRing(field.p, field.constant)
     return (
         PrimeRing(field.p) if isinstance(field, spec.PrimeField) else BinaryRing(field.polynomial)
     )

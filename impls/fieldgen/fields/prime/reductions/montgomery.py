@@ -1,5 +1,6 @@
 """Reduces by Montgomery's method: it adds the multiple of p that clears the low words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fieldgen.fields.prime.products import Product
@@ -84,15 +85,28 @@ class Montgomery(Reduction):
     def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:
         if not self.interleaved:
             return super().multiply(code, a, b, product)
-        total = number.ZERO
+        return self.sum_of_products(code, [(a, b)], number.ZERO)
+
+    def sum_of_products(
+        self, code: WordProgram, pairs: Sequence[tuple[Number, Number]], start: Number
+    ) -> Number:
+        """Returns (start + the sum of ab) / R mod p, with a step after a row of every product.
+
+        Each b has at most the words of an element. The upper half of `start` waits until the end.
+        """
+        bits = self.factor.bit_length() - 1
+        total, upper = number.ZERO, number.ZERO
+        if start.bound:
+            total, upper = number.low_bits(code, start, bits), number.shift_right(code, start, bits)
         done = 0
         for count in self._schedule():
             for offset in range(count or 1):
                 code.note(f"row {done}")
-                total = number.add_row(code, total, a, b.word(done), offset)
+                for a, b in pairs:
+                    total = number.add_row(code, total, a, b.word(done), offset)
                 done += 1
             total = self._step(code, total, count)
-        return self.modulus.canonical(code, total)
+        return self.modulus.canonical(code, number.add(code, total, upper) if upper else total)
 
 
 @dataclass(frozen=True)
