@@ -37,7 +37,7 @@ def gmp_field(p: int, width: int) -> Field:
 
 def source(request: spec.Request) -> str:
     curve, field = request.curve, request.field
-    if not curve or curve.form == "binary" or not isinstance(field, spec.PrimeField):
+    if not curve or curve.form in ("binary", "kummer") or not isinstance(field, spec.PrimeField):
         refusal = 'return (void)setup, "is for curves over prime fields";'
         return f"#include <fieldbench.h>\nconst char *bench_init(bench_setup *setup) {{{refusal}}}"
     genus = curve.genus if isinstance(curve, spec.Jacobian) else 1

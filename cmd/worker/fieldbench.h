@@ -25,7 +25,7 @@
  * and for a curve BENCH_CURVE_NAME, BENCH_CURVE_P_256, BENCH_FORM, BENCH_POINT_BYTES,
  * BENCH_SCALAR_BITS, BENCH_SCALAR_BYTES, BENCH_GENUS, and
  * BENCH_CURVE_{A,B,GX,GY,ORDER}_{HEX,BYTES}. A hyperelliptic curve has F in place of A, B, GX and
- * GY. */
+ * GY, and a Kummer surface CONSTANTS and BASE. */
 #ifdef BENCH_HAS_SUBJECT
 #include <fieldbench_subject.h>
 #endif
@@ -45,6 +45,7 @@ extern "C" {
 #define BENCH_MONTGOMERY 3    /* by^2 = x^3 + ax^2 + x */
 #define BENCH_HYPERELLIPTIC 4 /* the Jacobian of y^2 = f(x), f monic of degree 2 genus + 1 */
 #define BENCH_EDWARDS 5       /* ax^2 + y^2 = 1 + bx^2y^2; b is what is usually called d */
+#define BENCH_KUMMER 6        /* a Kummer surface of genus 2; docs/kummer.md has the formulas */
 
 /* A non-negative integer, big-endian. It stays valid for the life of the process. */
 typedef struct {
@@ -76,6 +77,9 @@ typedef struct {
     /* A hyperelliptic curve has no a, b, base point or cofactor: their sizes are 0. Its order is
      * the whole group's, or zero if unknown. f is 2 genus + 2 encoded elements, highest first. */
     bench_number f;
+    /* A Kummer surface has no a, b, gx or gy, but these, of four encoded elements each. The
+     * constants are its neutral point or, in characteristic 2, the factors of a doubling. */
+    bench_number constants, base;
 } bench_curve;
 
 /* ---- Set-up, labels and errors: all optional ---- */
@@ -154,7 +158,10 @@ extern const size_t bench_point_size;
  * byte. Encode may write it so too, or as infinity.
  *
  * In genus g > 1, the first byte is the weight w of a reduced divisor (u, v). Then come u - x^w
- * and v, each as g encoded elements, highest coefficient first. Infinity is all zeros here too. */
+ * and v, each as g encoded elements, highest coefficient first. Infinity is all zeros here too.
+ *
+ * On a Kummer surface the first byte is always 1. Then come x, y, z and t, scaled so that the first
+ * of them other than zero is 1, which is what affine means there. It has only pdbl and pmul. */
 void bench_point_decode(void *r, const uint8_t *bytes);
 void bench_point_encode(uint8_t *bytes, const void *p);
 

@@ -31,6 +31,8 @@ static int parse_form(const char *name) {
         return BENCH_EDWARDS;
     if (text_equal(name, "hyperelliptic"))
         return BENCH_HYPERELLIPTIC;
+    if (text_equal(name, "kummer"))
+        return BENCH_KUMMER;
     reply_and_exit("fail", "the worker does not know this form of curve");
 }
 
@@ -51,6 +53,8 @@ static void describe(bench_field *field, bench_curve *curve, const char *key, co
         {"gy", NULL, &curve->gy},
         {"genus", &curve->genus, NULL},
         {"f", NULL, &curve->f},
+        {"constants", NULL, &curve->constants},
+        {"base", NULL, &curve->base},
         {"order", NULL, &curve->order},
         {"cofactor", NULL, &curve->cofactor},
         {"point_bytes", &curve->point_bytes, NULL},

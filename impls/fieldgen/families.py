@@ -21,6 +21,7 @@ _PACKAGES = {
     spec.Curve: "groups.elliptic",
     spec.EdwardsCurve: "groups.edwards",
     spec.Jacobian: "groups.hyperelliptic",
+    spec.KummerSurface: "groups.kummer",
 }
 
 
@@ -49,7 +50,7 @@ def field_family(field: spec.AnyField) -> FieldFamily:
     return cast(FieldFamily, import_module(f"fieldgen.{_PACKAGES[type(field)]}"))
 
 
-def group_family(curve: spec.Curve | spec.Jacobian) -> GroupFamily:
+def group_family(curve: spec.AnyCurve) -> GroupFamily:
     return cast(GroupFamily, import_module(f"fieldgen.{_PACKAGES[type(curve)]}"))
 
 

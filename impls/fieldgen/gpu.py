@@ -29,6 +29,8 @@ def _refusal(request: spec.Request) -> str | None:
         return "CUDA code is generated only for prime fields and elliptic curves over them"
     if isinstance(request.curve, spec.EdwardsCurve):
         return "CUDA code is not generated for Edwards curves"
+    if isinstance(request.curve, spec.KummerSurface):
+        return "CUDA code is not generated for Kummer surfaces"
     if request.field.p.bit_length() > _MOST_BITS:
         return f"CUDA code is generated for primes of up to {_MOST_BITS} bits"
     return None

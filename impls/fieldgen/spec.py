@@ -55,6 +55,7 @@ class Curve:
     order: int
     cofactor: int
     scalar_bits: int
+    x_only: bool = False  # whether a binary curve's ladder leaves y out, and so serves the twist
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,22 @@ class Jacobian:
 
 
 @dataclass(frozen=True)
+class KummerSurface:
+    """`constants` are the neutral point or, in characteristic 2, the factors of a doubling."""
+
+    name: str
+    form: Literal["kummer"]
+    constants: tuple[int, ...]
+    base: tuple[int, ...]
+    order: int
+    cofactor: int
+    scalar_bits: int
+
+
+AnyCurve = Curve | Jacobian | KummerSurface
+
+
+@dataclass(frozen=True)
 class Machine:
     """`features` are spelt as in /proc/cpuinfo. `portable` forbids assembly and intrinsics."""
 
@@ -94,7 +111,7 @@ class Machine:
 @dataclass(frozen=True)
 class Request:
     field: AnyField
-    curve: Curve | Jacobian | None
+    curve: AnyCurve | None
     machine: Machine
 
 
@@ -109,7 +126,10 @@ def _field_of(given: dict[str, Any]) -> AnyField:
     raise UnsupportedError(f"there is no generator for fields of the family {given['family']!r}")
 
 
-def _curve_of(given: dict[str, Any]) -> Curve | Jacobian:
+def _curve_of(given: dict[str, Any]) -> AnyCurve:
+    if given["form"] == "kummer":
+        points: dict[str, Any] = {key: tuple(given[key]) for key in ("constants", "base")}
+        return KummerSurface(**given | points)
     if given["form"] == "hyperelliptic":
         return Jacobian(**{**given, "f": tuple(given["f"])})
     if given["form"] == "edwards":

@@ -107,7 +107,9 @@ def tune(request: spec.Request, variant: str, judge: Judge) -> str:
         _binary_field(tuner, field, ("pmul",) if curve else _PRODUCTS)
     if isinstance(curve, spec.Jacobian):
         tuner.round("coordinates", ("pmul",), tuner.extended(SYSTEMS[curve.genus]))
-    if curve:
+    if isinstance(curve, spec.KummerSurface):
+        tuner.round("ladder", ("pmul",), tuner.extended(("fused", "four-lanes")))
+    elif curve:
         chosen = families.group_family(curve).choose(request, tuner.best)
         _window(tuner, chosen.method, chosen.width)
     elif isinstance(field, spec.PrimeField):

@@ -146,6 +146,11 @@ HYPERELLIPTIC = Grammar("hyperelliptic curves", {
     "method": ("double-add", "naf", "wnafN"),
 }, options=("lazy", "fused"))  # fmt: skip
 
+KUMMER = Grammar("Kummer surfaces", {
+    "base": ("tuned", "tuned-var"),
+    "method": ("ladder",),
+}, options=("lazy", "fused"))  # fmt: skip
+
 _FIELDS = (PRIME, BINARY, EXTENSION)
 
 # A group may read the tokens of the others too, so that it can say why it refuses them.
@@ -157,7 +162,7 @@ ANY_GROUP = replace(ELLIPTIC, slots={**ELLIPTIC.slots, "coordinates": _ALL_COORD
 
 def owner(name: str) -> Grammar | None:
     """Returns the first grammar that the name is a variant of."""
-    for grammar in (*_FIELDS, ELLIPTIC, EDWARDS, HYPERELLIPTIC, ANY_GROUP):
+    for grammar in (*_FIELDS, ELLIPTIC, EDWARDS, HYPERELLIPTIC, KUMMER, ANY_GROUP):
         try:
             filled, others = grammar.split(name)
         except UnknownVariantError:

@@ -12,10 +12,11 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 
 from fieldbench import paths
-from fieldbench.catalog import curves, expression, jacobians, names
+from fieldbench.catalog import curves, expression, jacobians, names, surfaces
 from fieldbench.catalog.elements import GivenElement, parse_element
 from fieldbench.catalog.fields import FAMILIES, Field, parse_field, polynomial_hint
 from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.subjects import AnyCurve
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
 from fieldbench.errors import InputError
 from fieldbench.oracle.jacobian import seeded_polynomial
@@ -41,6 +42,7 @@ class CurveEntry(Schema, frozen=True, kw_only=True):
     gy: GivenElement
     order: str | int
     cofactor: str | int = 1
+    x_only: bool = False
     aliases: tuple[str, ...] = ()
     description: str = ""
 
@@ -58,9 +60,25 @@ class JacobianEntry(Schema, frozen=True, kw_only=True):
     description: str = ""
 
 
-def _curve_schema(table: Any) -> type[CurveEntry | JacobianEntry]:
+class SurfaceEntry(Schema, frozen=True, kw_only=True):
+    form: Literal["kummer"] = "kummer"
+    field: str | int
+    constants: tuple[str | int, ...]
+    base: tuple[str | int, ...]
+    order: str | int
+    cofactor: str | int = 1
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+
+AnyCurveEntry = CurveEntry | JacobianEntry | SurfaceEntry
+
+
+def _curve_schema(table: Any) -> type[AnyCurveEntry]:
     keys = table if isinstance(table, dict) else {}
     form = keys.get("form", "hyperelliptic" if "f" in keys or "genus" in keys else "")
+    if form == "kummer" or (not form and "constants" in keys):
+        return SurfaceEntry
     return JacobianEntry if form == "hyperelliptic" else CurveEntry
 
 
@@ -158,7 +176,7 @@ class Section(Generic[S]):
 class Catalog:
     def __init__(self, config: Path | None = None) -> None:
         self.fields = Section("field", FieldEntry)
-        self.curves: Section[CurveEntry | JacobianEntry] = Section("curve", _curve_schema)
+        self.curves: Section[AnyCurveEntry] = Section("curve", _curve_schema)
         self.platforms = Section("platform", Platform)
         self.suites = Section("suite", Suite)
         self.prefixes: dict[str, tuple[Path, ...]] = {}  # by library
@@ -201,6 +219,8 @@ class Catalog:
                 with curve.blamed():
                     if isinstance(made, jacobians.Jacobian):
                         jacobians.validate(made)
+                    elif isinstance(made, surfaces.KummerSurface):
+                        surfaces.validate(made)
                     else:
                         curves.validate(made)
 
@@ -254,17 +274,17 @@ class Catalog:
         with entry.blamed(".modulus"):
             return _named_field(entry.name, str(entry.value.modulus))
 
-    def curve(self, name: str) -> curves.Curve | jacobians.Jacobian:
+    def curve(self, name: str) -> AnyCurve:
         return self._curve(self.curves.get(name))
 
-    def _curve(
-        self, entry: ConfigItem[CurveEntry | JacobianEntry]
-    ) -> curves.Curve | jacobians.Jacobian:
+    def _curve(self, entry: ConfigItem[AnyCurveEntry]) -> AnyCurve:
         with entry.blamed(".field"):
             named = self.fields.find(str(entry.value.field), entry.bundled)
             field = self._field(named) if named else self.field(str(entry.value.field))
         if isinstance(entry.value, JacobianEntry):
             return _jacobian(entry, entry.value, field)
+        if isinstance(entry.value, SurfaceEntry):
+            return _surface(entry, entry.value, field)
         numbers = {}
         for key in ("a", "b", "gx", "gy"):
             with entry.blamed(f".{key}"):
@@ -272,9 +292,10 @@ class Catalog:
         for key in ("order", "cofactor"):
             with entry.blamed(f".{key}"):
                 numbers[key] = expression.parse_integer(str(getattr(entry.value, key)))
-        return curves.Curve(entry.name, entry.value.form, field, **numbers)
+        kind = curves.CurveOnX if entry.value.x_only else curves.Curve
+        return kind(entry.name, entry.value.form, field, **numbers)
 
-    def usual_curve(self, field: Field) -> curves.Curve | jacobians.Jacobian | None:
+    def usual_curve(self, field: Field) -> AnyCurve | None:
         entry = self.fields.find(field.name)
         curve = self.curve(entry.value.curve) if entry and entry.value.curve else None
         if curve and curve.field.definition != field.definition:
@@ -306,6 +327,20 @@ def _jacobian(entry: ConfigItem[Any], given: JacobianEntry, field: Field) -> jac
     usual_bits = order.bit_length() or (len(f) - 2) // 2 * field.bits
     bits = usual_bits if given.scalar_bits is None else given.scalar_bits
     return jacobians.Jacobian(entry.name, field, f, order, bits)
+
+
+def _surface(entry: ConfigItem[Any], given: SurfaceEntry, field: Field) -> surfaces.KummerSurface:
+    def integer(key: str, text: str | int) -> int:
+        with entry.blamed(f".{key}"):
+            return expression.parse_integer(str(text))
+
+    def elements(key: str) -> tuple[int, ...]:
+        numbers = (integer(key, text) for text in getattr(given, key))
+        return tuple(n + field.modulus * (n < 0 and field.family == "prime") for n in numbers)
+
+    order, cofactor = integer("order", given.order), integer("cofactor", given.cofactor)
+    constants, base = elements("constants"), elements("base")
+    return surfaces.KummerSurface(entry.name, field, constants, base, order, cofactor)
 
 
 def _is_reserved(name: str) -> bool:

@@ -13,7 +13,7 @@ from fieldbench.oracle.primes import is_prime
 from fieldbench.oracle.subgroup import Subgroup
 
 Form = Literal["weierstrass", "binary", "montgomery"]
-FORMS = ("weierstrass", "binary", "montgomery", "hyperelliptic")
+FORMS = ("weierstrass", "binary", "montgomery", "hyperelliptic", "kummer")
 MAX_CURVE_BITS = 1024
 _FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "binary": "binary"}
 
@@ -51,6 +51,16 @@ class Curve:
         assert_never(self.form)
 
 
+@dataclass(frozen=True)
+class CurveOnX(Curve):
+    """Its points travel as x alone, so those of the twist are valid too."""
+
+    @property
+    def scalar_bits(self) -> int:
+        """Returns the field's length, since the twist's orders are not the base point's."""
+        return max(self.order.bit_length(), self.field.bits)
+
+
 def validate(curve: Curve) -> None:
     """Raises an InputError that starts with the key at fault."""
     field = curve.field
@@ -59,6 +69,10 @@ def validate(curve: Curve) -> None:
         raise InputError(
             f"field: a {curve.form} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "
             "and not GF(3)."
+        )
+    if isinstance(curve, CurveOnX) and curve.form != "binary":
+        raise InputError(
+            "x_only: it is for binary curves. A Montgomery curve's ladder is on x without it."
         )
     for key in ("a", "b", "gx", "gy"):
         if not field.oracle.contains(getattr(curve, key)):

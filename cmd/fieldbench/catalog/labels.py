@@ -39,6 +39,7 @@ class Labels(Schema, frozen=True, kw_only=True):
     clamped_scalars: bool = False
     scalar_below_order: bool = False
     subgroup_only: bool = False
+    nonzero_coordinates: bool = False
     excluded_scalars: str | int | tuple[str | int, ...] = ""
 
     def __post_init__(self) -> None:

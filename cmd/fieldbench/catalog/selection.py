@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from fieldbench.catalog.config import Catalog
-from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
 from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.names import shorten
 from fieldbench.catalog.ops import OPS, Op, op_named
-from fieldbench.catalog.subjects import Subject
+from fieldbench.catalog.subjects import AnyCurve, Subject
+from fieldbench.catalog.surfaces import SURFACE_OPS, KummerSurface
 from fieldbench.catalog.vectors import Vectors, read_vectors
 from fieldbench.errors import InputError
 from fieldbench.options import Options
@@ -76,6 +76,8 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
         if (own := tuple(op for op in ops if _applies(op, subject)))
     ]
     _require_use(vectors, tasks)
+    if not tasks and any(isinstance(subject.curve, KummerSurface) for subject in subjects):
+        raise InputError("a Kummer surface has only pdbl and pmul, since its points have no sign.")
     if not tasks:
         raise InputError("a Jacobian has no base point, and so no pmul-base. Take pmul.")
     return tasks
@@ -88,6 +90,8 @@ def with_every_op(task: Task) -> Task:
 
 
 def _applies(op: Op, subject: Subject) -> bool:
+    if isinstance(subject.curve, KummerSurface):
+        return op.name in SURFACE_OPS
     if isinstance(subject.curve, Jacobian) and op.name == "pmul-base":
         return False
     return op.on_curve == bool(subject.curve)
@@ -105,7 +109,7 @@ def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subje
 
 
 def _subjects(
-    fields: list[Field], curves: list[Curve | Jacobian], named: tuple[Op, ...], catalog: Catalog
+    fields: list[Field], curves: list[AnyCurve], named: tuple[Op, ...], catalog: Catalog
 ) -> list[Subject]:
     """Returns the fields and then the curves of a run.
 
@@ -122,7 +126,7 @@ def _subjects(
     return list(dict.fromkeys([*map(Subject, fields), *(Subject(c.field, c) for c in curves)]))
 
 
-def _usual_curve(own: Field, catalog: Catalog) -> Curve | Jacobian:
+def _usual_curve(own: Field, catalog: Catalog) -> AnyCurve:
     curve = catalog.usual_curve(own)
     if curve is None:
         raise InputError(

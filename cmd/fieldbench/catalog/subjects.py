@@ -6,6 +6,9 @@ from typing import Any
 from fieldbench.catalog.curves import Curve
 from fieldbench.catalog.fields import Field
 from fieldbench.catalog.jacobians import Jacobian
+from fieldbench.catalog.surfaces import KummerSurface
+
+AnyCurve = Curve | Jacobian | KummerSurface
 
 
 def _hex(number: int, size: int = 0) -> str:
@@ -15,7 +18,7 @@ def _hex(number: int, size: int = 0) -> str:
 @dataclass(frozen=True)
 class Subject:
     field: Field
-    curve: Curve | Jacobian | None = None
+    curve: AnyCurve | None = None
 
     @property
     def name(self) -> str:
@@ -53,6 +56,10 @@ class Subject:
             keys["non_residue"] = _hex(field.constant, size // 2)
         if isinstance(curve, Jacobian):
             keys |= {"genus": curve.genus, "f": "".join(_hex(c, size) for c in reversed(curve.f))}
+        elif isinstance(curve, KummerSurface):
+            for key, point in (("constants", curve.constants), ("base", curve.oracle.base)):
+                keys[key] = "".join(_hex(coordinate, size) for coordinate in point)
+            keys |= {"genus": 2, "cofactor": _hex(curve.cofactor)}
         elif curve:
             keys |= {key: _hex(getattr(curve, key), size) for key in ("a", "b", "gx", "gy")}
             keys |= {"genus": 1, "cofactor": _hex(curve.cofactor)}

@@ -17,16 +17,19 @@ from fieldbench.catalog.fields import Field
 from fieldbench.catalog.names import shorten
 from fieldbench.catalog.ops import OPS, op_named
 from fieldbench.catalog.subjects import Subject
+from fieldbench.catalog.surfaces import KummerSurface
 from fieldbench.errors import InputError
 from fieldbench.files import parse_table, read_text
 from fieldbench.oracle.case_set import CaseSet, single
 from fieldbench.oracle.curves import INFINITY, Point
 from fieldbench.oracle.field_cases import field_case_set
+from fieldbench.oracle.kummer_cases import NONZERO
 from fieldbench.oracle.point_cases import PointCase, point_case_sets
 
 FIELD_HEADER = ("field", "op", "a", "b", "result")
 CURVE_HEADER = ("curve", "k", "px", "py", "qx", "qy")
 JACOBIAN_HEADER = ("genus", "p", "f", "order")
+SURFACE_HEADER = ("curve", "k", "p", "q")
 _DIVISORS = 10  # that each order is tried on
 _FIELD_OPS = ("add", "sub", "mul", "div", "sqr", "inv", "sqrt")
 
@@ -56,6 +59,7 @@ def _records(path: Path, catalog: Catalog) -> tuple[Reader, list[tuple[str, Cell
         FIELD_HEADER: _field_vector,
         CURVE_HEADER: _curve_vector,
         JACOBIAN_HEADER: _jacobian_vector,
+        SURFACE_HEADER: _surface_vector,
     }
     text = read_text(path)
     table = parse_table(text, path, list(readers))
@@ -105,6 +109,9 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
     if isinstance(curve, jacobians.Jacobian):
         columns = ",".join(JACOBIAN_HEADER)
         raise InputError(f"{curve.name} is a Jacobian, whose vectors have the columns {columns}.")
+    if isinstance(curve, KummerSurface):
+        columns = ",".join(SURFACE_HEADER)
+        raise InputError(f"{curve.name} is a surface, whose vectors have the columns {columns}.")
     subgroup, k = curve.oracle, _number(cells, "k")
     p, on_twist = _base(cells, curve)
     only_x = not (cells["py"] and cells["qy"])
@@ -141,6 +148,38 @@ def _base(cells: Cells, curve: Curve) -> tuple[Point, bool]:
     if not group.contains(p):
         raise InputError(f"the point (px, py) is not on {curve.name}.")
     return p, False
+
+
+def _surface_point(cells: Cells, column: str, curve: KummerSurface) -> Point:
+    words = cells[column].removeprefix("'").split(":")
+    if len(words) != 4:
+        raise InputError(f"{column} must be four hexadecimal coordinates, joined by colons.")
+    named = {f"{column}'s {name}": word.strip() for name, word in zip("xyzt", words, strict=True)}
+    point = [_element(named, name, curve.field) for name in named]
+    if not any(point):
+        raise InputError(f"{column} is no point, since all its coordinates are zero.")
+    return curve.oracle.group.scaled(point)
+
+
+def _surface_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str, CaseSet]]:
+    curve = catalog.curve(cells["curve"])
+    if not isinstance(curve, KummerSurface):
+        raise InputError(f"{curve.name} is no Kummer surface, and these columns are for those.")
+    subgroup, surface, k = curve.oracle, curve.oracle.group, _number(cells, "k")
+    p, q = (_surface_point(cells, column, curve) for column in "pq")
+    if not surface.contains(p):
+        raise InputError(f"the point p is not on {curve.name}.")
+    inside = p == subgroup.base or subgroup.contains(p)
+    if k >> curve.scalar_bits and all(p):
+        period = curve.order if inside else curve.order * curve.cofactor
+        if inside or surface.multiple(period, p) == surface.neutral:
+            k = min(k % period, -k % period)
+    if k >> curve.scalar_bits:
+        raise InputError(f"k has more than {curve.scalar_bits} bits, and cannot be reduced here.")
+    outside = {"subgroup_only": not inside, NONZERO: not all(p)}
+    case = PointCase((p,), k, q, frozenset(limit for limit in outside if outside[limit]))
+    for case_set in point_case_sets(subgroup, single("pmul", 1), [case]):
+        yield Subject(curve.field, curve), "pmul", case_set
 
 
 def _decimal(text: str, column: str) -> int:

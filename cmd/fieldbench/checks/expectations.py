@@ -11,16 +11,20 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
+from fieldbench.catalog.curves import CurveOnX
 from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.labels import Labels
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
+from fieldbench.catalog.surfaces import KummerSurface
 from fieldbench.oracle.case_set import CaseSet
 from fieldbench.oracle.chains import CHAINED, Chains
 from fieldbench.oracle.curve_cases import CurveCases
 from fieldbench.oracle.field_cases import FieldCases
 from fieldbench.oracle.jacobian_cases import JacobianCases
+from fieldbench.oracle.kummer_cases import SurfaceCases
 from fieldbench.oracle.point_cases import CLAMPED, SUBGROUP
+from fieldbench.oracle.twist_cases import twist_case_sets
 from fieldbench.toolchain import cache
 
 T = TypeVar("T")
@@ -114,9 +118,14 @@ class Expectations:
         return frozenset(limit for limit, holds in matters.items() if holds)
 
     def _case_sets(self, op: str, limits: frozenset[str], rng: Random) -> list[CaseSet]:
-        if curve := self.subject.curve:
+        if isinstance(curve := self.subject.curve, KummerSurface):
+            return SurfaceCases(curve.oracle, rng, self.effort, limits).case_sets(op)
+        if curve:
             cases = JacobianCases if isinstance(curve, Jacobian) else CurveCases
-            return cases(curve.oracle, rng, self.effort, limits).case_sets(op)
+            case_sets = cases(curve.oracle, rng, self.effort, limits).case_sets(op)
+            if isinstance(curve, CurveOnX):
+                case_sets += twist_case_sets(curve.oracle, op, rng, self.effort)
+            return case_sets
         field = self.subject.field.oracle
         case_sets = FieldCases(field, rng, self.effort).case_sets(op)
         if op in (*CHAINED, "inv"):

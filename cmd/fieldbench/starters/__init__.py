@@ -43,7 +43,9 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
             "there is no starter for a Jacobian. "
             f"`bench gen --curve {subject.name} --impl tuned-var` writes our code to begin with."
         )
-    return _over_our_field(source, "curve", subject, subject.field)
+    return _over_our_field(
+        source, "kummer" if subject.curve.form == "kummer" else "curve", subject, subject.field
+    )
 
 
 def _over_our_field(source: Path, template: str, subject: Subject, field: Field) -> dict[Path, str]:
@@ -51,6 +53,7 @@ def _over_our_field(source: Path, template: str, subject: Subject, field: Field)
     request = spec.request_of(question(Subject(field), _ANYWHERE, None))
     text = _TEMPLATES.get_template(f"{template}.c.j2").render(
         header=header.name,
+        family=field.family,
         form=subject.curve and subject.curve.form,
         modulus=subject.description()["modulus"],
         non_residue=subject.description().get("non_residue"),

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from fieldbench.catalog.curves import CurveOnX
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, process
 from fieldbench.toolchain.compiler import Machine
@@ -44,6 +45,8 @@ def question(subject: Subject, machine: Machine, variant: str | None) -> dict[st
     if subject.curve:
         curve = asdict(subject.curve) | {"scalar_bits": subject.curve.scalar_bits}
         del curve["field"]
+        if isinstance(subject.curve, CurveOnX):
+            curve["x_only"] = True
     field = asdict(subject.field)
     return {"field": field, "curve": curve, "machine": asdict(machine), "variant": variant}
 

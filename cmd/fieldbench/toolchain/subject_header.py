@@ -12,6 +12,7 @@ _FORMS = {
     "binary": "BENCH_BINARY_CURVE",
     "montgomery": "BENCH_MONTGOMERY",
     "hyperelliptic": "BENCH_HYPERELLIPTIC",
+    "kummer": "BENCH_KUMMER",
     "edwards": "BENCH_EDWARDS",
 }
 
@@ -52,7 +53,7 @@ def _macros(subject: Subject) -> dict[str, object]:
         }
         sizes = ("genus", "point_bytes", "scalar_bits", "scalar_bytes")
         macros |= {key.upper(): keys[key] for key in sizes}
-        for key in ("a", "b", "gx", "gy", "f", "order"):
+        for key in ("a", "b", "gx", "gy", "f", "constants", "base", "order"):
             macros |= _number(f"CURVE_{key.upper()}", keys[key]) if key in keys else {}
     return macros
 

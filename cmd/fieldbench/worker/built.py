@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fieldbench.catalog.curves import CurveOnX
 from fieldbench.catalog.labels import Labels
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, host
@@ -44,8 +45,9 @@ class BuiltWorker:
         """Returns an encoded value, without what this implementation or this case does not know."""
         curve = self.subject.curve
         encoded = curve.oracle.group.standard_encoding(encoded) if curve else encoded
-        if curve is None or not (only_x or self.labels.x_only):
+        if curve is None or curve.form == "kummer" or not (only_x or self.labels.x_only):
             return encoded
         end = 1 + self.subject.field.oracle.size
-        conflated = self.labels.x_only and curve.form == "montgomery" and encoded[0] in (0, 1)
+        is_on_x = curve.form == "montgomery" or isinstance(curve, CurveOnX)
+        conflated = self.labels.x_only and is_on_x and encoded[0] in (0, 1)
         return encoded[1:end] if conflated else encoded[:end]

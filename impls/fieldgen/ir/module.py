@@ -63,6 +63,7 @@ class Labels:
     counts: bool = False
     x_only: bool = False
     subgroup_only: bool = False
+    nonzero_coordinates: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Module:
     variant is `field_variant`.
     """
 
-    kind: Literal["field", "elliptic", "hyperelliptic"]
+    kind: Literal["field", "elliptic", "hyperelliptic", "kummer"]
     summary: tuple[str, ...]
     representation: Representation
     parts: tuple[Part, ...]

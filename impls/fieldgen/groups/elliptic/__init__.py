@@ -9,6 +9,7 @@ from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.groups.elliptic.model import model_of, ring_of
 from fieldgen.groups.elliptic.presets import presets
 from fieldgen.groups.scalar.lattice import cube_root_map
+from fieldgen.groups.small_products import with_small_products
 from fieldgen.groups.variant import GroupVariant, parse
 from fieldgen.ir.module import Module
 
@@ -32,4 +33,6 @@ def choose(request: spec.Request, variant: str) -> GroupVariant:
 def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
     needs = "the tuned field of a prime of 2 to 9 words"
     fuser = fuser_for(variant, field, request.machine, 2, needs)
-    return assemble(_group(request, variant), field, request.machine, fuser)
+    group = _group(request, variant)
+    field = with_small_products(field) if group.x_only else field
+    return assemble(group, field, request.machine, fuser)

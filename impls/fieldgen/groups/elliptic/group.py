@@ -77,7 +77,8 @@ class EllipticGroup:
 
     @property
     def x_only(self) -> bool:
-        return self.curve.form == "montgomery" and self.variant.method == "ladder"
+        is_on_x = self.curve.form == "montgomery" or self.curve.x_only
+        return is_on_x and self.variant.method == "ladder"
 
     @property
     def subgroup_only(self) -> bool:
@@ -130,4 +131,6 @@ class EllipticGroup:
         return formulas
 
     def x_only_formulas(self) -> dict[str, Formula]:
+        if self.curve.form == "binary":
+            return ladders.binary_on_x(self.model.b)
         return ladders.montgomery(constant(self.model.a.ring, self.curve.a))

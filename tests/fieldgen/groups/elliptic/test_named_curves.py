@@ -13,7 +13,7 @@ from fieldgen_support.requests import request_for
 from support import assert_all_ok, vectors
 
 OWN = Path(__file__).with_name("own_curves.toml")
-NAMED = [entry.name for entry in Catalog(None).curves.entries]
+NAMED = [entry.name for entry in Catalog(None).curves.entries if entry.value.form != "kummer"]
 
 
 def check(**options):

@@ -81,3 +81,24 @@ def lopez_dahab(b: Expr) -> dict[str, Formula]:
             {"s": STATE, "p": AFFINE},
         ),
     }
+
+
+def binary_on_x(b: Expr) -> dict[str, Formula]:
+    """Returns López and Dahab's formulas without y. A short b is a cheaper factor than its root."""
+    formulas = lopez_dahab(b)
+
+    def double(x: Expr, z: Expr) -> Point:
+        xx, zz = x**2, z**2
+        return xx**2 + zz**2 * b, xx * zz
+
+    def step(s: Point, x: Expr, swap: Expr) -> Point:
+        x0, z0, x1, z1 = s
+        u, v = x0 * z1, x1 * z0
+        doubled = double(swap.choose(x0, x1), swap.choose(z0, z1))
+        return *doubled, x * (u + v) ** 2 + u * v, (u + v) ** 2
+
+    return {
+        "point_double": Formula("r = 2p", lambda p: double(*p), {"r": XZ}, {"p": XZ}),
+        "ladder_step": _step(step) if b.number >> 31 == 0 else formulas["ladder_step"],
+        "ladder_swap": _SWAP,
+    }
