@@ -47,6 +47,11 @@ class CurveEntry(Schema, frozen=True, kw_only=True):
     description: str = ""
 
 
+class EdwardsEntry(CurveEntry, frozen=True, kw_only=True):
+    form: curves.Form = "edwards"
+    b: GivenElement = msgspec.field(name="d")
+
+
 class JacobianEntry(Schema, frozen=True, kw_only=True):
     """This describes a Jacobian. Without `f`, its curve is a random one, seeded by its name."""
 
@@ -79,6 +84,8 @@ def _curve_schema(table: Any) -> type[AnyCurveEntry]:
     form = keys.get("form", "hyperelliptic" if "f" in keys or "genus" in keys else "")
     if form == "kummer" or (not form and "constants" in keys):
         return SurfaceEntry
+    if form == "edwards" or (not form and "d" in keys):
+        return EdwardsEntry
     return JacobianEntry if form == "hyperelliptic" else CurveEntry
 
 
@@ -287,7 +294,7 @@ class Catalog:
             return _surface(entry, entry.value, field)
         numbers = {}
         for key in ("a", "b", "gx", "gy"):
-            with entry.blamed(f".{key}"):
+            with entry.blamed(f".{curves.config_key(entry.value.form, key)}"):
                 numbers[key] = parse_element(getattr(entry.value, key), field)
         for key in ("order", "cofactor"):
             with entry.blamed(f".{key}"):

@@ -8,14 +8,15 @@ from fieldbench.catalog.fields import Field
 from fieldbench.errors import InputError
 from fieldbench.oracle.binary_field import BinaryField
 from fieldbench.oracle.curves import BinaryCurve, Group, PrimeCurve
+from fieldbench.oracle.edwards import NEUTRAL, EdwardsCurve
 from fieldbench.oracle.prime_field import PrimeField
 from fieldbench.oracle.primes import is_prime
 from fieldbench.oracle.subgroup import Subgroup
 
-Form = Literal["weierstrass", "binary", "montgomery"]
-FORMS = ("weierstrass", "binary", "montgomery", "hyperelliptic", "kummer")
+Form = Literal["weierstrass", "binary", "montgomery", "edwards"]
+FORMS = ("weierstrass", "binary", "montgomery", "edwards", "hyperelliptic", "kummer")
 MAX_CURVE_BITS = 1024
-_FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "binary": "binary"}
+_FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "edwards": "prime", "binary": "binary"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Curve:
     form: Form
     field: Field
     a: int
-    b: int
+    b: int  # on an Edwards curve, d
     gx: int
     gy: int
     order: int  # of the base point
@@ -32,12 +33,16 @@ class Curve:
 
     @property
     def scalar_bits(self) -> int:
-        """Returns a scalar's length, which on a Montgomery curve is the field's, as in X25519."""
-        return max(self.order.bit_length(), self.field.bits if self.form == "montgomery" else 0)
+        """Returns a scalar's length: the field's where keys are clamped, else the order's."""
+        return max(self.order.bit_length(), self.field.bits if self._clamps else 0)
+
+    @property
+    def _clamps(self) -> bool:
+        return self.form in ("montgomery", "edwards") and self.field.family == "prime"
 
     @cached_property
     def oracle(self) -> Subgroup:
-        base, clamps = (self.gx, self.gy), self.form == "montgomery"
+        base, clamps = (self.gx, self.gy), self._clamps
         return Subgroup(self._group(), base, self.order, self.cofactor, self.scalar_bits, clamps)
 
     def _group(self) -> Group:
@@ -48,6 +53,8 @@ class Curve:
                 return PrimeCurve(PrimeField(self.field.modulus), self.b, self.a, 1, 0)
             case "binary":
                 return BinaryCurve(BinaryField(self.field.modulus), self.a, self.b)
+            case "edwards":
+                return EdwardsCurve(self.field.oracle, self.a, self.b)
         assert_never(self.form)
 
 
@@ -59,6 +66,11 @@ class CurveOnX(Curve):
     def scalar_bits(self) -> int:
         """Returns the field's length, since the twist's orders are not the base point's."""
         return max(self.order.bit_length(), self.field.bits)
+
+
+def config_key(form: str, member: str) -> str:
+    """Returns the key that a config has for a member of `Curve`."""
+    return "d" if (form, member) == ("edwards", "b") else member
 
 
 def validate(curve: Curve) -> None:
@@ -76,8 +88,12 @@ def validate(curve: Curve) -> None:
         )
     for key in ("a", "b", "gx", "gy"):
         if not field.oracle.contains(getattr(curve, key)):
-            raise InputError(f"{key}: it is no element of {field.name}. Reduce it.")
+            raise InputError(
+                f"{config_key(curve.form, key)}: it is no element of {field.name}. Reduce it."
+            )
     group, base = curve.oracle.group, curve.oracle.base
+    if curve.form == "edwards":
+        _validate_edwards(curve)
     if group.is_singular():
         raise InputError("a and b: the curve is singular, and so no elliptic curve.")
     if not group.contains(base):
@@ -89,3 +105,14 @@ def validate(curve: Curve) -> None:
         raise InputError("order: that multiple of the base point is not infinity.")
     if (curve.order * curve.cofactor - q - 1) ** 2 > 4 * q:
         raise InputError("cofactor: order times cofactor is outside Hasse's bound.")
+
+
+def _validate_edwards(curve: Curve) -> None:
+    if curve.oracle.group.is_singular():
+        raise InputError("a and d: they must differ and not be 0, or the curve is singular.")
+    if curve.oracle.base == NEUTRAL:
+        raise InputError("gx and gy: (0, 1) is the neutral point, and so no base point.")
+    if curve.order == 2:
+        raise InputError("order: on an Edwards curve it must be odd.")
+    if curve.cofactor % 4:
+        raise InputError("cofactor: on an Edwards curve it is a multiple of 4, and must be given.")

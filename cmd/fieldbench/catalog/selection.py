@@ -1,5 +1,6 @@
 """Turns the names that were asked for into the subjects and operations of a run."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 
 from fieldbench.catalog.config import Catalog
@@ -23,6 +24,7 @@ class Task:
     ops: tuple[Op, ...]
     only_offered: bool  # whether an operation that is not offered goes without a row
     vectors: dict[str, list[CaseSet]] = field(default_factory=dict)
+    note: str = ""  # for each of its rows
 
 
 def named_subjects(catalog: Catalog) -> list[Subject]:
@@ -70,8 +72,9 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     else:
         raise InputError("name a field or a curve, as in `bench --field p192 --op mul`.")
 
+    notes = _namesakes(options.field, curves, catalog)
     tasks = [
-        Task(subject, own, checking and not named, vectors.get(subject, {}))
+        Task(subject, own, checking and not named, vectors.get(subject, {}), notes.get(subject, ""))
         for subject in subjects
         if (own := tuple(op for op in ops if _applies(op, subject)))
     ]
@@ -134,6 +137,22 @@ def _usual_curve(own: Field, catalog: Catalog) -> AnyCurve:
             "Name one with --curve; `bench list curves` shows all."
         )
     return curve
+
+
+def _namesakes(
+    typed: Iterable[str], curves: Container[object], catalog: Catalog
+) -> dict[Subject, str]:
+    """Returns a note for each usual curve whose field was named as another curve is."""
+    notes = {}
+    for name in filter(catalog.curves.find, typed):
+        usual, namesake = catalog.usual_curve(catalog.field(name)), catalog.curve(name)
+        if usual and usual != namesake and usual not in curves:
+            ladder = ", by the Montgomery ladder" * (usual.form == "montgomery")
+            notes[Subject(usual.field, usual)] = (
+                f"--field {name} runs on {usual.name}{ladder}. "
+                f"For the {namesake.form.title()} curve write --curve {namesake.name}"
+            )
+    return notes
 
 
 def _require_use(vectors: Vectors, tasks: list[Task]) -> None:

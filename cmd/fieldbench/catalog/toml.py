@@ -41,8 +41,8 @@ def convert(table: object, schema: type[S], path: Path, key: str = "") -> S:
     """Returns the table as an instance of the schema. `key` is where it stands in the file."""
     where = f"{path}: {key}" if key else str(path)
     for name in table if isinstance(table, dict) else ():
-        if name not in schema.__struct_fields__:
-            raise InputError(f"{where}: {unknown('key', name, schema.__struct_fields__)}")
+        if name not in schema.__struct_encode_fields__:
+            raise InputError(f"{where}: {unknown('key', name, schema.__struct_encode_fields__)}")
     try:
         return msgspec.convert(table, schema)
     except msgspec.ValidationError as error:

@@ -113,12 +113,14 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
         columns = ",".join(SURFACE_HEADER)
         raise InputError(f"{curve.name} is a surface, whose vectors have the columns {columns}.")
     subgroup, k = curve.oracle, _number(cells, "k")
+    if curve.form == "edwards" and not (cells["py"] and bool(cells["qx"]) == bool(cells["qy"])):
+        raise InputError(f"{curve.name} is an Edwards curve, whose points need both x and y.")
     p, on_twist = _base(cells, curve)
-    only_x = not (cells["py"] and cells["qy"])
+    only_x = not (cells["py"] and cells["qy"]) and curve.form != "edwards"
     result = INFINITY
     if cells["qx"] or cells["qy"]:
         y = 0 if only_x else _element(cells, "qy", curve.field)
-        result = (_element(cells, "qx", curve.field), y)
+        result = subgroup.group.point(_element(cells, "qx", curve.field), y)
 
     inside = curve.cofactor == 1 or p == subgroup.base
     outside = on_twist or not (inside or subgroup.contains(p))
@@ -129,7 +131,7 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
 
     case = PointCase((p,), k, result, frozenset({"subgroup_only"} if outside else ()))
     trials = {"pmul": case}
-    if p == subgroup.base or (only_x and p[0] == curve.gx):
+    if p == subgroup.base or (only_x and p[:1] == (curve.gx,)):
         trials["pmul-base"] = replace(case, points=())
     needs = frozenset({"x_only"} if on_twist else ())
     for op, trial in trials.items():
@@ -144,7 +146,7 @@ def _base(cells: Cells, curve: Curve) -> tuple[Point, bool]:
     if not cells["py"]:
         lifted = group.lift(x)
         return lifted or (x, 0), lifted is None
-    p = (x, _element(cells, "py", curve.field))
+    p = group.point(x, _element(cells, "py", curve.field))
     if not group.contains(p):
         raise InputError(f"the point (px, py) is not on {curve.name}.")
     return p, False

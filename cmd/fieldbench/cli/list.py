@@ -20,7 +20,7 @@ Lines = Iterator[tuple[str, ...]]  # the first is the header
 
 # A generator's presets depend on the subject; between them, these bring out all.
 _SAMPLE_FIELDS = ("p224", "m31", "b233", "oef-m31-6")
-_SAMPLE_CURVES = ("P-256", "K-233", "Curve25519")
+_SAMPLE_CURVES = ("P-256", "K-233", "Curve25519", "Ed25519")
 
 
 def _fields(catalog: Catalog, _: Options) -> Lines:

@@ -4,6 +4,9 @@ Extended coordinates have no slope. Their formulas multiply x, y, y + x, y - x a
 the other point, and a doubling divides by a x^2 + y^2 and by 2 minus that.
 """
 
+from collections.abc import Callable
+from functools import partial
+from itertools import product
 from random import Random
 
 from fieldbench.oracle.curves import Point
@@ -55,9 +58,9 @@ class EdwardsLoci(Loci):
         """Returns q and p + q, where one of the first products of that addition has this value."""
         f, (x, y) = self._field, p
         dt = f.mul(self._curve.d, f.mul(x, y))
-        ways = [
-            (x, lambda value: self.with_coordinate(0, value)),
-            (y, lambda value: self.with_coordinate(1, value)),
+        ways: list[tuple[int, Callable[[int], list[Point]]]] = [
+            (x, partial(self.with_coordinate, 0)),
+            (y, partial(self.with_coordinate, 1)),
             (dt, self._with_product),
             (f.add(dt, dt), self._with_product),
             (f.add(y, x), self._with_sum),
@@ -68,9 +71,8 @@ class EdwardsLoci(Loci):
         return [found[0], self._curve.add(p, found[0])] if found else []
 
     def with_tangent(self, slope: int) -> list[Point]:
-        """Returns points at which y + x, xy or 2xy has this value."""
-        products = self._with_product(slope) + self._with_product(self._half(slope))
-        return self._with_sum(slope) + products
+        """Returns points at which y + x has this value."""
+        return self._with_sum(slope)
 
     def doubling_to(self, x: int) -> list[Point]:
         # The double has the abscissa 2t / (1 + d t^2), where t = xy.
@@ -78,10 +80,11 @@ class EdwardsLoci(Loci):
         return [p for t in products for p in self._with_product(t)]
 
     def with_derivative(self, value: int) -> list[Point]:
-        """Returns points at which a x^2 + y^2, 2 minus that, or y^2 - a x^2 has this value."""
+        """Returns points with this xy, 2xy, y^2 - a x^2, y^2 + a x^2, or 2 minus the last."""
         c, f = self._curve, self._field
         excess = f.sub(value, 1)
-        products = (f.sqrt(f.div(e, c.d)) for e in (excess, f.neg(excess)))
+        products = [f.sqrt(f.div(e, c.d)) for e in (excess, f.neg(excess))]
+        products += [value, self._half(value)]
         points = [p for t in products if t for p in self._with_product(t)]
         middle = f.sub(c.a, self._half(f.mul(c.d, value)))
         for x in map(f.sqrt, self._roots(f.mul(c.a, c.d), middle, f.neg(excess))):
@@ -89,9 +92,8 @@ class EdwardsLoci(Loci):
         return points
 
     def level_pairs(self, value: int) -> list[Pair]:
-        """Returns pairs whose points have y + x or y - x of this value, in each place."""
-        points = self._with_sum(value)[:1] + self._with_difference(self._field.neg(value))[:1]
-        signed = [q for p in points for q in (p, self._curve.neg(p))]
-        return [(p, self._curve.double(q)) for p in signed for q in points] + [
-            (self._curve.double(q), p) for p in signed for q in points
-        ]
+        """Returns pairs in which either point has y + x or y - x of this value."""
+        curve, points = self._curve, self._with_sum(value)[:1]
+        others = [q for q in map(curve.double, points) if q and curve.contains(q)]
+        pairs = list(product([*points, *map(curve.neg, points)], others))
+        return pairs + [(q, p) for p, q in pairs]

@@ -100,6 +100,7 @@ class RowMaker:
             row = replace(row, leak_test=verdict.outcome, leak_reason=leaks.reason(verdict))
         return _noted(
             row,
+            job.task.note,
             labels.note,
             leaks.note(verdict) if verdict else "",
             *(result.notes if result else ()),

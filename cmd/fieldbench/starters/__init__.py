@@ -43,9 +43,8 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
             "there is no starter for a Jacobian. "
             f"`bench gen --curve {subject.name} --impl tuned-var` writes our code to begin with."
         )
-    return _over_our_field(
-        source, "kummer" if subject.curve.form == "kummer" else "curve", subject, subject.field
-    )
+    template = subject.curve.form if subject.curve.form in ("edwards", "kummer") else "curve"
+    return _over_our_field(source, template, subject, subject.field)
 
 
 def _over_our_field(source: Path, template: str, subject: Subject, field: Field) -> dict[Path, str]:

@@ -13,7 +13,7 @@ from fieldgen.groups.scalar import multiplication
 from fieldgen.groups.scalar.methods import ScalarMethod
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.value import constant
-from fieldgen.ir.function import Part
+from fieldgen.ir.function import Function, Part
 from fieldgen.ir.module import Module
 from fieldgen.lower.fused.fuser import Fuser
 
@@ -54,7 +54,7 @@ def assemble(
     method = ScalarMethod(variant, curve.scalar_bits, word_bits, curve.order, everywhere=False)
     values = {"group": group, "vectors": not machine.portable}
     builder = GroupBuilder(field, ring, method, group.system.formulas(), fuser, values)
-    own = (*_POINT_OPERATIONS, *conversions("x", "y"))
+    own: list[str | Function] = [*_POINT_OPERATIONS, *conversions("x", "y")]
     parts = [
         heading("Points"),
         *builder.template("edwards/points", *own, formulas=_POINT_FORMULAS),

@@ -1,4 +1,4 @@
-#include "x25519.h"
+#include "xdh.h"
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>

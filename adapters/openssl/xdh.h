@@ -1,13 +1,19 @@
-/* What the two routes to X25519 share. A point is a public key, made when it is decoded. A scalar
+/* What the two routes to X25519 and X448 share. A point is a public key, made when it is decoded. A scalar
  * arrives with the call, so importing it as a private key is part of the time. */
-#ifndef OPENSSL_X25519_H
-#define OPENSSL_X25519_H
+#ifndef OPENSSL_XDH_H
+#define OPENSSL_XDH_H
 
 #include "library.h"
 
 #include <openssl/params.h>
 
+#ifdef USE_X448
+#define ALGORITHM "X448"
+enum { SIZE = 56 };
+#else
+#define ALGORITHM "X25519"
 enum { SIZE = 32 };
+#endif
 
 typedef struct {
     uint8_t u[SIZE]; /* little-endian */

@@ -1,5 +1,5 @@
-/* X25519 through EVP, as applications call it. An exchange context is tied to its private key. */
-#include "x25519.h"
+/* The exchange through EVP, as applications call it. An exchange context is tied to its private key. */
+#include "xdh.h"
 
 #include <openssl/evp.h>
 
@@ -7,9 +7,9 @@ static EVP_PKEY_CTX *importer;
 
 const char *bench_init(bench_setup *setup) {
     start_openssl(setup);
-    importer = EVP_PKEY_CTX_new_from_name(NULL, "X25519", NULL);
+    importer = EVP_PKEY_CTX_new_from_name(NULL, ALGORITHM, NULL);
     if (!importer || EVP_PKEY_fromdata_init(importer) <= 0)
-        return "no loaded provider has X25519";
+        return "no loaded provider has " ALGORITHM;
     return NULL;
 }
 
@@ -17,7 +17,7 @@ void bench_point_decode(void *out, const uint8_t *bytes) {
     point *r = out;
     reverse_bytes(r->u, bytes + 1, SIZE);
     EVP_PKEY_free(r->key);
-    r->key = EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, NULL, r->u, SIZE);
+    r->key = EVP_PKEY_new_raw_public_key_ex(NULL, ALGORITHM, NULL, r->u, SIZE);
     REQUIRE(r->key);
 }
 

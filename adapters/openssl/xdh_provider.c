@@ -1,6 +1,6 @@
-/* X25519 through the default provider's own functions, which EVP would call. That saves EVP's
+/* The exchange through the default provider's own functions, which EVP would call. That saves EVP's
  * look-ups, and one exchange context serves every key. */
-#include "x25519.h"
+#include "xdh.h"
 
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
@@ -15,22 +15,22 @@ static OSSL_FUNC_keyexch_set_peer_fn *exchange_set_peer;
 static OSSL_FUNC_keyexch_derive_fn *exchange_derive;
 
 /* An algorithm's names are separated by colons, the usual one first. */
-static bool is_x25519(const char *names) {
-    return strcspn(names, ":") == strlen("X25519") &&
-           strncmp(names, "X25519", strlen("X25519")) == 0;
+static bool is_wanted(const char *names) {
+    return strcspn(names, ":") == strlen(ALGORITHM) &&
+           strncmp(names, ALGORITHM, strlen(ALGORITHM)) == 0;
 }
 
 static const OSSL_DISPATCH *entry(const OSSL_PROVIDER *provider, int operation, int function) {
     int no_store = 0;
     const OSSL_ALGORITHM *algorithm = OSSL_PROVIDER_query_operation(provider, operation, &no_store);
     for (; algorithm && algorithm->algorithm_names; algorithm++) {
-        if (!is_x25519(algorithm->algorithm_names))
+        if (!is_wanted(algorithm->algorithm_names))
             continue;
         for (const OSSL_DISPATCH *found = algorithm->implementation; found->function_id; found++)
             if (found->function_id == function)
                 return found;
     }
-    bench_fail("the default provider has no X25519");
+    bench_fail("the default provider has no " ALGORITHM);
 }
 
 const char *bench_init(bench_setup *setup) {
