@@ -23,6 +23,11 @@ as_root() {
     fi
 }
 
+apt_install() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        --no-remove "$@" >/dev/null
+}
+
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "setup: no apt-get here; \`bench doctor\` says which libraries are missing" >&2
@@ -30,12 +35,20 @@ install_packages() {
     fi
     missing=$(missing_packages "$@")
     [ -n "$missing" ] || return 0
+    if ! as_root true; then
+        echo "setup: carrying on without some packages. Later: sudo apt install $missing" >&2
+        return
+    fi
     echo "setup: installing $missing" >&2
     as_root apt-get update -qq || true
     # shellcheck disable=SC2086
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        $missing >/dev/null ||
-        echo "setup: could not install them; carrying on without. Later: sudo apt install $missing" >&2
+    ! apt_install $missing 2>/dev/null || return 0
+    # A release or an architecture may lack some package, which must not cost the others.
+    failed=
+    for package in $missing; do
+        apt_install "$package" || failed="$failed $package"
+    done
+    [ -z "$failed" ] || echo "setup: could not install$failed; carrying on without" >&2
 }
 
 find_python() {

@@ -24,3 +24,10 @@ def need(name):
     if lacking := lacks(name):
         pytest.skip(f"the platform {name} lacks {' and '.join(lacking)}; run `make platforms`")
     return Toolchain(Catalog().platform(name))
+
+
+def need_gmp(name):
+    """Skips the test on mipsel without GMP, which Debian has not built since release 12."""
+    sysroot = Path(Catalog().platform(name).sysroot).expanduser()
+    if sysroot.name == "mipsel" and not sysroot.is_dir():
+        pytest.skip("this distribution has no GMP for mipsel")

@@ -24,6 +24,7 @@ class Platform(Schema, frozen=True, kw_only=True):
     emulated: bool = False  # for an emulator other than QEMU
     simulator: Literal["", "mips32", "mips32-ise"] = ""
     single_step: bool = False  # whether to count on this CPU even if QEMU could
+    qemu_log: bool = False  # whether to count from QEMU's log even if it loads our plugin
     sysroot: str = ""  # where its libraries are
     libraries: tuple[str, ...] | None = None  # those that run without being named; by default all
     effort: Annotated[float, Meta(gt=0, le=1)] = 1.0  # scales the check

@@ -49,8 +49,8 @@ def _problem(error: WorkerError) -> Problem:
         return Problem(error.status, error.reason)
     if "cannot trace the worker" in error.log:
         return Problem("unavailable", "this system forbids ptrace; install qemu-user to count")
-    if "plugin" in error.log:
-        return Problem("unavailable", "this QEMU does not load the counting plugin")
+    if "cannot count from QEMU's log" in error.log:
+        return Problem("unavailable", "this QEMU neither loads our plugin nor writes a known log")
     return Problem(error.status, f"{error.reason}, while counted", log=error.log, timed=True)
 
 

@@ -18,12 +18,15 @@ _SIMULATOR = paths.ROOT / "cmd" / "mips32"
 _HOST = Platform(name="native", cc=("gcc", "cc", "clang"), install="sudo apt install gcc")
 _QEMU_FOR = {"x86_64": "qemu-x86_64", "i686": "qemu-i386", "aarch64": "qemu-aarch64"}
 
+COUNT_REPORT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class Counter:
     name: str  # qemu, steps or simulator
     prefix: tuple[str, ...]
     patience: int  # by how much the wait for an answer grows
+    means: str = ""  # how it counts, where there is more than one way
 
 
 class Launcher:
@@ -31,6 +34,7 @@ class Launcher:
 
     def __init__(self, toolchain: Toolchain) -> None:
         self._toolchain, self._platform = toolchain, toolchain.platform
+        self._by_qemu: dict[tuple[str, ...], Counter] = {}
         if (given := self._platform.launcher) and not shutil.which(given[0]):
             raise InputError(
                 f"nothing to run the platform {self._platform.name} with: {given[0]} is not on "
@@ -56,12 +60,29 @@ class Launcher:
         if platform.simulator:
             yield Counter("simulator", self._simulator, 30)
         elif platform.under_qemu:
-            yield _under_qemu(self.prefix)
+            yield self._under_qemu(self.prefix)
         elif not (platform.launcher or platform.emulated):
             qemu = shutil.which(_QEMU_FOR.get(self._toolchain.arch, ""))
             if qemu and not platform.single_step:
-                yield _under_qemu((qemu, "-cpu", "max"))
+                yield self._under_qemu((qemu, "-cpu", "max"))
             yield Counter("steps", (_tool([_COUNTERS / "stepper.c"]),), 360)
+
+    def why_not(self, counter: Counter) -> str:
+        """Tries the counter on two loops. Returns why it failed, or nothing if it counted them."""
+        objects = [self._toolchain.compile(_COUNTERS / "trial.c", [], _COUNTERS)]
+        trial = self._toolchain.link(objects, [], _COUNTERS, cxx=False)
+        done = process.run([*counter.prefix, trial])
+        counts = [int(count) for count, _ in COUNT_REPORT.findall(done.stderr)]
+        if done.returncode:
+            return done.stderr.strip().partition("\n")[0] or f"status {done.returncode}"
+        return "" if len(counts) == 2 and 0 < counts[0] < counts[1] else "it gave no true count"
+
+    def _under_qemu(self, command: tuple[str, ...]) -> Counter:
+        if command not in self._by_qemu:
+            plugin = _by_plugin(command)
+            by_log = self._platform.qemu_log or self.why_not(plugin)
+            self._by_qemu[command] = _by_log(command) if by_log else plugin
+        return self._by_qemu[command]
 
     @cached_property
     def _simulator(self) -> tuple[str, ...]:
@@ -69,11 +90,15 @@ class Launcher:
         return _tool(sorted(_SIMULATOR.glob("*.c"))), *extensions
 
 
-def _under_qemu(command: tuple[str, ...]) -> Counter:
+def _by_plugin(command: tuple[str, ...]) -> Counter:
     release = re.search(r"version (\d+)", process.run([command[0], "--version"]).stdout)
     api = 2 if release and int(release[1]) >= 9 else 1
     plugin = _tool([_COUNTERS / "qemu_plugin.c"], "-fPIC", "-shared", f"-DAPI_VERSION={api}")
     return Counter("qemu", (command[0], "-plugin", plugin.replace(",", ",,"), *command[1:]), 30)
+
+
+def _by_log(command: tuple[str, ...]) -> Counter:
+    return Counter("qemu", (_tool([_COUNTERS / "qemu_log.c"]), *command), 360, "from its log")
 
 
 def _tool(sources: list[Path], *flags: str) -> str:

@@ -44,9 +44,8 @@ def summary(platform: Platform, adapters: Sequence[Adapter]) -> str:
     if platform.device:
         gpu = find_gpu(toolkit := find_toolkit(), toolchain)
         return f"{toolkit.name}; {gpu.name}, {gpu.architecture}, driver {gpu.driver}; timed"
-    counters = " or ".join(counter.name for counter in Launcher(toolchain).counters())
     parts = [f"{toolchain.name}, {toolchain.triplet}"]
-    parts += ["timed"] * platform.is_timed + [f"counted by {counters}"] * bool(counters)
+    parts += ["timed"] * platform.is_timed + _counting(Launcher(toolchain))
     if platform.libraries is None and not toolchain.cxx:
         parts.append("no C++ compiler")
     for adapter in adapters:
@@ -55,3 +54,11 @@ def summary(platform: Platform, adapters: Sequence[Adapter]) -> str:
             found = find_installs(adapter, toolchain, {})
             parts.append(f"with {adapter.library}" if found else absent)
     return "; ".join(parts)
+
+
+def _counting(launcher: Launcher) -> list[str]:
+    """Returns phrases that name the counters which work here, and say why the others do not."""
+    tried = {f"{c.name} {c.means}".strip(): launcher.why_not(c) for c in launcher.counters()}
+    working = " or ".join(name for name, cause in tried.items() if not cause)
+    failing = [f"not counted by {name} ({cause})" for name, cause in tried.items() if cause]
+    return [f"counted by {working}"] * bool(working) + failing

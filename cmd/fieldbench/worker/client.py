@@ -15,6 +15,7 @@ from fieldbench.errors import InputError
 from fieldbench.toolchain import process, shortages
 from fieldbench.toolchain.build import Executable
 from fieldbench.toolchain.capture import Capture
+from fieldbench.toolchain.launch import COUNT_REPORT
 
 PROTOCOL = 1
 MAX_LANES = 64
@@ -26,7 +27,6 @@ _REPLY = re.compile(rb"(ok|unsupported|unavailable|wrong|fail)((?: [0-9]{1,20})+
 _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
 _CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
 _REFUSAL = re.compile(r"^fieldbench-unsupported (.+)$", re.MULTILINE)
-_COUNT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
 
 
 class WorkerError(Exception):
@@ -124,7 +124,7 @@ class Worker:
 
     def counts(self) -> list[tuple[int, int]]:
         """Returns the instructions and cycles that a counter reported for each pair of marks."""
-        return [(int(a), int(b)) for a, b in _COUNT.findall(self._read_log())]
+        return [(int(a), int(b)) for a, b in COUNT_REPORT.findall(self._read_log())]
 
     def _read_log(self) -> str:
         if not self._closed:
@@ -194,7 +194,7 @@ class Worker:
 
     def _lost(self, status: str, reason: str) -> WorkerError:
         process.raise_if_stopping()
-        log = _COUNT.sub("", self._read_log()[-_REPORTED_LOG:])
+        log = COUNT_REPORT.sub("", self._read_log()[-_REPORTED_LOG:])
         self.close()
         if refusal := _REFUSAL.search(log):  # from the simulator
             return WorkerError("unsupported", refusal[1])

@@ -36,6 +36,18 @@ void bench_add(void *r, const void *a, const void *b) {
 #ifdef BEYOND_QEMU
     __asm__ volatile("vpxord %%zmm15, %%zmm15, %%zmm15" ::: "xmm15");
 #endif
+#if defined(RESTARTS) && defined(__sparc__) /* 9 for each level of calls */
+    __asm__ volatile("mov %0, %%o0\ncall 1f\nnop\nba 3f\nnop\n"
+                     "1: nop\nsave %%sp, -192, %%sp\nsubcc %%i0, 1, %%o0\nbe 2f\nnop\n"
+                     "call 1b\nnop\n2: ret\nrestore\n3:"
+                     :
+                     : "I"(RESTARTS)
+                     : "o0", "o7", "cc", "memory");
+#elif defined(RESTARTS)
+    uint8_t filled[64], *next = filled;
+    size_t left = RESTARTS;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(left) : "a"(0) : "memory");
+#endif
 #ifdef BRANCHING
     for (volatile int i = 0; i < *(const uint8_t *)a; i++)
         continue;

@@ -1,12 +1,15 @@
 """Instruction counts: by hand, twice, and by two counters."""
 
+import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import fieldbench
+from fieldbench.catalog.config import Catalog
 from fieldbench.toolchain import host
-from support.platforms import OWN_PLATFORMS, need
+from support.platforms import OWN_PLATFORMS, need, need_gmp
 
 HERE = Path(__file__).parent
 OWN = {"config": OWN_PLATFORMS, "metric": "instructions", "effort": 0.01}
@@ -15,10 +18,10 @@ PER_ROUND = {"i686": 2, "aarch64": 2, "sparc32": 3, "sparc64": 3, "mips32": 3, "
 x86_64 = pytest.mark.skipif(host.architecture() != "x86_64", reason="needs an x86-64 host")
 
 
-def counted(platform, cflags):
+def counted(platform, cflags, **others):
     given = {"with_": HERE / "counted.c", "impl": "user", "cflags": cflags}
     (row,) = fieldbench.run(
-        field="x^7+x+1", op="add", platform=platform, **given, **OWN
+        field="x^7+x+1", op="add", platform=platform, **given, **OWN | others
     ).itertuples()
     assert row.status == "ok", row.reason
     return row
@@ -72,16 +75,49 @@ def test_qemu_and_single_steps_agree():
     assert (frame.groupby("op").instructions.nunique() == 1).all()
 
 
+def with_the_log(name, folder):
+    """Returns a config that has the platform again as `logged`, which counts from QEMU's log."""
+    keys = msgspec.to_builtins(Catalog().platform(name)) | {"qemu_log": True, "simulator": ""}
+    lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value]
+    (config := folder / "logged.toml").write_text("\n".join(["[platforms.logged]", *lines]))
+    return config
+
+
+@pytest.mark.platforms
+@pytest.mark.parametrize("platform", ["native", "i686", "aarch64", "sparc32", "sparc64", "mips32"])
+def test_the_log_counts_as_the_usual_counter_does(platform, tmp_path):
+    """That is the plugin where QEMU loads it, and the simulator on MIPS."""
+    given = {**OWN, "config": with_the_log(platform, tmp_path), "platform": f"{platform},logged"}
+    frame = fieldbench.run(curve="secp112r1", op="mul,inv,pmul", impl="fieldgen/tuned-var", **given)
+    assert list(frame.status) == ["ok"] * 6, frame.reason.tolist()
+    assert (frame.groupby("op").instructions.nunique() == 1).all()
+
+
+@pytest.mark.platforms
+@pytest.mark.parametrize(
+    "platform", ["sparc32", "sparc64", pytest.param("native", marks=x86_64), "i686"]
+)
+def test_an_instruction_that_qemu_starts_again_counts_once(platform, tmp_path):
+    """SPARC's deep calls run out of register windows, and x86's `rep` repeats itself."""
+    config = with_the_log(platform, tmp_path)
+    for name in (platform, "logged"):
+        short, long = (counted(name, f"-DRESTARTS={n}", config=config) for n in (1, 41))
+        assert long.instructions - short.instructions == (40 * 9 if "sparc" in platform else 0)
+
+
 @pytest.mark.platforms
 @pytest.mark.parametrize(
     "given",
     [
-        {"field": "p192", "impl": "fieldgen/tuned,gmp/mpz"},
+        {"field": "p192", "impl": "fieldgen/tuned"},
+        {"field": "p192", "impl": "gmp/mpz"},
         {"field": "b163", "impl": "fieldgen/tuned-var"},
         {"curve": "P-192", "impl": "fieldgen/jacobian+naf+rolled"},
     ],
 )
 def test_the_simulator_counts_as_qemu_does(given):
+    if given["impl"].startswith("gmp"):
+        need_gmp("mips32")
     frame = counts("mips32,mips32-qemu", **given)
     simulated, emulated = (frame[frame.counted_by == name] for name in ("simulator", "qemu"))
     assert simulated.instructions.tolist() == emulated.instructions.tolist() != []

@@ -13,7 +13,7 @@ from fieldbench.measure.workload import workload_for
 from fieldbench.options import Options
 from fieldbench.runs.plan import make_plan
 from support import assert_all_ok, bench
-from support.platforms import PLATFORMS, lacks, need
+from support.platforms import PLATFORMS, lacks, need, need_gmp
 
 pytestmark = pytest.mark.platforms
 
@@ -37,6 +37,7 @@ def test_both_kinds_of_field_and_a_curve(platform):
 
 @pytest.mark.parametrize("platform", ["i686", "aarch64", "mips32"])
 def test_gmp_is_the_only_library_beside_ours(platform):
+    need_gmp(platform)
     frame = checked(platform=platform, field="p192", op="mul,inv")
     assert set(frame.library) == {"fieldgen", "gmp"}
 

@@ -1,6 +1,7 @@
 """Users' own platforms, missing tools, and CPU detection."""
 
 import pytest
+from msgspec.structs import replace
 
 import fieldbench
 from fieldbench.catalog.config import Catalog
@@ -78,3 +79,21 @@ def test_an_arm_core_is_asked_through_the_launcher():
     toolchain = need("aarch64")
     assert toolchain.cpu.name == "Arm core (implementer 0x41, part 0xd08), emulated"
     assert toolchain.machine.features == ("asimd", "pmull")
+
+
+@pytest.mark.parametrize(
+    ("refused", "said"),
+    [
+        ("-plugin", "counted by qemu from its log"),
+        ("-plugin|-d", "not counted by qemu from its log (unknown option)"),
+    ],
+)
+def test_doctor_tries_the_counter_that_it_names(refused, said, tmp_path):
+    need("aarch64")
+    (qemu := tmp_path / "qemu-limited").write_text(
+        f"#!/bin/sh\ncase $1 in {refused}) echo unknown option >&2; exit 1; esac\n"
+        'exec qemu-aarch64 "$@"\n'
+    )
+    qemu.chmod(0o755)
+    platform = replace(Catalog().platform("aarch64"), launcher=(str(qemu),))
+    assert readiness.summary(platform, []).split("; ")[1] == said
