@@ -15,8 +15,9 @@ test:
 	@scripts/setup.sh test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-# The adapters whose first build is slow. PEERS narrows them, as pytest's -k does.
+# The adapters whose first build is slow, and crypto_mb. PEERS narrows them, as pytest's -k does.
 test-peers: setup
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r scripts/requirements-peers.txt
 	$(BIN)/pytest -m 'slow_build and not sweep' -k '$(PEERS)' tests/adapters
 
 # The long sweeps: every preset on every named field and curve.

@@ -5,6 +5,7 @@ import functools
 import pytest
 
 import fieldbench
+from fieldbench.toolchain import host
 from support import assert_all_ok, peers, vectors
 from support.peers import ADAPTERS
 
@@ -82,6 +83,8 @@ def served_rows(impl, rows):
     assert (refused.reason.str.len() > 0).all()
     if len(refused) == len(rows) and (is_built_by_users(impl) or impl in NEED_A_NEWER_LIBRARY):
         pytest.skip(f"{impl}: no build serves these subjects: {refused.reason.iloc[0]}")
+    if set(rows.reason) == {"needs a CPU with IFMA"} and "avx512ifma" not in host.features():
+        pytest.skip(f"{impl} builds and starts, but needs a CPU with IFMA")
     return rows.drop(refused.index)
 
 
@@ -100,7 +103,7 @@ def test_agrees_with_the_oracle(impl):
 @every_variant
 def test_the_timed_loop_agrees_too(impl):
     rows = checked(impl)
-    row = rows[rows.op.isin(["mul", "pmul"])].iloc[0]
+    row = rows.loc[rows.op.isin(["mul", "pmul"]).idxmax()]  # or else its first operation
     subject = {"curve": row.curve} if row.op == "pmul" else {"field": row.field}
     timed = fieldbench.run(
         op=row.op, impl=row.impl, mode="throughput", effort=0.02, budget=0.05, **subject
@@ -114,7 +117,7 @@ def test_the_timed_loop_agrees_too(impl):
 def test_reports_a_version_where_its_library_has_one(impl):
     rows = checked(impl)
     has_none = adapter_of(impl).library in ("miracl", "s2n-bignum", "xs233")
-    assert (rows.library_version.fillna("").str.contains(r"\d\.\d") != has_none).all()
+    assert (rows.library_version.fillna("").str.contains(r"\d\.\d|^\d{8}$") != has_none).all()
 
 
 @pytest.mark.parametrize("library", ADAPTERS)

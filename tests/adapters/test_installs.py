@@ -17,6 +17,9 @@ LAYOUTS = [
     ("s2n-bignum", ["include/s2n-bignum.h", "lib/libs2nbignum.a"]),
     ("mcl", ["include/mcl/g1_def.hpp", "include/cybozu/inttype.hpp", "lib/libmcl.a"]),
     ("ntl", ["include/NTL/ZZ_p.h", "lib/libntl.a"]),
+    ("lib25519", ["include/lib25519.h", "lib/lib25519.so"]),
+    ("crypto-mb", ["include/aggregator/crypto_mb/x25519.h", "lib/libcrypto_mb.a"]),
+    ("crypto-mb", ["include/crypto_mb/x25519.h", "lib/libcrypto_mb.a"]),
     ("xs233", ["xs233.h", "gf233.h", "xsk233.o", "xsb233.o"]),
 ]
 

@@ -23,10 +23,11 @@ ADAPTERS = {  # those for GPUs have their tests in tests/cuda
 
 
 def parameter(name):
-    """Returns a library or variant as a test's parameter, marked if its build is slow."""
-    recipes = ADAPTERS[name.partition("/")[0]].variants.values()
-    is_slow = any(recipe.slow_build for recipe in recipes)
-    return pytest.param(name, marks=[pytest.mark.slow_build] if is_slow else [])
+    """Returns a library or variant as a test's parameter, marked if it needs `make test-peers`."""
+    adapter = ADAPTERS[name.partition("/")[0]]
+    is_slow = any(recipe.slow_build for recipe in adapter.variants.values())
+    is_extra = adapter.find and adapter.find.install.startswith("pip ")
+    return pytest.param(name, marks=[pytest.mark.slow_build] if is_slow or is_extra else [])
 
 
 def _toolchain():

@@ -58,6 +58,7 @@ class BuildRecipe(Labels, frozen=True, kw_only=True):
 
 class Find(Schema, frozen=True, kw_only=True):
     headers: tuple[str, ...] = ()
+    header_folder: str = ""  # a folder below `include` where the headers may lie
     libraries: tuple[str, ...] = ()
     depends: tuple[str, ...] = ()  # bundled adapters whose libraries this one is linked with
     pkg_config: str = ""

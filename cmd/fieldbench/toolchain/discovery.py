@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,7 +16,10 @@ from fieldbench.errors import InputError
 from fieldbench.toolchain import process
 from fieldbench.toolchain.compiler import Toolchain
 
-STANDARD_PREFIXES = (Path("/usr/local"), Path("/usr"), Path("/opt/homebrew"), Path("/opt/local"))
+# The last is where pip puts a package's headers and archives.
+STANDARD_PREFIXES = tuple(
+    map(Path, ("/usr/local", "/usr", "/opt/homebrew", "/opt/local", sys.prefix))
+)
 
 Prefixes = Mapping[str, tuple[Path, ...]]  # by library, from a config file
 
@@ -108,6 +112,7 @@ def how_to_get(adapter: Adapter, toolchain: Toolchain) -> str:
 def _in_prefix(find: Find, prefix: Path, toolchain: Toolchain) -> Install | None:
     triplet = toolchain.triplet
     include_folders = [prefix / "include", prefix / "include" / triplet, prefix]
+    include_folders.append(prefix / "include" / find.header_folder)
     library_folders = [prefix / "lib" / triplet, prefix / "lib", prefix / "lib64", prefix]
     includes = [next((f for f in include_folders if (f / h).is_file()), None) for h in find.headers]
     static = "-static" in toolchain.platform.link
@@ -115,7 +120,8 @@ def _in_prefix(find: Find, prefix: Path, toolchain: Toolchain) -> Install | None
     if None in includes or None in libraries:
         return None
     link = tuple(map(str, libraries))
-    if prefix == Path("/usr"):  # naming the compiler's own folders would upset their order
+    # Naming the compiler's own folders would upset their order.
+    if prefix == Path("/usr") and set(includes) <= set(include_folders[:3]):
         return Install(str(prefix), (), link)
     cflags = tuple(f"-I{folder}" for folder in dict.fromkeys(includes))
     return Install(str(prefix), cflags, link)
