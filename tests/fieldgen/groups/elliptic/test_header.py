@@ -46,7 +46,9 @@ class Exchange:
             expected = [(kp[0], 0), (kg[0], 0)]
         done = self.run(k, group.encode(p))
         assert done.returncode == 0, done.stderr.decode()[:3000]
-        assert done.stdout == b"".join(map(group.encode, expected))
+        starts = range(0, len(done.stdout), group.size)
+        found = [group.standard_encoding(done.stdout[at : at + group.size]) for at in starts]
+        assert found == list(map(group.encode, expected))
 
 
 SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -57,6 +59,7 @@ SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
     [
         ("secp112r1", "g++", ("-O0", "-std=c++17", "-Wpedantic"), "native", "tuned"),
         ("secp128r1", "clang", ("-O1", "-std=c11", "-Wpedantic"), "portable32", "tuned-var"),
+        ("Ed25519", "g++", ("-O0", "-std=c++17", "-Wpedantic"), "portable64", "tuned"),
         ("K-163", "clang++", ("-O0", "-std=c++17"), "native", "tuned-var"),
         ("K-163", "gcc", SANITIZED, "portable32", "wtnaf+base-comb4"),
     ],
@@ -76,6 +79,7 @@ def test_points_off_the_curve_and_unreduced_coordinates_are_refused(tmp_path):
 
 QUICK = [("P-256", "gcc", ADX), ("secp112r1", "clang", "portable32")]
 CURVES = "P-192 P-256 P-521 secp256k1 BN254 BLS12-381 brainpoolP160r1 Curve25519 B-163 K-233"
+CURVES += " Ed25519 Ed448"
 THOROUGH = [
     pytest.param(name, compiler, target, marks=pytest.mark.sweep)
     for name in CURVES.split()
