@@ -15,12 +15,13 @@
  *
  *   BENCH_FIELD_NAME         "p256"
  *   BENCH_FIELD_P256         1; the name in capitals, with _ for any other sign
- *   BENCH_FAMILY             BENCH_PRIME, BENCH_BINARY or BENCH_EXTENSION
+ *   BENCH_FAMILY             BENCH_PRIME, BENCH_BINARY, BENCH_EXTENSION or BENCH_QUADRATIC
  *   BENCH_BITS, BENCH_BYTES  as in bench_field below; likewise BENCH_DEGREE, BENCH_CONSTANT
  *   BENCH_MODULUS_HEX        "ffffffff00000001..."
  *   BENCH_MODULUS_BYTES      {0xff, 0xff, ...}, big-endian
  *   BENCH_MODULUS_WORDS64    {0xffffffffffffffff, ...}, lowest first; BENCH_WORDS64 of them
  *   BENCH_MODULUS_WORDS32    likewise; BENCH_WORDS32 of them
+ *   BENCH_NON_RESIDUE_HEX    in an extension of degree 2; likewise BENCH_NON_RESIDUE_BYTES
  *
  * and for a curve BENCH_CURVE_NAME, BENCH_CURVE_P_256, BENCH_FORM, BENCH_POINT_BYTES,
  * BENCH_SCALAR_BITS, BENCH_SCALAR_BYTES, BENCH_GENUS, and
@@ -39,6 +40,7 @@ extern "C" {
 #define BENCH_PRIME 1     /* GF(p) */
 #define BENCH_BINARY 2    /* GF(2^m); bit i of a number is the coefficient of z^i */
 #define BENCH_EXTENSION 3 /* GF(p)[z] / (z^degree - constant), with p below 2^64 */
+#define BENCH_QUADRATIC 4 /* GF(p)[z] / (z^2 - non_residue), with p above 2^64 */
 
 #define BENCH_WEIERSTRASS 1   /* y^2 = x^3 + ax + b */
 #define BENCH_BINARY_CURVE 2  /* y^2 + xy = x^3 + ax^2 + b */
@@ -61,7 +63,9 @@ typedef struct {
     size_t bytes;         /* of an encoded element */
     bench_number modulus; /* p, or the binary field's polynomial; no leading zero byte */
     size_t degree;        /* over the prime field: 1, m, or the extension's degree */
-    uint64_t constant;    /* extension fields only */
+    uint64_t constant;    /* in the family BENCH_EXTENSION only */
+    /* The value of z^2, as long as the modulus, in an extension of degree 2 of either family. */
+    bench_number non_residue;
 } bench_field;
 
 typedef struct {

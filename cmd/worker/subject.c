@@ -17,6 +17,8 @@ static int parse_family(const char *name) {
         return BENCH_BINARY;
     if (text_equal(name, "extension"))
         return BENCH_EXTENSION;
+    if (text_equal(name, "quadratic"))
+        return BENCH_QUADRATIC;
     reply_and_exit("fail", "the worker does not know this family of fields");
 }
 
@@ -47,6 +49,7 @@ static void describe(bench_field *field, bench_curve *curve, const char *key, co
         {"bytes", &field->bytes, NULL},
         {"degree", &field->degree, NULL},
         {"modulus", NULL, &field->modulus},
+        {"non_residue", NULL, &field->non_residue},
         {"a", NULL, &curve->a},
         {"b", NULL, &curve->b},
         {"gx", NULL, &curve->gx},

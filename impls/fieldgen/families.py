@@ -18,6 +18,7 @@ _PACKAGES = {
     spec.PrimeField: "fields.prime",
     spec.BinaryField: "fields.binary",
     spec.ExtensionField: "fields.extension",
+    spec.QuadraticField: "fields.quadratic",
     spec.Curve: "groups.elliptic",
     spec.EdwardsCurve: "groups.edwards",
     spec.Jacobian: "groups.hyperelliptic",

@@ -36,6 +36,11 @@ class ExtensionField:
     constant: int
 
 
+@dataclass(frozen=True)
+class QuadraticField(ExtensionField):
+    """This is an extension of degree 2 whose p is above 2^64."""
+
+
 AnyField = PrimeField | BinaryField | ExtensionField
 
 
@@ -123,6 +128,8 @@ def _field_of(given: dict[str, Any]) -> AnyField:
         return BinaryField(name, modulus)
     if given["family"] == "extension":
         return ExtensionField(name, modulus, given["degree"], given["constant"])
+    if given["family"] == "quadratic":
+        return QuadraticField(name, modulus, 2, given["constant"])
     raise UnsupportedError(f"there is no generator for fields of the family {given['family']!r}")
 
 

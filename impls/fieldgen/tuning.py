@@ -10,7 +10,7 @@ from itertools import product
 
 import fieldgen
 from fieldgen import families, spec
-from fieldgen.fields import prime
+from fieldgen.fields import prime, quadratic
 from fieldgen.fields.binary import assemble as binary
 from fieldgen.fields.prime import forms
 from fieldgen.groups.hyperelliptic.defaults import SYSTEMS
@@ -114,6 +114,9 @@ def tune(request: spec.Request, variant: str, judge: Judge) -> str:
         _window(tuner, chosen.method, chosen.width)
     elif isinstance(field, spec.PrimeField):
         _prime_field(tuner, field)
+    elif isinstance(field, spec.QuadraticField):
+        for function, tokens in quadratic.open_forms(field, request.machine, variant).items():
+            tuner.round(function, (function,), tuner.extended(tokens))
     elif isinstance(field, spec.ExtensionField):
         tuner.round("product", _PRODUCTS, tuner.extended(("accumulate", "avx2")))
     return tuner.best

@@ -123,6 +123,15 @@ EXTENSION = Grammar("extension fields", {
     "word": _WORDS,
 })  # fmt: skip
 
+# The tokens of prime fields are for the base field.
+QUADRATIC = Grammar("quadratic extensions", {
+    **PRIME.slots,
+    "base": ("tuned", "tuned-var"),
+    "tower": ("fp2-schoolbook", "fp2-karatsuba", "fp2-lazy", "fp2-fused"),
+    "fp2-mul": ("fp2-mul=FORM",),
+    "fp2-sqr": ("fp2-sqr=FORM",),
+})  # fmt: skip
+
 # A group leaves the tokens that it does not know to its field.
 ELLIPTIC = Grammar("curves", {
     "base": ("tuned", "tuned-var"),
@@ -131,7 +140,7 @@ ELLIPTIC = Grammar("curves", {
     ),
     "method": ("double-add", "ladder", "naf", "tnaf", "wnafN", "wtnafN", "fixed-windowN"),
     "table": ("base-combN", "base-windowN"),
-}, options=("glv", "subgroup", "lazy", "fused", "generic-a", "rescale-a"))  # fmt: skip
+}, options=("glv", "gls", "subgroup", "lazy", "fused", "generic-a", "rescale-a"))  # fmt: skip
 
 EDWARDS = Grammar("Edwards curves", {
     "base": ("tuned", "tuned-var"),
@@ -151,7 +160,7 @@ KUMMER = Grammar("Kummer surfaces", {
     "method": ("ladder",),
 }, options=("lazy", "fused"))  # fmt: skip
 
-_FIELDS = (PRIME, BINARY, EXTENSION)
+_FIELDS = (PRIME, BINARY, EXTENSION, QUADRATIC)
 
 # A group may read the tokens of the others too, so that it can say why it refuses them.
 _ALL_COORDINATES = tuple(

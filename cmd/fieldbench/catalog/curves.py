@@ -11,12 +11,15 @@ from fieldbench.oracle.curves import BinaryCurve, Group, PrimeCurve
 from fieldbench.oracle.edwards import NEUTRAL, EdwardsCurve
 from fieldbench.oracle.prime_field import PrimeField
 from fieldbench.oracle.primes import is_prime
+from fieldbench.oracle.quadratic_curve import QuadraticCurve
+from fieldbench.oracle.quadratic_field import QuadraticField
 from fieldbench.oracle.subgroup import Subgroup
 
 Form = Literal["weierstrass", "binary", "montgomery", "edwards"]
 FORMS = ("weierstrass", "binary", "montgomery", "edwards", "hyperelliptic", "kummer")
 MAX_CURVE_BITS = 1024
 _FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "edwards": "prime", "binary": "binary"}
+_OVER_FP2 = ("weierstrass",)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Curve:
     def _group(self) -> Group:
         match self.form:
             case "weierstrass":
+                if isinstance(self.field.oracle, QuadraticField):
+                    return QuadraticCurve(self.field.oracle, self.a, self.b)
                 return PrimeCurve(PrimeField(self.field.modulus), 1, 0, self.a, self.b)
             case "montgomery":
                 return PrimeCurve(PrimeField(self.field.modulus), self.b, self.a, 1, 0)
@@ -77,10 +82,12 @@ def validate(curve: Curve) -> None:
     """Raises an InputError that starts with the key at fault."""
     field = curve.field
     wanted = _FAMILY_OF[curve.form]
-    if field.family != wanted or field.bits > MAX_CURVE_BITS or field.oracle.characteristic == 3:
+    takes_fp2 = curve.form in _OVER_FP2
+    fits = field.family == wanted or (takes_fp2 and field.is_fp2)
+    if not fits or field.bits > MAX_CURVE_BITS or field.oracle.characteristic == 3:
         raise InputError(
             f"field: a {curve.form} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "
-            "and not GF(3)."
+            f"{'or its extension of degree 2, ' * takes_fp2}and not GF(3)."
         )
     if isinstance(curve, CurveOnX) and curve.form != "binary":
         raise InputError(

@@ -185,7 +185,7 @@ def _extension(text: str) -> Field:
         )
     degree = int(match["m"])
     _require_degree(degree, MAX_EXTENSION_DEGREE, "an extension field")
-    p = _odd_prime(match["p"], 64)
+    p = _odd_prime(match["p"], MAX_QUADRATIC_BITS if degree == 2 else 64)
     constant = -expression.parse_integer("0" + match["tail"]) % p
     if degree == 2 and primes.jacobi(constant, p) != -1:
         least = next(c for n in count(1) for c in (-n, n) if primes.jacobi(c, p) == -1)

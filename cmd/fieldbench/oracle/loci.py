@@ -10,6 +10,8 @@ from fieldbench.oracle.curves import BinaryCurve, Group, Point, PrimeCurve
 from fieldbench.oracle.equations import PrimeEquations
 from fieldbench.oracle.jacobian import HyperellipticJacobian
 from fieldbench.oracle.polynomials import Polynomial, Polynomials
+from fieldbench.oracle.quadratic_curve import QuadraticCurve
+from fieldbench.oracle.quadratic_equations import QuadraticEquations
 
 Pair = tuple[Point, Point]
 
@@ -106,6 +108,60 @@ class _PrimeLoci(Loci):
         return pairs
 
 
+class _QuadraticLoci(Loci):
+    """It solves the equations of `_PrimeLoci`, for y^2 = x^3 + ax + b over GF(p^2)."""
+
+    def __init__(self, curve: QuadraticCurve) -> None:
+        self._curve, self._field = curve, curve.field
+        self._equations = QuadraticEquations(curve.field)
+        self._cubic, self._derivative = [curve.b, curve.a, 0, 1], [curve.a, 0, 3]
+        root, power = 20 + curve.field.root_cost, curve.field.bits * curve.field.cost
+        self.costs, self.tangent_cost = [root, root + 1.5 * power], 20 * power
+
+    def _lifted(self, abscissas: list[int]) -> list[Point]:
+        return list(filter(None, map(self._curve.lift, abscissas)))
+
+    def with_coordinate(self, index: int, value: int) -> list[Point]:
+        c, f = self._curve, self._field
+        if index == 0:
+            return self._lifted([value])
+        x = self._equations.cubic_root(c.a, f.sub(c.b, f.sqr(value)))
+        return [] if x is None else [(x, value)]
+
+    def on_line(self, p: Point, slope: int) -> list[Point]:
+        f, (x, y) = self._field, p
+        height, linear = f.sub(y, f.mul(slope, x)), f.sub(x, f.sqr(slope))
+        constant = f.add(f.sub(self._curve.a, f.mul(f.add(slope, slope), height)), f.mul(linear, x))
+        roots = self._equations.quadratic_roots(linear, constant)
+        return [(root, f.add(f.mul(slope, root), height)) for root in roots]
+
+    def _tangents(self, square: Polynomial) -> list[Point]:
+        ring, derivative = self._equations, self._derivative
+        right = ring.mul(ring.mul(self._cubic, [4]), square)
+        points = self._lifted(ring.some_roots(ring.sub(ring.mul(derivative, derivative), right)))
+        return points + list(map(self._curve.neg, points))
+
+    def with_tangent(self, slope: int) -> list[Point]:
+        return self._tangents([self._field.sqr(slope)])
+
+    def doubling_to(self, x: int) -> list[Point]:
+        return self._tangents([x, 2])
+
+    def with_derivative(self, value: int) -> list[Point]:
+        constant = self._field.div(self._field.sub(self._curve.a, value), 3)
+        return self._lifted(self._equations.quadratic_roots(0, constant))
+
+    def level_pairs(self, value: int) -> list[Pair]:
+        ring, f, pairs = self._equations, self._field, list[Pair]()
+        rest = [value, *self._derivative]
+        equation = ring.sub([0, 0, 0, f.mul(9 % f.p, value)], ring.mul(rest, rest))
+        for x, y in self._lifted(ring.some_roots(equation)):
+            if x:
+                numerator = f.add(value, f.mul(x, self._curve.derivative(x)))
+                pairs.append(((x, y), (f.sub(x, f.div(numerator, f.mul(3, f.sqr(x)))), y)))
+        return pairs
+
+
 class _BinaryLoci(Loci):
     def __init__(self, curve: BinaryCurve) -> None:
         self._curve, self._field = curve, curve.field
@@ -185,6 +241,8 @@ class _JacobianLoci(Loci):
 def loci_of(group: Group, rng: Random) -> Loci:
     if isinstance(group, PrimeCurve):
         return _PrimeLoci(group)
+    if isinstance(group, QuadraticCurve):
+        return _QuadraticLoci(group)
     if isinstance(group, BinaryCurve):
         return _BinaryLoci(group)
     if isinstance(group, HyperellipticJacobian):

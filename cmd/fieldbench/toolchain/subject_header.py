@@ -40,11 +40,13 @@ def _macros(subject: Subject) -> dict[str, object]:
         "FIELD_NAME": json.dumps(field.name, ensure_ascii=False),
         "FAMILY": f"BENCH_{field.family.upper()}",
         **{key.upper(): keys[key] for key in ("bits", "bytes", "degree")},
-        "CONSTANT": f"UINT64_C({field.constant})",
+        "CONSTANT": f"UINT64_C({keys['constant']})",
         **_number("MODULUS", keys["modulus"]),
         **_words(field.modulus, 64),
         **_words(field.modulus, 32),
     }
+    if field.is_fp2:
+        macros |= _number("NON_RESIDUE", keys["non_residue"])
     if curve := subject.curve:
         macros[f"CURVE_{_identifier(curve.name)}"] = 1
         macros |= {

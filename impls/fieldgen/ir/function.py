@@ -17,11 +17,13 @@ class Template:
 
     `name` is a file under targets/templates without its ending, or the path of a caller's own.
     `scope` starts the names of a second group in one header, such as a curve's isomorphic model.
+    `inner` lengthens the prefix, for the parts of a base field within its extension.
     """
 
     name: str | Path
     values: Mapping[str, object] = field(default_factory=dict)
     scope: str = ""
+    inner: str = ""
 
 
 class VectorBody(NamedTuple):
@@ -63,6 +65,7 @@ class Function:
     body: Body | None = None
     target: str = "c"  # the name of the target that a word program was written for
     flatten: bool = False  # whether the compiler should inline all that it calls
+    inner: str = ""  # as in a Template; the name starts with it
 
     @property
     def parameters(self) -> dict[str, Type]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from fieldgen.algebra.digits import split
-from fieldgen.ir.function import Function, Part
+from fieldgen.ir.function import Function, Part, Template
 from fieldgen.ir.types import FLAG, UINT32, WIDE_VALUE, Type
 from fieldgen.ir.word.program import WordProgram
 
@@ -126,3 +126,30 @@ def with_contracts(parts: Iterable[Part], representation: Representation) -> tup
         )
 
     return tuple(completed(part) if isinstance(part, Function) else part for part in parts)
+
+
+def nested(module: Module, inner: str) -> list[Part]:
+    """Returns the module's parts for use within another module, under names that start `inner_`."""
+    moved: dict[Template, Template] = {}  # A function's body must stay the part that defines it.
+
+    def template(given: Template) -> Template:
+        return moved.setdefault(given, replace(given, inner=inner))
+
+    def typed(parameters: Mapping[str, Type]) -> dict[str, Type]:
+        return {
+            name: replace(t, name=f"{inner}_{t.name}") if t.kind in ("number", "record") else t
+            for name, t in parameters.items()
+        }
+
+    def function(given: Function) -> Function:
+        return replace(
+            given,
+            name=f"{inner}_{given.name}",
+            outputs=typed(given.outputs),
+            inputs=typed(given.inputs),
+            calls=tuple(f"{inner}_{name}" for name in given.calls),
+            body=template(given.body) if isinstance(given.body, Template) else given.body,
+            inner=inner,
+        )
+
+    return [function(p) if isinstance(p, Function) else template(p) for p in module.parts]

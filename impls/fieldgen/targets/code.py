@@ -128,6 +128,14 @@ class Code:
         numbers = self.module.representation.numbers(element)
         return self.initializer(numbers if numbers[1:] else numbers[0])
 
+    def _prefix_of(self, part: Function | Template) -> str:
+        return f"{self.prefix}_{part.inner}" if part.inner else self.prefix
+
+    def _coefficient(self, number: int) -> str:
+        """Returns the initializer of an element of the prime field."""
+        held = self.module.representation
+        return self.initializer(number * held.factor % held.characteristic)
+
     def _type(self, type_: Type) -> str:
         return _STANDARD_TYPES.get(type_.name, f"{self.prefix}_{type_.name}")
 
@@ -143,7 +151,7 @@ class Code:
             else op
             for op in program.ops
         ]
-        return targets.statements(function.target, bound, self.prefix)
+        return targets.statements(function.target, bound, self._prefix_of(function))
 
     def words_of(self, function: Function, name: str) -> str:
         """Returns the C expression for a parameter's words, or for its value if it is a scalar."""
@@ -155,10 +163,10 @@ class Code:
         return f"{name}->w" if kind == "number" else name
 
     def _filled(self, template: Template) -> str:
-        prefix, functions = self.prefix, self.module.functions
+        prefix, functions = self._prefix_of(template), self.module.functions
 
         def named(name: str) -> Function:
-            return functions.get(f"{template.scope}_{name}") or functions[name]
+            return functions.get(f"{template.inner or template.scope}_{name}") or functions[name]
 
         common: Mapping[str, object] = {
             "P": prefix,
@@ -169,7 +177,7 @@ class Code:
             "INLINE": self.INLINE,
             "TABLE": self.TABLE,
             "ON_DEVICE": self.ON_DEVICE,
-            "element": self.element,
+            "element": self._coefficient if template.inner else self.element,
             "initializer": self.initializer,
             "head": lambda name: self.head(named(name)),
             "summary": lambda name: named(name).summary,

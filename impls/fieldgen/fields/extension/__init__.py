@@ -29,10 +29,16 @@ def presets(field: ExtensionField, machine: Machine) -> list[Preset]:
         found.append(Preset("accumulate", "One reduction for each coefficient, in portable C"))
     if machine.word_bits > 32:
         found.append(Preset("accumulate+w32", "Accumulation in 32-bit words, as in the Guide"))
+    if field.degree == 2:
+        found.append(Preset("fp2-lazy", "Karatsuba's method over the tuned prime field"))
     return found
 
 
 def build(field: ExtensionField, machine: Machine, variant: str) -> Field:
+    if field.degree == 2 and "fp2-" in variant:
+        from fieldgen.fields import quadratic  # It imports the prime fields, which is slow.
+
+        return quadratic.build(field, machine, variant)
     named = variants.EXTENSION.parse(variant)
     avx2 = named.get("product") == "avx2"
     if avx2 and (obstacle := _avx2_obstacle(field, machine)):

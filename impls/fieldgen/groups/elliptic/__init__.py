@@ -1,5 +1,7 @@
 """Generates elliptic curves over a field; docs/curves.md describes the variants and the API."""
 
+from dataclasses import replace
+
 from fieldgen import spec, variants
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import fuser_for
@@ -8,6 +10,7 @@ from fieldgen.groups.elliptic.assemble import assemble
 from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.groups.elliptic.model import model_of, ring_of
 from fieldgen.groups.elliptic.presets import presets
+from fieldgen.groups.scalar.frobenius import twisted_frobenius
 from fieldgen.groups.scalar.lattice import cube_root_map
 from fieldgen.groups.small_products import with_small_products
 from fieldgen.groups.variant import GroupVariant, parse
@@ -21,9 +24,15 @@ GRAMMAR = variants.ELLIPTIC
 def _group(request: spec.Request, variant: GroupVariant) -> EllipticGroup:
     curve, ring = request.curve, ring_of(request.field)
     assert isinstance(curve, spec.Curve)
-    model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve)
+    model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve, ring.degree)
+    # Only these fields are sure to offer `conjugate`.
+    is_wanted = isinstance(request.field, spec.QuadraticField) and "subgroup" in variant.options
+    frobenius = twisted_frobenius(ring, curve) if is_wanted else None
+    if frobenius and variant.base and "glv" not in variant.options:
+        splits = variant.method in ("", "wnaf", "fixed-window")
+        variant = replace(variant, options=variant.options | {"gls"}) if splits else variant
     variant = defaults.complete(variant, curve, model, request.machine, cube_root)
-    return EllipticGroup(curve, variant, model, cube_root)
+    return EllipticGroup(curve, variant, model, cube_root, frobenius)
 
 
 def choose(request: spec.Request, variant: str) -> GroupVariant:

@@ -41,14 +41,19 @@ def _tuned(
     variant: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
 ) -> GroupVariant:
     method = variant.method or _fastest_method(curve, secret=variant.base == "tuned")
-    options = {*variant.options, "lazy"}
+    # Over GF(p^2) each product is lazy inside, and faster than its halves are.
+    options = {*variant.options, "lazy"} if model.a.ring.degree == 1 else {*variant.options}
     coordinates = ""
     if curve.form != "binary" and "generic-a" not in options:
         options.add("rescale-a")
         a = model.with_a_minus_3().a
         if not (a.is_constant(0) or a.is_constant(-3) or method == "ladder"):
             coordinates = "modified"
-        if glv and _splitting_pays(curve, glv, method, "subgroup" in options):
+        if (
+            glv
+            and "gls" not in options
+            and _splitting_pays(curve, glv, method, "subgroup" in options)
+        ):
             options.add("glv")
     return replace(
         variant,

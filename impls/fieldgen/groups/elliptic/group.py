@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fieldgen import spec
-from fieldgen.groups.elliptic.formulas import binary, coz, ladders, weierstrass
+from fieldgen.groups.elliptic.formulas import binary, coz, ladders, twist, weierstrass
 from fieldgen.groups.elliptic.formulas.system import AFFINE, PointSystem
 from fieldgen.groups.elliptic.model import Model
+from fieldgen.groups.scalar.frobenius import TwistedFrobenius
 from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
 from fieldgen.groups.scalar.methods import ScalarMethod
@@ -35,6 +36,7 @@ class EllipticGroup:
     variant: GroupVariant
     given_model: Model
     cube_root: CubeRoot | None
+    frobenius: TwistedFrobenius | None = None
 
     def __post_init__(self) -> None:
         if refusal := self._refusal():
@@ -50,8 +52,11 @@ class EllipticGroup:
             return "the τ-adic NAF needs a Koblitz curve"
         if "glv" in variant.options and not self.cube_root:
             return "glv needs a curve y^2 = x^3 + b with p = 1 mod 3"
-        if "glv" in variant.options and variant.method not in ("wnaf", "fixed-window"):
-            return "glv works with naf, wnaf and fixed-window"
+        if "gls" in variant.options and (not self.frobenius or "glv" in variant.options):
+            return "gls needs subgroup, not glv, and a pairing curve's G2 with p above 2^64"
+        for split in variant.options & {"glv", "gls"}:
+            if variant.method not in ("wnaf", "fixed-window"):
+                return f"{split} works with naf, wnaf and fixed-window"
         if "rescale-a" in variant.options and form == "binary":
             return "rescale-a is for curves over prime fields"
         return None
@@ -94,6 +99,8 @@ class EllipticGroup:
         curve, tau, lattice = self.curve, None, None
         if self.cube_root and "glv" in self.variant.options:
             lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
+        if self.frobenius and "gls" in self.variant.options:
+            lattice = self.frobenius.lattice
         if self.variant.method == "wtnaf":
             degree = self.model.a.ring.size.bit_length() - 1
             tau = TauAdic(1 if curve.a else -1, degree, self.variant.width)
@@ -120,7 +127,9 @@ class EllipticGroup:
             formulas["point_frobenius"] = Formula(
                 "r = tau p", lambda p: [value**2 for value in p], {"r": point}, {"p": point}
             )
-        if self.cube_root:
+        if self.frobenius and "gls" in self.variant.options:
+            formulas |= twist.formulas(self.model.a.ring, self.frobenius)
+        elif self.cube_root:
             beta = constant(self.model.a.ring, self.cube_root.beta, "beta")
             formulas["affine_endomorphism"] = Formula(
                 "r = ep, for the endomorphism e of order 3",

@@ -56,6 +56,8 @@ def presets(request: spec.Request) -> list[Preset]:
         listed += [_SHORTCUT] if curve.a in (0, field.p - 3) else []
         listed += [_GLV] if cube_root_map(field.p, curve) else []
         listed += _SUBGROUP if curve.cofactor > 1 else ()
+    elif isinstance(field, spec.ExtensionField):
+        listed += _SUBGROUP if curve.cofactor > 1 else ()
     else:
         listed += [_LADDER, *(_KOBLITZ if is_koblitz(curve) else ())]
     return listed + ([_COMB] if curve.order % 2 else [])

@@ -10,19 +10,19 @@ LatticePoint = tuple[int, int]
 
 @dataclass(frozen=True)
 class Lattice:
-    """The short `basis` spans the (k0, k1) for which k0 + k1 e sends every point to zero.
+    """The short `basis` spans the (k0, k1...) for which k0 + k1 e + ... sends every point to zero.
 
-    (k, 0) is k / determinant times the sum of the basis vectors with the `weights`.
+    (k, 0...) is k / determinant times the sum of the basis vectors with the `weights`.
     """
 
-    basis: tuple[LatticePoint, LatticePoint]
-    weights: tuple[int, int]
+    basis: tuple[tuple[int, ...], ...]
+    weights: tuple[int, ...]
     determinant: int
 
     @property
     def bound(self) -> int:
-        """Returns a bound on |k0| and |k1|, for rounding errors below 1/2 + 1/256."""
-        widest = max(abs(u) + abs(v) for u, v in zip(*self.basis, strict=True))
+        """Returns a bound on the size of each part, for rounding errors below 1/2 + 1/256."""
+        widest = max(sum(map(abs, column)) for column in zip(*self.basis, strict=True))
         return widest * 129 // 256 + 1
 
     def reciprocals(self, shift: int) -> list[int]:
@@ -61,18 +61,18 @@ class CubeRoot:
     subgroup: Lattice
 
 
-def cube_root_map(p: int, curve: spec.Curve) -> CubeRoot | None:
+def cube_root_map(p: int, curve: spec.Curve, degree: int = 1) -> CubeRoot | None:
     """Returns Gallant, Lambert and Vanstone's endomorphism e, if the curve is y^2 = x^3 + b.
 
-    Frobenius is c + de with 4p = trace^2 + 3d^2. It acts as 0 on the differential dx / y, which e
-    multiplies by beta, and as 1 on the points.
+    Over a field of q = p^degree elements, Frobenius is c + de with 4q = trace^2 + 3d^2. It acts as
+    0 on the differential dx / y, which e multiplies by beta, and as 1 on the points.
     """
-    n = curve.order
+    n, q = curve.order, p**degree
     if curve.form != "weierstrass" or curve.a or p % 3 != 1 or curve.cofactor % n == 0:
         return None
-    trace = p + 1 - n * curve.cofactor
-    d = isqrt(max(0, 4 * p - trace**2) // 3)
-    if trace**2 + 3 * d**2 != 4 * p or d % n == 0:
+    trace = q + 1 - n * curve.cofactor
+    d = isqrt(max(0, 4 * q - trace**2) // 3)
+    if trace**2 + 3 * d**2 != 4 * q or d % n == 0 or d % p == 0:
         return None
     c = (trace + d) // 2
     eigenvalue = (1 - c) * pow(d, -1, n) % n

@@ -27,7 +27,7 @@ class ScalarMethod:
 
     @property
     def parts(self) -> int:
-        return 2 if self.lattice else 1
+        return len(self.lattice.basis) if self.lattice else 1
 
     @property
     def part_bits(self) -> int:

@@ -9,6 +9,7 @@ The templates under scalar/ need only this of the group:
     point_add_affine_distinct                       if `secret` or `group.adds_distinct`
 
 A split scalar needs the formula affine_endomorphism or point_frobenius, and the ladder its own.
+With four parts, affine_endomorphism2 and affine_endomorphism3 are the square and the cube.
 """
 
 from fieldgen.groups.builder import GroupBuilder, heading
@@ -22,7 +23,8 @@ def scalars(builder: GroupBuilder) -> list[Part]:
     if method.lattice:
         parts += builder.template("scalar/split")
     if method.lattice and not method.tau:
-        parts.append(builder.formula("affine_endomorphism"))
+        powers = ("", "2", "3")[: method.parts - 1]
+        parts += (builder.formula(f"affine_endomorphism{power}") for power in powers)
     if method.comb or method.variant.method == "fixed-window":
         parts += builder.template("scalar/regular")
     return parts

@@ -15,11 +15,12 @@ def first_safe_position(order: int, width: int, bound: int, parts: int) -> int:
     The sum so far is an even non-zero multiple of the point, and the digit is odd. Their sum and
     difference are therefore not zero, and are at most `reach`. With two parts, each has a non-zero
     coefficient of that size, and the norm k0^2 - k0 k1 + k1^2 would have to be a multiple of the
-    order. The table's own entries are finite for the same reason.
+    order. With four parts e is a twelfth root of unity, and the norm is at most (4 reach)^4. The
+    table's own entries are finite for the same reason.
     """
     for position in range(bound.bit_length()):
         reach = (bound >> position) + 1 + (2 << width)
-        if (reach if parts == 1 else 3 * reach**2) < order:
+        if {1: reach, 2: 3 * reach**2, 4: (4 * reach) ** 4}[parts] < order:
             return position
     return bound.bit_length()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fieldgen.algebra.ring import Ring
+from fieldgen.algebra.ring import QuadraticRing, Ring
 from fieldgen.ir.formula.program import FormulaProgram, places
 from fieldgen.ir.formula.value import WIDE, Expr
 
@@ -39,5 +39,7 @@ def _meaning(ring: Ring, step: Expr) -> Callable[..., int]:
         "select": lambda a, b, take_b: b if take_b else a,
         "reduce": lambda a: a,
     }
+    if isinstance(ring, QuadraticRing):
+        meanings["conjugate"] = ring.conjugate
     unreduced = {"imul": "mul", "isqr": "sqr", "wide_add": "add", "wide_sub": "sub"}
     return meanings[unreduced.get(step.op, step.op)]
