@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from operator import itemgetter
 from typing import Literal, assert_never
 
 from fieldbench.catalog import expression, notation
@@ -59,10 +60,11 @@ class Field:
                 p = expression.spell_integer(self.modulus)
                 return f"GF({p})[z]/(z^{self.degree}-{self.constant})"
             case "quadratic":
-                p, c, spell = self.modulus, self.constant, expression.spell_integer
-                sign, size = ("+", p - c) if 2 * c > p else ("-", c)
-                term = spell(size) if spell(size).isalnum() else f"({spell(size)})"
-                return f"GF({spell(p)})[z]/(z^2{sign}{term})"
+                sign, size = min(
+                    ("-", self.constant), ("+", self.modulus - self.constant), key=itemgetter(1)
+                )
+                p, term = map(expression.spell_integer, (self.modulus, size))
+                return f"GF({p})[z]/(z^2{sign}{term if term.isalnum() else f'({term})'})"
         assert_never(self.family)
 
     @cached_property

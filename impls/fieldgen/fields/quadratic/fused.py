@@ -65,7 +65,8 @@ class _Writer:
         plus, minus = sums[True], sums[False]
         enough = -(-minus.bound // modulus.p) * modulus.p
         if enough and plus.bound + enough >= modulus.radix:
-            return modulus.difference(code, *(modulus.canonical(code, x) for x in (plus, minus)))
+            plus, minus = modulus.canonical(code, plus), modulus.canonical(code, minus)
+            return modulus.difference(code, plus, minus)
         total = number.sub(code, number.add(code, plus, number.constant(code, enough)), minus)
         return total if total.bound < modulus.radix else modulus.canonical(code, total)
 
