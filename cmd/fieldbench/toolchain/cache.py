@@ -10,6 +10,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache as once
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,7 +27,11 @@ Stamp = tuple[str, int, int, int]
 
 
 def root() -> Path:
-    given = os.environ.get("FIELDBENCH_CACHE")
+    return _root(os.environ.get("FIELDBENCH_CACHE"))
+
+
+@once
+def _root(given: str | None) -> Path:
     return Path(given).expanduser().absolute() if given else user_cache_path("fieldbench")
 
 
@@ -46,10 +51,11 @@ def folder(kind: str) -> Path:
 def keep(entry: Path) -> Path:
     """Returns the entry, which from now on is not removed while this process lives."""
     top = root()
+    depth = len(top.parts)  # Path.relative_to is too slow for the thousand calls of a run.
     # Copies of repositories go by their real paths, and `folder` has kept them already.
-    if entry.is_relative_to(top):
+    if entry.parts[:depth] == top.parts:
         with _usable():
-            leases.take(top, "/".join(entry.relative_to(top).parts[:2]))
+            leases.take(top, "/".join(entry.parts[depth : depth + 2]))
     return entry
 
 

@@ -29,10 +29,10 @@ class Lease(NamedTuple):
 class _OwnLease:
     def __init__(self, root: Path) -> None:
         (root / FOLDER).mkdir(parents=True, exist_ok=True)
-        self.file = root / FOLDER / f"{time.time_ns()}-{secrets.token_hex(8)}.lease"
+        file = root / FOLDER / f"{time.time_ns()}-{secrets.token_hex(8)}.lease"
         self.entries: set[str] = set()
         with _gate(root, fcntl.LOCK_SH):
-            self.descriptor = os.open(self.file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+            self.descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
             fcntl.flock(self.descriptor, fcntl.LOCK_EX)
 
 
@@ -42,7 +42,7 @@ _own: dict[Path, _OwnLease] = {}
 
 @contextmanager
 def _gate(root: Path, mode: int) -> Iterator[None]:
-    descriptor = os.open(root / FOLDER / "gate", os.O_RDWR | os.O_CREAT, 0o666)
+    descriptor = os.open(f"{root}/{FOLDER}/gate", os.O_RDWR | os.O_CREAT, 0o666)
     try:
         fcntl.flock(descriptor, mode)
         yield
@@ -53,7 +53,7 @@ def _gate(root: Path, mode: int) -> Iterator[None]:
 def take(root: Path, entry: str) -> None:
     """Keeps the entry, which need not exist yet, from being removed while this process lives."""
     with _lock:
-        if root in _own and not _own[root].file.exists():  # The cache was deleted by hand.
+        if root in _own and not os.fstat(_own[root].descriptor).st_nlink:  # deleted by hand
             os.close(_own.pop(root).descriptor)
         if root not in _own:
             _own[root] = _OwnLease(root)
