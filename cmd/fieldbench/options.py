@@ -1,6 +1,10 @@
 """Describes what a run is asked to do, whether from the command or from Python."""
 
 import math
+import numbers
+import os
+import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,6 +19,14 @@ MAX_SECONDS = 1_000_000
 MAX_EFFORT = 10
 
 _COMMA_SEPARATED = ("field", "curve", "op", "impl", "platform", "mode", "suite")
+_SINGLE_VALUES: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(("metric", "timer", "label"), (str, "text")),
+    **dict.fromkeys(("cpu", "seed"), (numbers.Integral, "a whole number")),
+    **dict.fromkeys(("budget", "timeout", "effort"), (numbers.Real, "a number")),
+    "config": (str | os.PathLike, "a path"),
+}
+# A modulus may hold commas that part nothing: in a comment, and in LaTeX's thin space.
+_MODULUS = re.compile(r"(?:/\*.*?\*/|(?:#|(?://|%)\s*[^\W\d]).*|\\,|[^,])+", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +40,7 @@ class Options:
     platform: tuple[str, ...] = ()
     mode: tuple[str, ...] = ()
     suite: tuple[str, ...] = ()
+    cc: tuple[str, ...] = ()
     with_: tuple[str, ...] = ()
     vectors: tuple[Path, ...] = ()
     metric: str = "time"
@@ -54,17 +67,44 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> Self:
         """Returns options from keywords. A list may be one value, several, or names with commas."""
+        given = {key: _typed(key, value) for key, value in given.items() if value is not None}
         for key in _COMMA_SEPARATED:
             texts = _listed(given.get(key))
-            parts = [part.strip() for text in texts for part in text.split(",")]
+            parts = [part.strip() for text in texts for part in _split(key, text)]
             given[key] = tuple(filter(None, parts))
             if texts and not given[key]:
                 raise InputError(f"--{key} is empty. Give it a name, or leave it out.")
-        given["with_"] = _listed(given.get("with_"))
+        given["with_"], given["cc"] = _listed(given.get("with_")), _listed(given.get("cc"))
+        if not isinstance(given.get("cflags", ""), str):
+            given["cflags"] = shlex.join(_listed(given["cflags"]))
         given["vectors"] = tuple(map(Path, _listed(given.get("vectors"))))
         given["config"] = Path(given["config"]) if given.get("config") else None
         given["label"] = unicodedata.normalize("NFC", given.get("label") or "")
         return cls(**given)
+
+
+def _typed(key: str, value: Any) -> Any:
+    """Returns the value, as one of Python's own numbers if it is a number of NumPy's."""
+    kind, words = _SINGLE_VALUES.get(key, (object, ""))
+    if not isinstance(value, kind):
+        raise InputError(f"{key} must be {words}, not {value!r:.60}.")
+    return (
+        int(value) if kind is numbers.Integral else float(value) if kind is numbers.Real else value
+    )
+
+
+def _split(key: str, text: str) -> list[str]:
+    if key != "field":
+        return text.split(",")
+    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", text.strip()):
+        from fieldbench.oracle.primes import is_prime
+
+        if not all(int(part) > 2 and is_prime(int(part)) for part in text.split(",")):
+            raise InputError(
+                f"--field {text:.48}: commas part one field from the next, and these are not all "
+                "odd primes. Write a number without thousands separators."
+            )
+    return _MODULUS.findall(text)
 
 
 def _listed(value: object) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from fieldbench import paths
 from fieldbench.catalog import curves, expression, jacobians, names, surfaces
 from fieldbench.catalog.elements import GivenElement, parse_element
 from fieldbench.catalog.fields import FAMILIES, Field, parse_field, polynomial_hint
-from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.platforms import Platform, compiler_platform, starts_with_compiler
 from fieldbench.catalog.subjects import AnyCurve
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
 from fieldbench.errors import InputError
@@ -310,6 +310,9 @@ class Catalog:
         return curve
 
     def platform(self, name: str) -> Platform:
+        """Returns the platform of this name, which may be a compiler's with its flags."""
+        if not self.platforms.find(name) and starts_with_compiler(name):
+            return compiler_platform(name)
         entry = self.platforms.get(name)
         given = entry.value.sysroot
         sysroot = given and str(entry.path.parent.absolute() / Path(given).expanduser())

@@ -1,5 +1,6 @@
 """Describes elliptic curves, and refuses parameters that make none."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, assert_never
@@ -33,6 +34,7 @@ class Curve:
     gy: int
     order: int  # of the base point
     cofactor: int
+    file: str = dataclasses.field(default="", compare=False, repr=False)  # as given to --curve
 
     @property
     def scalar_bits(self) -> int:

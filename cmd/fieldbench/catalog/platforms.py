@@ -1,11 +1,17 @@
 """Describes a platform, which says how code is compiled and how it is run."""
 
+import re
+import shlex
 from pathlib import PurePath
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from fieldbench.catalog.toml import Schema
+from fieldbench.errors import InputError
+
+_COMPILER = re.compile(r"(?<![a-z])(gcc|clang|cc|icx)(?=(-[0-9.]+)?$)")
+_FOR_CXX = {"gcc": "g++", "clang": "clang++", "cc": "c++", "icx": "icpx"}
 
 
 class Platform(Schema, frozen=True, kw_only=True):
@@ -51,3 +57,31 @@ class Platform(Schema, frozen=True, kw_only=True):
 
     def takes(self, library: str) -> bool:
         return self.libraries is None or library.casefold() in map(str.casefold, self.libraries)
+
+
+def starts_with_compiler(text: str) -> bool:
+    """Returns whether the text opens like `gcc-13` or `/opt/bin/clang`, not `native-gcc`."""
+    return any(_COMPILER.match(PurePath(word).name) for word in text.split()[:1])
+
+
+def compiler_platform(command: str) -> Platform:
+    """Returns this machine with a compiler and its flags, which are also the platform's name.
+
+    Libraries come already compiled, so they run there only if they are named.
+    """
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"--cc {command}: {str(error).lower()}.") from None
+    if not words or words[0].startswith("-"):
+        raise InputError(f"--cc {command!r} names no compiler. Write it like --cc 'clang -O3'.")
+    cc, *flags = words
+    cxx, is_known = _COMPILER.subn(lambda match: _FOR_CXX[match[1]], cc)
+    optimises = any(flag.startswith("-O") for flag in flags)
+    return Platform(
+        name=shlex.join(words),
+        cc=(cc,),
+        cxx=(cxx,) if is_known else (),
+        cflags=tuple(flags) if optimises else (*flags, "-O2"),
+        libraries=("fieldgen",),
+    )

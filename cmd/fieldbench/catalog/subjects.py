@@ -36,6 +36,11 @@ class Subject:
         return f"{self.curve.form}-fp2" if self.field.is_fp2 else self.curve.form
 
     @property
+    def argument(self) -> str:
+        """Returns what follows `option` in a command, which for a curve from a file is the file."""
+        return (isinstance(self.curve, Curve) and self.curve.file) or self.name
+
+    @property
     def value_size(self) -> int:
         """Returns the number of bytes in an encoded element or point."""
         return self.curve.oracle.group.size if self.curve else self.field.oracle.size

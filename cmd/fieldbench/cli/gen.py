@@ -91,12 +91,7 @@ def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject
     metavar="NAME",
     help=f"{', '.join(TARGETS)}, or a platform, such as cuda.",
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the header here.  [default: standard output]",
-)
+@shared.out("FILE", "Write the header here.  [default: standard output]")
 @click.option("--explain", "explaining", is_flag=True, help="Print the word operations instead.")
 @click.option("--tune", is_flag=True, help="Time the candidates on this machine; keep the fastest.")
 @shared.config

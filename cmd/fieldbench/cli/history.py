@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fieldbench import files
-from fieldbench.cli import verdicts
+from fieldbench.cli import shared, verdicts
 
 
 @click.command("history")
@@ -19,12 +19,7 @@ from fieldbench.cli import verdicts
     default="table",
     show_default=True,
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="Also write history.md and each machine's plots here.",
-)
+@shared.out("DIR", "Also write history.md and each machine's plots here.")
 def command(
     folder: Path, cell: tuple[str, ...], threshold: str | None, format_: str, out: Path | None
 ) -> None:

@@ -62,5 +62,5 @@ def command(
         write_atomically(file, text)
     for link, package in links:
         link.symlink_to(package)
-    run = shlex.join(["bench", subject.option, subject.name, "--with", target])
+    run = shlex.join(["bench", subject.option, subject.argument, "--with", target])
     click.echo(f"wrote {', '.join(map(str, files))}. Try it:\n  {run}", err=True)

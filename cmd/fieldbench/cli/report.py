@@ -25,11 +25,8 @@ _PAGE_ENDINGS = (".html", ".htm")
     type=click.Choice((*report.FORMATS, "html"), case_sensitive=False),
     help="Of standard output.  [default: table, or nothing with --out]",
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the report here, in the format that its ending names; .html is one whole page.",
+@shared.out(
+    "FILE", "Write here, in the format of its ending (.html is one page), or else of --format."
 )
 @click.option("--baseline", metavar="IMPL", help="What ratios refer to.  [default: the fastest]")
 @shared.config
@@ -44,7 +41,7 @@ def command(
     from fieldbench.cli import terminal
 
     if out:
-        out_format = "html" if out.suffix.lower() in _PAGE_ENDINGS else _format_of(out)
+        out_format = "html" if out.suffix.lower() in _PAGE_ENDINGS else _format_of(out, format_)
         if out.resolve() in (path.resolve() for path in saved):
             raise InputError(f"--out would overwrite {out}. Choose another name.")
         files.ensure_writable(out)
@@ -60,13 +57,19 @@ def command(
         return page.write(rows, figures.agenda(Catalog(Path(config) if config else None)), baseline)
 
     if out:
-        files.write_atomically(out, text(out_format))
-    if format_ or not out:
+        frame = store.to_frame(rows)
+        content = (
+            text("html")
+            if out_format == "html"
+            else report.file_content(frame, out_format, baseline)
+        )
+        files.write_atomically(out, content)
+    if not out or format_:
         click.echo(text(format_ or "table", terminal.wants_colour()), nl=False)
 
 
-def _format_of(out: Path) -> str:
+def _format_of(out: Path, format_: str | None) -> str:
     try:
-        return report.format_of(out)
+        return shared.format_of_file(out, format_)
     except InputError as error:
-        raise InputError(f"{str(error).removesuffix('.')}, .html.") from None
+        raise InputError(str(error).replace("one of .txt", "one of .html, .txt")) from None

@@ -8,7 +8,7 @@ import click
 
 from fieldbench import files, report
 from fieldbench.catalog.names import unknown
-from fieldbench.cli import EXIT_FINDING, EXIT_INTERRUPTED, terminal
+from fieldbench.cli import EXIT_FINDING, EXIT_INTERRUPTED, shared, terminal
 from fieldbench.errors import InputError
 from fieldbench.options import Options
 from fieldbench.runs.plan import Plan, make_plan
@@ -20,8 +20,9 @@ from fieldbench.store.row import FINDINGS, PASSED
 def carry_out(
     options: Options, check_only: bool, format_: str, out: Path | None, baseline: str | None = None
 ) -> int:
+    out = None if out == Path("/dev/stdout") else out  # The rows go there in any case.
+    out_format = shared.format_of_file(out, format_) if out else ""
     if out:
-        report.format_of(out)
         files.ensure_writable(out)
     plan = make_plan(options, check_only=check_only)
     baseline = baseline and _baseline(baseline, plan)
@@ -31,11 +32,11 @@ def carry_out(
     def save_so_far(rows: list[Row]) -> None:
         with suppress(InputError):  # The last write reports a fault that lasts.
             if out and files.is_replaceable(out):
-                _save(rows, out, _among(rows, baseline))
+                _save(rows, out, out_format, _among(rows, baseline))
 
     rows, interruption = _collect(plan, save_so_far)
     if rows:
-        _print(rows, format_, out, _among(rows, baseline))
+        _print(rows, format_, out, out_format, _among(rows, baseline))
     if isinstance(interruption, KeyboardInterrupt):
         click.echo(f"interrupted; {len(rows)} finished rows are kept", err=True)
         return EXIT_INTERRUPTED
@@ -77,15 +78,17 @@ def _among(rows: list[Row], baseline: str | None) -> str | None:
     return baseline if any(baseline in (row.impl, row.library) for row in rows) else None
 
 
-def _save(rows: list[Row], out: Path, baseline: str | None) -> None:
-    files.write_atomically(out, report.render_rows(rows, report.format_of(out), baseline=baseline))
+def _save(rows: list[Row], out: Path, format_: str, baseline: str | None) -> None:
+    files.write_atomically(out, report.file_content(to_frame(rows), format_, baseline))
 
 
-def _print(rows: list[Row], format_: str, out: Path | None, baseline: str | None) -> None:
+def _print(
+    rows: list[Row], format_: str, out: Path | None, out_format: str, baseline: str | None
+) -> None:
     """Writes the file, and then prints the rows even if that has failed."""
     try:
         if out:
-            _save(rows, out, baseline)
+            _save(rows, out, out_format, baseline)
     finally:
         colour = terminal.wants_colour()
         click.echo(report.render_rows(rows, format_, baseline=baseline, colour=colour), nl=False)

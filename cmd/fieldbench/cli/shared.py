@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from fieldbench.options import DEFAULT_SEED, DEFAULT_TIMEOUT
-from fieldbench.report import FORMATS
+from fieldbench.report import EXPORTS, FORMATS, format_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]
@@ -24,6 +24,27 @@ def together(*decorators: Decorator[Any]) -> Decorator[Any]:
 
 def _names(flag: str, metavar: str, help: str) -> Decorator[Any]:
     return click.option(flag, multiple=True, metavar=metavar, help=help)
+
+
+def out(metavar: str, help: str) -> Decorator[Any]:
+    """Returns the option --out, where `-` means standard output, as leaving it out does."""
+
+    def unless_dash(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
+        return None if text in (None, "-") else Path(str(text))
+
+    path = click.Path(readable=False)
+    return click.option("--out", type=path, callback=unless_dash, metavar=metavar, help=help)
+
+
+def format_of_file(out: Path, format_: str | None) -> str:
+    """Returns the format that the file's ending names, or else the one that --format asks for."""
+    source = click.get_current_context().get_parameter_source("format_")
+    asked = format_ if source is click.core.ParameterSource.COMMANDLINE else None
+    chosen = format_of(out, asked)
+    if chosen == "json" and asked in EXPORTS:
+        advice = f"For {asked} in the file, redirect standard output, or choose another ending."
+        click.echo(f"warning: {out} gets the rows as json, by its ending. {advice}", err=True)
+    return chosen
 
 
 config = click.option(
@@ -47,6 +68,7 @@ selection = together(
     _names("--suite", "NAME,...", "A named set of fields, curves and operations."),
     _names("--impl", "PATTERN,...", "LIBRARY, LIBRARY/VARIANT, a glob, or all."),
     _names("--platform", "NAME,...", "See `bench list platforms`.  [default: native]"),
+    _names("--cc", "'CC FLAGS'", "A compiler with its flags, as a platform. Repeatable."),
     with_,
     click.option("--cflags", default="", metavar="FLAGS", help="Compiler flags for --with."),
     config,
@@ -89,10 +111,5 @@ output = together(
         default="table",
         show_default=True,
     ),
-    click.option(
-        "--out",
-        type=click.Path(path_type=Path, readable=False),
-        metavar="FILE",
-        help="Also write the result here, in the format that its ending names.",
-    ),
+    out("FILE", "Also write the result here, in the format of its ending, or else of --format."),
 )

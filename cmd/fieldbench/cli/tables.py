@@ -6,18 +6,13 @@ from typing import Any
 import click
 
 from fieldbench import files
-from fieldbench.cli import papers
+from fieldbench.cli import papers, shared
 from fieldbench.errors import InputError
 
 
 @click.command("tables")
 @click.argument("ids", nargs=-1, metavar="[ID...]")
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="DIR",
-    help="Write ID.md, ID.csv, ID.tex, the plots and run.csv here, instead of printing.",
-)
+@shared.out("DIR", "Write ID.md, ID.csv, ID.tex, the plots and run.csv here, instead of printing.")
 @papers.options
 def command(
     ids: tuple[str, ...],

@@ -14,10 +14,12 @@ from fieldbench.store.frame import as_stored
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_EXPORTS = ("google-benchmark", "github-benchmark", "bencher", "bencher-v0")
-FORMATS = ("table", "csv", "md", "json", "latex", *_EXPORTS)  # each is a module of formats/
-_ROW_FORMATS = ("csv", "json", *_EXPORTS)
+EXPORTS = ("google-benchmark", "github-benchmark", "bencher", "bencher-v0")
+FORMATS = ("table", "csv", "md", "json", "latex", *EXPORTS)  # each is a module of formats/
+_ROW_FORMATS = ("csv", "json", *EXPORTS)
 _ENDINGS = {".txt": "table", ".csv": "csv", ".md": "md", ".json": "json", ".tex": "latex"}
+PLOTS = ("pdf", "svg", "png")  # formats of files only
+_ENDINGS |= {f".{plot}": plot for plot in PLOTS}
 
 
 def render(
@@ -56,11 +58,20 @@ def _writer(format: str) -> Callable[..., str]:
     return write
 
 
-def format_of(path: PathLike) -> str:
-    """Returns the format that a file's ending names."""
-    try:
-        return _ENDINGS[Path(path).suffix.lower()]
-    except KeyError:
-        raise InputError(
-            f"cannot tell a format from the name {path}. End it in one of {', '.join(_ENDINGS)}."
-        ) from None
+def file_content(frame: "DataFrame", format: str, baseline: str | None = None) -> str | bytes:
+    """Returns what `render` does, or for one of `PLOTS` a plot."""
+    if format not in PLOTS:
+        return render(frame, format, baseline=baseline)
+    from fieldbench.report import run_plot
+
+    return run_plot.draw(to_rows(frame), format)
+
+
+def format_of(path: PathLike, otherwise: str | None = None) -> str:
+    """Returns the format that a file's ending names, or `otherwise` if it names none."""
+    if format := _ENDINGS.get(Path(path).suffix.lower(), otherwise):
+        return format
+    raise InputError(
+        f"cannot tell a format from the name {path}. "
+        f"End it in one of {', '.join(_ENDINGS)}, or give --format."
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from fieldbench.report import plotting
 from fieldbench.stats import Estimate
@@ -61,6 +62,16 @@ def bars(axes: Axes, series: Series, labels: Sequence[str]) -> None:
 def explain(figure: Figure, axes: Axes, series: Series, machine: str) -> None:
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
     noisy = any(point.noisy for points in series.values() for point in points)
+    small_print(figure, machine, noisy)
+
+
+def legend_above(figure: Figure, series: Sequence[str]) -> None:
+    """Draws one legend for several panels of bars that all have these series."""
+    patches = [Patch(color=c, label=name) for name, c in zip(series, cycle(plotting.COLOURS))]
+    figure.legend(handles=patches, loc="outside upper center", ncols=min(3, len(patches)))
+
+
+def small_print(figure: Figure, machine: str, noisy: bool) -> None:
     text = f"{machine}. Whiskers: 95% intervals." + " Hollow or pale: noisy." * noisy
     figure.supxlabel(text, x=0.01, ha="left", fontsize=7.5, color="#555555")
 

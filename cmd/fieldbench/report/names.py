@@ -49,6 +49,13 @@ def printable(row: Row) -> Row:
     return replace(row, **changes) if changes else row  # type: ignore[arg-type]
 
 
+def as_shown(rows: Iterable[Row]) -> list[Row]:
+    """Returns printable rows, in which each field is spelt as it was first typed."""
+    shown = list(map(printable, rows))
+    typed = {row.field: row.field_as_typed for row in reversed(shown) if row.field_as_typed}
+    return [replace(r, field_as_typed=typed[r.field]) if r.field in typed else r for r in shown]
+
+
 def one_line(text: str) -> str:
     line = " ".join(_ESCAPE_CODE.sub("", text).split())
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
@@ -56,7 +63,7 @@ def one_line(text: str) -> str:
 
 def subject(row: Row) -> str:
     """Returns the row's curve or field. A very long name loses its middle, and gains a checksum."""
-    name = row.curve or row.field
+    name = row.curve or row.field_as_typed or row.field
     if len(name) <= LONGEST_SUBJECT:
         return name
     return f"{name[:10]}…{name[-10:]} (#{zlib.crc32(name.encode()):08x})"

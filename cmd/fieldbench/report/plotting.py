@@ -1,7 +1,7 @@
 """Sets matplotlib up with one look, no display, and files that depend on their data alone."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from matplotlib import style
@@ -37,6 +37,7 @@ def figure(width: float, height: float) -> Iterator[Figure]:
                 "font.size": 9,
                 "grid.color": "#e4e4e4",
                 "legend.frameon": False,
+                "pdf.fonttype": 42,  # Publishers refuse the default, which is Type 3.
                 "svg.fonttype": "none",
                 "svg.hashsalt": "fieldbench",
                 "text.parse_math": False,
@@ -67,3 +68,14 @@ def png(drawn: Figure) -> bytes:
     file = io.BytesIO()
     drawn.savefig(file, format="png", dpi=_DPI, metadata={"Software": None})
     return file.getvalue()
+
+
+def pdf(drawn: Figure) -> bytes:
+    file = io.BytesIO()
+    drawn.savefig(
+        file, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
+    )
+    return file.getvalue()
+
+
+WRITERS: dict[str, Callable[[Figure], str | bytes]] = {"svg": svg, "png": png, "pdf": pdf}

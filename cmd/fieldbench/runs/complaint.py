@@ -4,6 +4,7 @@ import shlex
 import textwrap
 
 from fieldbench.catalog.names import shorten
+from fieldbench.catalog.platforms import compiler_platform
 from fieldbench.options import DEFAULT_TIMEOUT, Options
 from fieldbench.runs.job import Job
 from fieldbench.worker.problem import Problem
@@ -33,13 +34,14 @@ def repeating_command(job: Job, op: str | None, options: Options, *verb: str) ->
         job, op = job.built_for, None
     subject, adapter = job.task.subject, job.impl.adapter
     platform = job.builder.toolchain.platform.name
-    words = ["bench", *verb, subject.option, subject.name]
+    from_cc = any(compiler_platform(cc).name == platform for cc in options.cc)
+    words = ["bench", *verb, subject.option, subject.argument]
     given: list[tuple[str, object]] = [
         ("op", op),
         ("with", adapter.given_as),
         ("cflags", adapter.given_as and options.cflags),
         ("impl", job.impl.name),
-        ("platform", platform != "native" and platform),
+        ("cc" if from_cc else "platform", platform != "native" and platform),
         ("config", options.config),
         *(("vectors", path) for path in options.vectors if job.task.vectors),
         ("effort", options.effort != 1 and options.effort),

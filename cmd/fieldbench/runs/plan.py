@@ -7,7 +7,7 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.manifest import Adapter
 from fieldbench.catalog.names import look_up
 from fieldbench.catalog.ops import MODES
-from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.platforms import Platform, compiler_platform
 from fieldbench.catalog.selection import Task, select, with_suites
 from fieldbench.errors import InputError
 from fieldbench.options import Options
@@ -47,8 +47,8 @@ def make_plan(
 
     adapters = load_adapters(options.with_) if adapters is None else adapters
     by_subject: list[list[Job]] = [[] for _ in tasks]
-    names = options.platform or _default_platforms(adapters)
-    platforms = dict.fromkeys(map(catalog.platform, names))
+    names = options.platform or ([] if options.cc else _default_platforms(adapters))
+    platforms = dict.fromkeys([*map(catalog.platform, names), *map(compiler_platform, options.cc)])
     for platform in platforms:
         builder, timer = equipment.tools(platform)
         registry = Registry(adapters, catalog, builder.toolchain, builder.machine)

@@ -62,6 +62,7 @@ class RowMaker:
             machine=self._options.label or host.cpu_name(),
             platform=job.platform.name,
             field=field.name,
+            field_as_typed=field.typed,
             curve=subject.curve.name if subject.curve else "",
             op=op.name,
             mode=mode or "",

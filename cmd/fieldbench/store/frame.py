@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from fieldbench.store.row import Row
+from fieldbench.errors import InputError
+from fieldbench.store.row import REQUIRED, Row
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,6 +61,26 @@ def to_rows(frame: "DataFrame") -> list[Row]:
         given = {str(name): value for name, value in record.items() if value is not None}
         rows.append(Row(**DEFAULTS | given))
     return rows
+
+
+def savable(rows: object) -> "DataFrame":
+    """Returns a user's frame with any named index as columns, if a saved run can be made of it."""
+    import pandas as pd
+
+    if not isinstance(rows, pd.DataFrame):
+        raise InputError(
+            f"the rows must be a DataFrame, not {type(rows).__name__}. Give them first."
+        )
+    named = [name for name in rows.index.names if name and name not in rows.columns]
+    frame = rows.reset_index(named) if named else rows
+    if missing := [name for name in REQUIRED if name not in frame.columns]:
+        raise InputError(
+            f"the rows lack the columns {', '.join(missing)}, so no command could read them. "
+            "Save them before choosing columns, or use the frame's to_csv."
+        )
+    if frame.empty:
+        raise InputError("there are no rows to save.")
+    return frame
 
 
 def _tidy(value: object) -> object:

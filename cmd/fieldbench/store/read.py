@@ -9,12 +9,11 @@ from fieldbench.errors import InputError
 from fieldbench.files import PathLike, Table, read_table
 from fieldbench.store.cells import decimal_marks, parse_number, unprotect
 from fieldbench.store.frame import DEFAULTS, DTYPES, INTEGER, REAL, SAMPLES, TEXT, frame_of
-from fieldbench.store.row import FORMAT_VERSION, KEY, LEAK_TESTS, MODES, STATUSES
+from fieldbench.store.row import FORMAT_VERSION, LEAK_TESTS, MODES, REQUIRED, STATUSES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_REQUIRED = ("format_version", *KEY, "status")
 _NEVER_EMPTY = ("format_version", "impl", "status")
 _KEYWORDS = ("mode", "status", "constant_time", "leak_test", "canonical", "cycles_source")
 _KNOWN_WORDS = {*STATUSES, *MODES, *LEAK_TESTS, "yes", "no", "unknown"}
@@ -27,7 +26,7 @@ def load(path: PathLike) -> "DataFrame":
 
     Unknown columns are kept, as text.
     """
-    table = read_table(path, [_REQUIRED, ("format_version",)])
+    table = read_table(path, [REQUIRED, ("format_version",)])
     mark = _decimal_mark(table)
     _require_format(path, table, mark)
     records = []
@@ -52,9 +51,10 @@ def _require_format(path: PathLike, table: Table, mark: str | None) -> None:
                 f"{path}, line {line}: the result format is {version}, and this fieldbench reads "
                 f"format {FORMAT_VERSION}. {advice}"
             )
-    if missing := [name for name in _REQUIRED if name not in table.columns]:
+    if missing := [name for name in REQUIRED if name not in table.columns]:
         raise InputError(
-            f"{path} lacks the columns {', '.join(missing)}. Give a file that `bench --out` wrote."
+            f"{path} lacks the columns {', '.join(missing)}. "
+            "Give a file that `bench --out` or `fieldbench.save` wrote."
         )
     if not table.records:
         raise InputError(f"{path} has a header but no rows. Is the file cut short?")
@@ -97,6 +97,8 @@ def _value(name: str, cell: str, mark: str | None) -> Any:
     if cell.lower() in _NO_NUMBER and name not in _NEVER_EMPTY:
         return DEFAULTS[name]
     if dtype == SAMPLES:
+        if cell.startswith("(") and cell.endswith(")"):  # as a frame's own `to_csv` writes them
+            cell = cell[1:-1].replace(",", " ")
         return tuple(float(parse_number(part.replace(",", "."), ".")) for part in cell.split())
     return _integer(cell, mark) if dtype == INTEGER else float(parse_number(cell, mark))
 

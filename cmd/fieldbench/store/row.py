@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 FORMAT_VERSION = 1
 KEY = ("machine", "platform", "field", "curve", "op", "mode", "impl")
+REQUIRED = ("format_version", *KEY, "status")
 MODES = ("latency", "throughput")
 PASSED = ("ok", "noisy")
 FINDINGS = ("wrong", "crashed", "timeout")
@@ -71,6 +72,7 @@ class Row:
     counterexamples: str = ""  # up to three, joined by " | "; each is "label = value; ..."
     leak_test: str = "untested"  # passed, leaks, untested; `constant_time` is only the declaration
     leak_reason: str = ""  # where it leaks, or why a test that was tried has no verdict
+    field_as_typed: str = ""  # what tables call the field, if not by its name
 
     @property
     def breaks_its_claim(self) -> bool:

@@ -47,7 +47,9 @@ def question(subject: Subject, machine: Machine, variant: str | None) -> dict[st
         del curve["field"]
         if isinstance(subject.curve, CurveOnX):
             curve["x_only"] = True
+        curve.pop("file", None)
     field = asdict(subject.field)
+    del field["typed"]
     return {"field": field, "curve": curve, "machine": asdict(machine), "variant": variant}
 
 

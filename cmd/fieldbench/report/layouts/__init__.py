@@ -23,7 +23,7 @@ Places = Mapping[str, Sequence[Row]]
 
 
 def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
-    rows = [names.printable(row) for row in rows]
+    rows = names.as_shown(rows)
     ran = [row for row in rows if row.status not in ABSENT]
     places = names.by_place(ran)
     measured, checked = _measured_and_checked(places)

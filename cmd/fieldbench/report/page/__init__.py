@@ -42,7 +42,7 @@ class Section:
 
 def write(rows: Sequence[Row], agenda: Agenda, baseline: str | None = None) -> str:
     """Returns the page, with those tables and claims of the agenda that the rows say much about."""
-    rows = [names.printable(row) for row in rows]
+    rows = names.as_shown(rows)
     if baseline:
         require_named(baseline, rows)
     sections = [_section(name, own, agenda, baseline) for name, own in machines(rows).items()]
