@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -47,7 +48,15 @@ func (s *session[V]) offer() string {
 	for name := range s.Scalar {
 		names = append(names, name)
 	}
-	return fmt.Sprintf("ops=%s\nlanes=%d\n", strings.Join(names, ","), s.Lanes)
+	offer := fmt.Sprintf("ops=%s\nlanes=%d\n", strings.Join(names, ","), s.Lanes)
+	var inlined []string
+	for name := range s.Throughput {
+		inlined = append(inlined, name)
+	}
+	if slices.Sort(inlined); len(inlined) > 0 {
+		offer += "note=may be inlined into the throughput loop: " + strings.Join(inlined, ", ") + "\n"
+	}
+	return offer
 }
 
 func (s *session[V]) respond(name string, r *request) reply {

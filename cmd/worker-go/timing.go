@@ -6,9 +6,20 @@ const ring = 16
 // stretch runs the operations on the entries from start to end of the pools.
 type stretch func(start, end int)
 
-// throughput returns a loop of independent operations, each of which is one indirect call.
+// throughput returns a loop of independent operations. Each is one indirect call, unless the
+// implementation has a loop of its own.
 func (s *session[V]) throughput(name string, a, b pool[V]) stretch {
 	outputs := (*[ring]V)(s.outputs)
+	if loop := s.Throughput[name]; loop != nil {
+		return func(start, end int) {
+			for start < end {
+				first := start % ring
+				count := min(ring-first, end-start)
+				loop(outputs[first:first+count], a.values[start:start+count], b.values[start:start+count])
+				start += count
+			}
+		}
+	}
 	if op := s.Unary[name]; op != nil {
 		return func(start, end int) {
 			x := a.values[:end]

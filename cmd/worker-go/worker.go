@@ -41,6 +41,10 @@ type Implementation[V any] struct {
 	Unary  map[string]func(r, a *V) *V
 	Binary map[string]func(r, a, b *V) *V
 
+	// Throughput may hold a timing loop for an operation of Unary or Binary, which sets each r[i]
+	// from a[i] and b[i]. Go can inline the call there, as it does in a testing.B benchmark.
+	Throughput map[string]func(r, a, b []V)
+
 	// Scalar holds "pmul" and "pmul-base", which ignores p. The scalar is big-endian.
 	Scalar map[string]func(r, p *V, k []byte) *V
 }
