@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the trac
 FIELDS = "p192 p224 p256 p384 p521 p25519 p448 secp256k1 bn254-fp bls12-381-fp goldilocks babybear"
 FIELDS += " b163 b233 b283 b409 b571 oef-m31-6"
 CURVES = "P-192 P-224 P-256 P-384 P-521 secp256k1 BN254 BLS12-381 Curve25519 B-163 K-233 B-283"
-CURVES += " Curve448 Ed25519 Ed448"
+CURVES += " Curve448 Ed25519 Ed448 FourQ"
 
 
 def assert_claims_hold(**chosen):

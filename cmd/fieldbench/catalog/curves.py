@@ -20,7 +20,7 @@ Form = Literal["weierstrass", "binary", "montgomery", "edwards"]
 FORMS = ("weierstrass", "binary", "montgomery", "edwards", "hyperelliptic", "kummer")
 MAX_CURVE_BITS = 1024
 _FAMILY_OF = {"weierstrass": "prime", "montgomery": "prime", "edwards": "prime", "binary": "binary"}
-_OVER_FP2 = ("weierstrass",)
+_OVER_FP2 = ("weierstrass", "edwards")
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,9 @@ def validate(curve: Curve) -> None:
     takes_fp2 = curve.form in _OVER_FP2
     fits = field.family == wanted or (takes_fp2 and field.is_fp2)
     if not fits or field.bits > MAX_CURVE_BITS or field.oracle.characteristic == 3:
+        named = "an Edwards" if curve.form == "edwards" else f"a {curve.form}"
         raise InputError(
-            f"field: a {curve.form} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "
+            f"field: {named} curve needs a {wanted} field of at most {MAX_CURVE_BITS} bits, "
             f"{'or its extension of degree 2, ' * takes_fp2}and not GF(3)."
         )
     if isinstance(curve, CurveOnX) and curve.form != "binary":

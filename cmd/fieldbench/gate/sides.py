@@ -18,7 +18,9 @@ from fieldbench.toolchain.trees import Tree, files_of
 
 GENERATOR = Path("impls/fieldgen")
 CODE = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".inc", ".s", ".S", ".asm", ".rs", ".go")
-_RECIPES = re.compile(r"(GNU)?[Mm]akefile|CMakeLists\.txt|(adapter|Cargo)\.toml|go\.mod|.*\.(mk|cmake)")
+_RECIPES = re.compile(
+    r"(GNU)?[Mm]akefile|CMakeLists\.txt|(adapter|Cargo)\.toml|go\.mod|.*\.(mk|cmake)"
+)
 _SEARCH_PATHS = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"),
     *("LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"),

@@ -1,4 +1,4 @@
-"""Twisted Edwards curves over any field of odd characteristic, by Edwards's addition law."""
+"""Twisted Edwards curves over GF(p) or GF(p^2), by Edwards's addition law."""
 
 from functools import cached_property
 

@@ -14,11 +14,18 @@ from fieldbench.oracle.edwards import EdwardsCurve
 from fieldbench.oracle.equations import PrimeEquations
 from fieldbench.oracle.loci import Loci, Pair
 from fieldbench.oracle.prime_field import PrimeField
+from fieldbench.oracle.quadratic_equations import QuadraticEquations
+from fieldbench.oracle.quadratic_field import QuadraticField
 
 
 class EdwardsLoci(Loci):
     def __init__(self, curve: EdwardsCurve, rng: Random) -> None:
         self._curve, self._field, self._rng = curve, curve.field, rng
+        self._equations: PrimeEquations | QuadraticEquations
+        if isinstance(curve.field, QuadraticField):
+            self._equations = QuadraticEquations(curve.field)
+        else:
+            self._equations = PrimeEquations(PrimeField(curve.field.order))
         root = 20 + curve.field.root_cost
         self.costs, self.tangent_cost = [2 * root, 2 * root], 16 * root
 
@@ -42,12 +49,12 @@ class EdwardsLoci(Loci):
         return [(x, f.div(t, x)) for x in map(f.sqrt, squares) if x]
 
     def _with_sum(self, s: int) -> list[Point]:
-        """Returns points with y + x = s. That is a quartic, which is solved in prime fields."""
-        f, a, d = self._field, self._curve.a, self._curve.d
-        if not isinstance(f, PrimeField):
-            return []
-        quartic = [1 - s * s, 2 * s, d * s * s - a - 1, -2 * d * s, d]
-        points = (self._curve.point(x, f.sub(s, x)) for x in PrimeEquations(f).some_roots(quartic))
+        """Returns points with y + x = s. Then d x^2 (s - x)^2 - (s - x)^2 - a x^2 + 1 = 0."""
+        c, f = self._curve, self._field
+        twice, ss = f.add(s, s), f.sqr(s)
+        middle = f.sub(f.mul(c.d, ss), f.add(c.a, 1))
+        quartic = [f.sub(1, ss), twice, middle, f.neg(f.mul(c.d, twice)), c.d]
+        points = (c.point(x, f.sub(s, x)) for x in self._equations.some_roots(quartic))
         return list(filter(None, points))
 
     def _with_difference(self, value: int) -> list[Point]:

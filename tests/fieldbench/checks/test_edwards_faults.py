@@ -60,6 +60,13 @@ def test_a_fault_is_caught(tmp_path, fault):
     assert statuses(fieldbench.check(op=op, **options)) == {op: "wrong"}
 
 
+def test_the_addition_without_d_is_caught_over_fp2(tmp_path):
+    curve, edit = Catalog().curve("FourQ"), FAULTS["no d, but for doubling"][1:]
+    options = edited_starter(tmp_path, Subject(curve.field, curve), edit)
+    frame = fieldbench.check(curve=curve.name, op="padd,pdbl", effort=0.02, **options)
+    assert statuses(frame) == {"padd": "wrong", "pdbl": "ok"}
+
+
 def test_the_addition_without_d_passes_as_incomplete(tmp_path):
     edits = FAULTS["no d, but for doubling"][1:], ("constant_time=no", "incomplete_addition=yes")
     assert_all_ok(fieldbench.check(op="padd", **written(tmp_path, *edits)))

@@ -80,6 +80,19 @@ def test_points_are_solved_for(name):
     assert len(found) == 5
 
 
+def test_over_fp2_the_law_is_associative_and_points_are_solved_for():
+    curve = own_curve("over-fp2")
+    group, f, points = curve.oracle.group, curve.field.oracle, served_points(curve)
+    base, loci = curve.oracle.base, EdwardsLoci(group, Random(0))
+    assert len(points) == curve.order * curve.cofactor
+    for p, q in product(points, points[::5]):
+        assert group.contains(group.add(p, q))
+        assert group.add(group.add(p, q), base) == group.add(p, group.add(q, base))
+    solved = [(v, q) for v in filter(f.contains, range(999)) for q in loci.with_tangent(v)]
+    assert solved
+    assert all(group.contains(q) and f.add(*q) == v for v, q in solved)
+
+
 def test_the_neutral_point_has_three_encodings_and_no_more():
     group = own_curve("minus-one").oracle.group
     neutral = group.encode(INFINITY)

@@ -41,7 +41,7 @@ def choose(request: spec.Request, variant: str) -> GroupVariant:
     method = chosen.method or ("fixed-window" if chosen.base == "tuned" else "wnaf")
     table = chosen.table or ("base-window" if chosen.base else "")
     chosen = replace(chosen, coordinates="extended", method=method, table=table)
-    table_width = 4 if request.machine.word_bits < 64 else 5 if chosen.constant_time else 7
+    table_width = 4 if request.machine.word_bits < 64 else 6 if chosen.constant_time else 7
     return replace(
         chosen,
         width=chosen.width or _width(method, request.curve.scalar_bits),
@@ -69,4 +69,6 @@ def _width(method: str, bits: int) -> int:
 
 def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
     needs = "the tuned field of a prime of 2 to 9 words"
-    return assemble(request, variant, field, fuser_for(variant, field, request.machine, 2, needs))
+    if fuser := fuser_for(variant, field, request.machine, 2, needs):
+        fuser = replace(fuser, loose=replace(fuser.loose, long_sums=True))
+    return assemble(request, variant, field, fuser)

@@ -46,8 +46,9 @@ class FormulaCompiler:
         for place, value in self.program.results.items():
             ask(value, self._limit_at(place))
         for step in reversed(self.program.steps):
-            limit = self.loose.factor_limit if step.op in _PRODUCTS else self.loose.term_limit
             for arg in step.args:
+                limit = self.loose.sum_limit if arg.op in ("add", "sub") else self.loose.term_limit
+                limit = self.loose.factor_limit if step.op in _PRODUCTS else limit
                 ask(arg, limits[step] if step.op == "select" else limit)
         return limits
 

@@ -71,6 +71,7 @@ class Loose:
 
     modulus: Modulus
     factor: int
+    long_sums: bool = False  # whether to use `sum_limit`'s room
 
     @property
     def is_possible(self) -> bool:
@@ -113,6 +114,16 @@ class Loose:
             return p - 1
         just_folded = (1 << self.modulus.bits) + (1 << self.modulus.word_bits - 2)
         return just_folded if self.factor == 1 and just_folded < p + (1 << 63) else 2 * p - 1
+
+    @cached_property
+    def sum_limit(self) -> int:
+        """Returns the largest operand of a sum that is itself a sum.
+
+        With `long_sums` and a fold's one spare bit, it may fill its words. That spares it a
+        conditional subtraction, and the next sum's carry takes a longer way back in.
+        """
+        has_room = self.factor_limit == self.full and self.modulus.p < self.term_limit
+        return self.full if self.long_sums and has_room else self.term_limit
 
     def product(self, code: WordProgram, step: str, a: Number, b: Number, limit: int) -> Number:
         form = _best_form(self.modulus, self.factor, step, limit < self.modulus.p)

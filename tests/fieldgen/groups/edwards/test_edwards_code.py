@@ -20,6 +20,7 @@ CASES = {
     "minus-one": ["tuned", "tuned-var", "fixed-window2+base-comb3+w32"],
     "plus-one": ["tuned", "naf"],
     "general": ["fixed-window8+base-window2", "tuned-var+fixed-window3", "double-add+base-window"],
+    "over-fp2": ["tuned", "tuned-var"],
     "square-d": ["tuned"],
     "nonsquare-a": ["wnaf4"],
 }
@@ -101,7 +102,7 @@ def test_tokens_of_other_forms_are_refused(curve, variant, cause):
 
 
 @pytest.mark.parametrize(
-    "curve", ["Ed25519", pytest.param("Bandersnatch", marks=pytest.mark.sweep)]
+    "curve", ["Ed25519", "FourQ", pytest.param("Bandersnatch", marks=pytest.mark.sweep)]
 )
 def test_tuned_agrees_with_the_oracle(curve):
     frame = fieldbench.check(curve=curve, config=OWN_EDWARDS, impl="fieldgen/tuned", effort=0.05)

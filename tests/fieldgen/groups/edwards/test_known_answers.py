@@ -1,4 +1,4 @@
-"""Public keys that the openssl command derives from seeded private keys, as vector files."""
+"""Known answers, as vector files: public keys that the openssl command derives, and FourQlib's."""
 
 import hashlib
 import random
@@ -10,8 +10,6 @@ import pytest
 import fieldbench
 from fieldbench.catalog.config import Catalog
 from support import assert_all_ok
-
-pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 
 KEYS = 4
 # For each curve: the end of its OID in RFC 8410, a key's length, and what makes the scalar's bytes.
@@ -43,10 +41,25 @@ def vector(name, rng):
     return f"{name},{k:x},{curve.gx:x},{curve.gy:x},{x:x},{y:x}"
 
 
-@pytest.mark.parametrize("name", SCHEMES)
-def test_tuned_makes_the_same_keys(name, tmp_path):
-    rng, path = random.Random(name), tmp_path / "keys.csv"
-    path.write_text("\n".join(["curve,k,px,py,qx,qy", *(vector(name, rng) for _ in range(KEYS))]))
+def assert_tuned_passes(folder, lines):
+    path = folder / "known.csv"
+    path.write_text("\n".join(["curve,k,px,py,qx,qy", *lines]))
     frame = fieldbench.check(vectors=path, impl="fieldgen/tuned", op="pmul,pmul-base", effort=0.01)
     assert_all_ok(frame)
-    assert [f"{KEYS} of the cases are given vectors" in note for note in frame.note] == [True] * 2
+    given = f"{len(lines)} of the cases are given vectors"
+    assert [given in note for note in frame.note] == [True, True]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+@pytest.mark.parametrize("name", SCHEMES)
+def test_tuned_makes_the_keys_of_openssl(name, tmp_path):
+    rng = random.Random(name)
+    assert_tuned_passes(tmp_path, [vector(name, rng) for _ in range(KEYS)])
+
+
+def test_tuned_finds_a_multiple_that_fourqlib_tests_for(tmp_path):
+    """The point is 1002 G. An element's coefficient of z comes first."""
+    curve = Catalog().curve("FourQ")
+    x = "5327af7d84238cd0aa270f644a65d473" + "3e243958590c4d906480b1ef0a151db0"
+    y = "293eb1e26dd23b4e4e752648ac2ef0ab" + "3ef69a49cb7e02375e06003d73c43eb1"
+    assert_tuned_passes(tmp_path, [f"FourQ,{1002:x},{curve.gx:x},{curve.gy:x},{x},{y}"])
