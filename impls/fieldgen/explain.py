@@ -1,6 +1,8 @@
 """Writes what `bench gen --explain` prints: the choices, and the work of each program."""
 
 from fieldgen.ir.function import VectorBody
+from fieldgen.ir.lane import interpret as lanes
+from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.module import Module
 from fieldgen.ir.vector import interpret as vectors
 from fieldgen.ir.word import interpret as words
@@ -12,11 +14,13 @@ whether one half of it is used or both; add includes subtraction. Loops are not 
 
 
 def counts(module: Module) -> dict[str, dict[str, int]]:
-    """Returns the operations of each word, fused and vector program, by class."""
+    """Returns the operations of each word, fused, vector and lane program, by class."""
     found = {name: words.count(program) for name, program in module.word_programs.items()}
     for name, function in module.functions.items():
         if isinstance(function.body, VectorBody):
             found[f"{name} (vectors)"] = vectors.count(function.body.instructions)
+        elif isinstance(function.body, LaneProgram):
+            found[f"{name} (vectors)"] = lanes.count(function.body)
     return found
 
 

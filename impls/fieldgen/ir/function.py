@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldgen.ir.formula.program import FormulaProgram
+from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.types import Type
 from fieldgen.ir.vector.program import Instruction
 from fieldgen.ir.word.program import WordProgram
@@ -40,7 +41,7 @@ class FusedProgram(NamedTuple):
     words: WordProgram
 
 
-Body = WordProgram | VectorBody | FormulaProgram | FusedProgram | Template
+Body = WordProgram | LaneProgram | VectorBody | FormulaProgram | FusedProgram | Template
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Function:
     constant_time: bool = True
     calls: tuple[str, ...] = ()
     body: Body | None = None
-    target: str = "c"  # the name of the target that a word program was written for
+    target: str = "c"  # the name of the target that a word or lane program was written for
     flatten: bool = False  # whether the compiler should inline all that it calls
     inner: str = ""  # as in a Template; the name starts with it
 

@@ -11,6 +11,7 @@ from fieldgen import targets
 from fieldgen.algebra.digits import split
 from fieldgen.ir.formula.program import FormulaProgram
 from fieldgen.ir.function import Function, FusedProgram, Template, VectorBody
+from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.module import Labels, Module
 from fieldgen.ir.types import Type
 from fieldgen.ir.word.program import WordProgram
@@ -109,6 +110,10 @@ class Code:
                 return formula.counting(steps) + self._in_words(function, program)
             case FormulaProgram() as steps:
                 return formula.statements(steps, self.prefix, self.element)
+            case LaneProgram() as in_lanes:
+                from fieldgen.targets import lane
+
+                return lane.statements(function.target, in_lanes)
             case VectorBody(instructions, features):
                 from fieldgen.targets.vector import neon, x86  # only binary fields need these
 

@@ -1,0 +1,118 @@
+"""Prints a lane program of four lanes in AVX2 intrinsics, and one of eight in AVX-512's."""
+
+from fieldgen.ir.lane.program import WORD, Instruction, LaneProgram, Value
+
+_SIGN = 1 << 63
+_INTRINSICS = {
+    "add": "add_epi64",
+    "sub": "sub_epi64",
+    "and": "and_si{bits}",
+    "xor": "xor_si{bits}",
+    "shl": "slli_epi64",
+    "shr": "srli_epi64",
+    "mul": "mul_epu32",
+    "add_low": "madd52lo_epu64",
+    "add_high": "madd52hi_epu64",
+    "add_halves": "add_epi32",
+    "sub_halves": "sub_epi32",
+    "min_halves": "min_epu32",
+}
+
+
+def statements(code: LaneProgram) -> list[str]:
+    printer = _Printer(code.lanes)
+    body = [line for each in code.instructions() for line in printer.statements(each)]
+    return printer.table() + body
+
+
+class _Printer:
+    def __init__(self, lanes: int) -> None:
+        self._lanes, self._bits = lanes, 64 * lanes
+        self._type = f"__m{self._bits}i"
+        self._names: dict[Value, str] = {}
+        self._constants: dict[tuple[int, ...], str] = {}
+        self._products: set[Value] = set()
+
+    def table(self) -> list[str]:
+        """Returns the constants. They are hidden, or gcc 12 builds each anew from a register."""
+        rows = (", ".join(f"{n & WORD:#x}" for n in row) for row in self._constants)
+        aligned = f"__attribute__((aligned({self._bits // 8})))"
+        lines = [
+            f"static const uint64_t constants[][{self._lanes}] {aligned} = {{",
+            *(f"    {{{row}}}," for row in rows),
+            "};",
+            f"const {self._type} *constant = (const {self._type} *)constants;",
+            '__asm__("" : "+r"(constant));',
+        ]
+        return lines if self._constants else []
+
+    def statements(self, instruction: Instruction) -> list[str]:
+        op, result, inputs, immediates, array = instruction
+        if op == "store":
+            place = f"({self._type} *){array} + {immediates[0]}"
+            return [f"{self._call('storeu_si{bits}', place, self._names[inputs[0]])};"]
+        if op in ("assume", "wrap", "constant"):
+            self._names[result] = self._names[inputs[0]] if inputs else self._constant(immediates)
+            return []
+        name = self._names[result] = f"t{result.number}"
+        line = f"{self._type} {name} = {self._expression(instruction)};"
+        if op == "mul":
+            self._products.add(result)
+        if op == "add" and self._products.intersection(inputs):
+            # Left to itself, gcc reorders a long sum so that all its products are live at once.
+            return [line, f'__asm__("" : "+v"({name}));']
+        return [line]
+
+    def _constant(self, numbers: tuple[int, ...]) -> str:
+        if not any(numbers):
+            return self._call("setzero_si{bits}")
+        return self._constants.setdefault(numbers, f"constant[{len(self._constants)}]")
+
+    def _call(self, name: str, *arguments: object) -> str:
+        return f"_mm{self._bits}_{name.format(bits=self._bits)}({', '.join(map(str, arguments))})"
+
+    def _expression(self, instruction: Instruction) -> str:
+        op, _, inputs, immediates, array = instruction
+        names, wide = [self._names[value] for value in inputs], self._lanes == 8
+        match op:
+            case "load":
+                place = f"(const {self._type} *){array} + {immediates[0]}"
+                return self._call("loadu_si{bits}", place)
+            case "if_below" if wide:
+                below = self._call("cmplt_epu64_mask", *names[:2])
+                return self._call("mask_blend_epi64", below, names[3], names[2])
+            case "if_below":
+                return self._if_below_in_avx2(inputs)
+            case "low_twice" | "high_twice":
+                order = 0xA0 if op == "low_twice" else 0xF5
+                return self._call("shuffle_epi32", *names, f"{'(_MM_PERM_ENUM)' * wide}{order:#x}")
+            case "halves" if wide:
+                return self._call("mask_blend_epi32", "0xaaaa", *names)
+            case "halves":
+                return self._call("blend_epi32", *names, "0xaa")
+            case "permute":
+                return self._permute(names[0], immediates)
+            case "blend":
+                taken = sum(3 * side << 2 * lane for lane, side in enumerate(immediates))
+                return self._call("blend_epi32", *names, f"{taken:#x}")
+        return self._call(_INTRINSICS[op], *names, *immediates)
+
+    def _if_below_in_avx2(self, inputs: tuple[Value, ...]) -> str:
+        """Returns the choice. AVX2 compares signed numbers only, so large ones are offset."""
+        x, y, then, otherwise = (self._names[value] for value in inputs)
+        if max(inputs[0].high, inputs[1].high) >= _SIGN:
+            sign = self._constant((_SIGN,) * self._lanes)
+            x, y = (self._call("xor_si{bits}", name, sign) for name in (x, y))
+        below = self._call("cmpgt_epi64", y, x)
+        if inputs[3].low == inputs[3].high == 0:
+            return self._call("and_si{bits}", below, then)
+        return self._call("blendv_epi8", otherwise, then, below)
+
+    def _permute(self, x: str, sources: tuple[int, ...]) -> str:
+        """Returns the permutation, which is quicker if it does the same within each 128 bits."""
+        first, second = sources[:2]
+        if max(first, second) < 2 and sources[2:] == (first + 2, second + 2):
+            order = (0x4, 0xE)[first] | (0x40, 0xE0)[second]
+            return self._call("shuffle_epi32", x, f"{order:#x}")
+        order = sum(source << 2 * lane for lane, source in enumerate(sources))
+        return self._call("permute4x64_epi64", x, f"{order:#x}")
