@@ -70,7 +70,7 @@ class Options:
         given = {key: _typed(key, value) for key, value in given.items() if value is not None}
         for key in _COMMA_SEPARATED:
             texts = _listed(given.get(key))
-            parts = [part.strip() for text in texts for part in _split(key, text)]
+            parts = [part.strip() for text in texts for part in split_names(key, text)]
             given[key] = tuple(filter(None, parts))
             if texts and not given[key]:
                 raise InputError(f"--{key} is empty. Give it a name, or leave it out.")
@@ -93,7 +93,10 @@ def _typed(key: str, value: Any) -> Any:
     )
 
 
-def _split(key: str, text: str) -> list[str]:
+def split_names(key: str, text: str) -> list[str]:
+    """Returns the values of an option that takes a list with commas."""
+    if key == "curve" and "," in text and Path(text[:255]).is_file():
+        return [text]
     if key != "field":
         return text.split(",")
     if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", text.strip()):

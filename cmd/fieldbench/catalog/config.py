@@ -188,6 +188,7 @@ class Catalog:
         self.suites = Section("suite", Suite)
         self.prefixes: dict[str, tuple[Path, ...]] = {}  # by library
         self.papers: list[tuple[Path, dict[str, Any], dict[str, Any]]] = []  # see papers.py
+        self.from_files: dict[str, curves.Curve] = {}  # those of --curve FILE, by folded name
         self._made: dict[str, Field] = {}
 
         own = config or (USER_CONFIG if USER_CONFIG.exists() else None)
@@ -282,7 +283,7 @@ class Catalog:
             return _named_field(entry.name, str(entry.value.modulus))
 
     def curve(self, name: str) -> AnyCurve:
-        return self._curve(self.curves.get(name))
+        return self.from_files.get(names.fold(name)) or self._curve(self.curves.get(name))
 
     def _curve(self, entry: ConfigItem[AnyCurveEntry]) -> AnyCurve:
         with entry.blamed(".field"):

@@ -1,7 +1,10 @@
 """Turns the names that were asked for into the subjects and operations of a run."""
 
+import re
+import warnings
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.fields import Field
@@ -12,7 +15,7 @@ from fieldbench.catalog.subjects import AnyCurve, Subject
 from fieldbench.catalog.surfaces import SURFACE_OPS, KummerSurface
 from fieldbench.catalog.vectors import Vectors, read_vectors
 from fieldbench.errors import InputError
-from fieldbench.options import Options
+from fieldbench.options import Options, split_names
 from fieldbench.oracle.case_set import CaseSet
 
 _USUAL_OPS = ("mul", "sqr", "inv", "pmul")
@@ -60,8 +63,10 @@ def with_suites(options: Options, catalog: Catalog) -> Options:
 def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     fields = [catalog.field(name) for name in options.field]
     named = tuple(dict.fromkeys(map(op_named, options.op)))
+    # Files of parameters are read first, since vectors may name their curves.
+    read = {text: given_curve(text, catalog) for text in options.curve if _is_file(text, catalog)}
     vectors = read_vectors(options.vectors, catalog)
-    from_files = {subject.name: subject.curve for subject in vectors}
+    from_files = {subject.name: subject.curve for subject in vectors} | read
     curves = [from_files.get(name) or catalog.curve(name) for name in options.curve]
     ops = named or tuple(op for op in OPS.values() if checking or op.name in _USUAL_OPS)
 
@@ -86,6 +91,22 @@ def select(options: Options, catalog: Catalog, checking: bool) -> list[Task]:
     return tasks
 
 
+def given_curve(text: str, catalog: Catalog) -> AnyCurve:
+    """Returns the curve that --curve means by the text, which is a name or a file."""
+    if not _is_file(text, catalog):
+        return catalog.curve(text)
+    from fieldbench.catalog.foreign.curve_file import read_curve  # slow to import
+
+    return read_curve(text, catalog)
+
+
+def _is_file(text: str, catalog: Catalog) -> bool:
+    """Returns whether the text is meant as a file, which never hides a curve's name."""
+    if catalog.curves.find(text):
+        return False
+    return bool(re.search(r"(?i)[/:]|\.(pem|der|json)$", text)) or Path(text[:255]).is_file()
+
+
 def with_every_op(task: Task) -> Task:
     """Returns the task with whichever operations an implementation offers for its subject."""
     ops = tuple(op for op in OPS.values() if _applies(op, task.subject))
@@ -101,10 +122,10 @@ def _applies(op: Op, subject: Subject) -> bool:
 
 
 def one_subject(catalog: Catalog, field: str | None, curve: str | None) -> Subject:
-    if "," in (field or curve or ""):
+    if len(split_names("field" if field else "curve", field or curve or "")) > 1:
         raise InputError("this command takes one field or curve at a time. Run it for each.")
     if curve and not field:
-        found = catalog.curve(curve)
+        found = given_curve(curve, catalog)
         return Subject(found.field, found)
     if field and not curve:
         return Subject(catalog.field(field))
@@ -162,3 +183,15 @@ def _require_use(vectors: Vectors, tasks: list[Task]) -> None:
             "none of the vectors is for the chosen fields, curves and operations. "
             f"They are for {held}."
         )
+    every = _origins(sets for by_op in vectors.values() for sets in by_op.values())
+    used = _origins(task.vectors.get(op.name, []) for task in tasks for op in task.ops)
+    if unused := len(every - used):
+        warnings.warn(
+            f"{unused:,} of the {len(every):,} cases that were read did not apply: "
+            "they are for fields, curves or operations that were not chosen.",
+            stacklevel=1,
+        )
+
+
+def _origins(lists: Iterable[list[CaseSet]]) -> set[str]:
+    return {origin for case_sets in lists for each in case_sets for origin in each.origins}

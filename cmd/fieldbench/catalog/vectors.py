@@ -55,6 +55,9 @@ def read_vectors(files: tuple[Path, ...], catalog: Catalog) -> Vectors:
 
 def _records(path: Path, catalog: Catalog) -> tuple[Reader, list[tuple[str, Cells]]]:
     """Returns the reader of the file's records, and each record with its place in the file."""
+    from fieldbench.catalog.foreign import cavp, json_text, wycheproof  # slow to import
+    from fieldbench.catalog.foreign.answers import Answers
+
     readers: dict[tuple[str, ...], Reader] = {
         FIELD_HEADER: _field_vector,
         CURVE_HEADER: _curve_vector,
@@ -62,6 +65,10 @@ def _records(path: Path, catalog: Catalog) -> tuple[Reader, list[tuple[str, Cell
         SURFACE_HEADER: _surface_vector,
     }
     text = read_text(path)
+    if json_text.is_json(text) or cavp.is_cavp(text):
+        answers = Answers(catalog)
+        (wycheproof if json_text.is_json(text) else cavp).read(text, path, answers)
+        return _curve_vector, answers.records(path)
     table = parse_table(text, path, list(readers))
     if not table.records:
         raise InputError(f"{path} has a header and no vectors.")
@@ -123,7 +130,7 @@ def _curve_vector(cells: Cells, catalog: Catalog) -> Iterator[tuple[Subject, str
         result = subgroup.group.point(_element(cells, "qx", curve.field), y)
 
     inside = curve.cofactor == 1 or p == subgroup.base
-    outside = on_twist or not (inside or subgroup.contains(p))
+    outside = on_twist or not (inside or subgroup.surely_contains(p) or subgroup.contains(p))
     if k >> curve.scalar_bits and not on_twist:
         k %= curve.order * curve.cofactor if outside else curve.order
     if k >> curve.scalar_bits:

@@ -9,6 +9,7 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.names import look_up, shorten
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.papers import CLAIMS, Papers
+from fieldbench.catalog.selection import given_curve
 from fieldbench.catalog.subjects import Subject
 from fieldbench.cli import shared
 from fieldbench.cli.terminal import print_table
@@ -53,9 +54,8 @@ def _impls(catalog: Catalog, options: Options) -> Lines:
     fields, curves = options.field, options.curve
     chosen = bool(fields or curves)
     subjects = [Subject(catalog.field(name)) for name in (fields if chosen else _SAMPLE_FIELDS)]
-    subjects += [
-        Subject(c.field, c) for c in map(catalog.curve, curves if chosen else _SAMPLE_CURVES)
-    ]
+    found = (given_curve(text, catalog) for text in (curves if chosen else _SAMPLE_CURVES))
+    subjects += [Subject(curve.field, curve) for curve in found]
     toolchain = Toolchain(catalog.platform("native"))
     registry = Registry(load_adapters(options.with_), catalog, toolchain)
     for adapter in registry.adapters:

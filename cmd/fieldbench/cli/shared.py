@@ -63,7 +63,7 @@ with_ = click.option(
 
 selection = together(
     _names("--field", "NAME,...", "A name, a prime (2^127-735) or a polynomial (x^47+x^5+1)."),
-    _names("--curve", "NAME,...", "See `bench list curves`."),
+    _names("--curve", "NAME,...", "See `bench list curves`; or a PEM, DER or JSON file."),
     _names("--op", "NAME,...", "See `bench list ops`."),
     _names("--suite", "NAME,...", "A named set of fields, curves and operations."),
     _names("--impl", "PATTERN,...", "LIBRARY, LIBRARY/VARIANT, a glob, or all."),
@@ -88,7 +88,8 @@ effort = together(
 )
 
 checking = together(
-    _names("--vectors", "FILE", "Also check the known answers in this CSV file."), effort
+    _names("--vectors", "FILE", "Also check these known answers: CSV, CAVP, or Wycheproof's JSON."),
+    effort,
 )
 
 timing = together(

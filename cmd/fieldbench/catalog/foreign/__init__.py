@@ -1,0 +1,1 @@
+"""Reads the files that other tools write: curve parameters, and known answers."""
