@@ -14,7 +14,7 @@ from fieldbench.toolchain.compiler import Machine
 from fieldbench.toolchain.generator import question
 from fieldgen import spec
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader(__name__, "."),
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -24,7 +24,7 @@ _TEMPLATES = Environment(
 _ANYWHERE = Machine("any", 32, (), portable=True)
 
 
-def _identifier(text: str) -> str:
+def identifier(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", text).strip("_-")[:60] or "mine"
 
 
@@ -37,7 +37,7 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
         base = Field("p", "prime", subject.field.modulus)
         return _over_our_field(source, "quadratic", subject, base)
     if subject.curve is None:
-        return {source: _TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
+        return {source: TEMPLATES.get_template(f"{subject.field.family}.c.j2").render()}
     if subject.curve.form == "hyperelliptic":
         raise InputError(
             "there is no starter for a Jacobian. "
@@ -48,9 +48,9 @@ def source_files(source: Path, subject: Subject) -> dict[Path, str]:
 
 
 def _over_our_field(source: Path, template: str, subject: Subject, field: Field) -> dict[Path, str]:
-    header = source.with_name(f"{_identifier(source.stem)}_field.h")
+    header = source.with_name(f"{identifier(source.stem)}_field.h")
     request = spec.request_of(question(Subject(field), _ANYWHERE, None))
-    text = _TEMPLATES.get_template(f"{template}.c.j2").render(
+    text = TEMPLATES.get_template(f"{template}.c.j2").render(
         header=header.name,
         family=field.family,
         form=subject.curve and subject.curve.form,
@@ -61,9 +61,9 @@ def _over_our_field(source: Path, template: str, subject: Subject, field: Field)
 
 
 def folder_files(folder: Path, subject: Subject) -> dict[Path, str]:
-    library = _identifier(folder.resolve().name)
+    library = identifier(folder.resolve().name)
     source = folder / f"{library}.c"
-    manifest = _TEMPLATES.get_template("adapter.toml.j2").render(
+    manifest = TEMPLATES.get_template("adapter.toml.j2").render(
         library=library, source=source.name, subject=subject
     )
     return {folder / MANIFEST: manifest, **source_files(source, subject)}

@@ -6,7 +6,7 @@ from fieldbench import paths
 from fieldbench.catalog.manifest import MANIFEST
 from fieldbench.catalog.subjects import Subject
 from fieldbench.errors import InputError
-from fieldbench.starters import _TEMPLATES, _identifier
+from fieldbench.starters import TEMPLATES, identifier
 
 _LINK = "fieldbench-worker"  # as in each build-own.sh
 # For each language: the file that describes its package, its source file, and what git ignores.
@@ -20,14 +20,14 @@ def folder_files(folder: Path, subject: Subject, language: str) -> dict[Path, st
     """Returns the text of each file of the starter."""
     _require_starter(subject, language)
     project, source, ignored = _LAYOUTS[language]
-    library = _identifier(folder.resolve().name)
+    library = identifier(folder.resolve().name)
     templates = {
         MANIFEST: MANIFEST,
         project: project,
         source: ("curve" if subject.curve else "field") + Path(source).suffix,
     }
     texts = {
-        folder / name: _TEMPLATES.get_template(f"{language}/{template}.j2").render(
+        folder / name: TEMPLATES.get_template(f"{language}/{template}.j2").render(
             library=library,
             package=f"adapter-{library.lower()}",  # The library itself may have the plain name.
             subject=subject,

@@ -23,7 +23,7 @@ MB = 10**6
 _RESULTS = "results of checks and runs"
 KINDS = {
     **dict.fromkeys(("builds", "built"), "adapters' own builds"),
-    **dict.fromkeys(("objects", "workers", "symbols", "includes"), "compiled code"),
+    **dict.fromkeys(("objects", "workers", "symbols", "includes", "digests"), "compiled code"),
     **dict.fromkeys(("generated", "sources"), "generated code"),
     "cases": "cases for the check",
     **dict.fromkeys(("trees", "copied"), "copies of repositories"),

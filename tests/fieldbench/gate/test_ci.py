@@ -226,6 +226,9 @@ def test_ways_back_into_the_working_tree_are_refused(project, new_project, ci, m
         assert "CPATH holds" in ci()[2]
     project.write("Makefile", f"CFLAGS = -I{project.root}/src")
     assert "Makefile names" in ci()[2]
+    project.write("Makefile", "")
+    project.write("go.mod", f"replace example.com/mine => {project.root}")
+    assert "go.mod names" in ci()[2]
 
 
 def test_a_shallow_clone_is_told_what_to_fetch_and_that_works(project, ci, monkeypatch, tmp_path):
