@@ -1,4 +1,4 @@
-/* Ed25519. A point is the library's encoding: y, little-endian, with the parity of x in the top bit.
+/* Ed25519. A point is in the library's encoding: y, little-endian, with the parity of x on top.
  * No public call gives x back, so encode, which is never timed, finds it in our generated field. */
 #include "gf.h"
 

@@ -1,5 +1,5 @@
-/* What the two routes to X25519 and X448 share. A point is a public key, made when it is decoded. A scalar
- * arrives with the call, so importing it as a private key is part of the time. */
+/* What the two routes to X25519 and X448 share. A point is a public key, made when it is decoded.
+ * A scalar arrives with the call, so importing it as a private key is part of the time. */
 #ifndef OPENSSL_XDH_H
 #define OPENSSL_XDH_H
 

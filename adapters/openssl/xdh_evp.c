@@ -1,4 +1,4 @@
-/* The exchange through EVP, as applications call it. An exchange context is tied to its private key. */
+/* The exchange through EVP, as applications call it. A context is tied to its private key. */
 #include "xdh.h"
 
 #include <openssl/evp.h>

@@ -53,7 +53,12 @@ def written(folder, *edits):
     return {"curve": CURVE.name, "effort": 0.05, **options}
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+QUICK = ("no d, but for doubling", "(0, -1) taken for neutral", "a rare xy", "-kG")
+
+
+@pytest.mark.parametrize(
+    "fault", [pytest.param(f, marks=[] if f in QUICK else [pytest.mark.sweep]) for f in FAULTS]
+)
 def test_a_fault_is_caught(tmp_path, fault):
     op, *edit = FAULTS[fault]
     options = written(tmp_path, edit) | ({"effort": 1} if "rare" in fault else {})

@@ -102,7 +102,8 @@ def test_tokens_of_other_forms_are_refused(curve, variant, cause):
 
 
 @pytest.mark.parametrize(
-    "curve", ["Ed25519", "FourQ", pytest.param("Bandersnatch", marks=pytest.mark.sweep)]
+    "curve",
+    ["Ed25519", *(pytest.param(c, marks=pytest.mark.sweep) for c in ("FourQ", "Bandersnatch"))],
 )
 def test_tuned_agrees_with_the_oracle(curve):
     frame = fieldbench.check(curve=curve, config=OWN_EDWARDS, impl="fieldgen/tuned", effort=0.05)

@@ -59,7 +59,7 @@ SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
     [
         ("secp112r1", "g++", ("-O0", "-std=c++17", "-Wpedantic"), "native", "tuned"),
         ("secp128r1", "clang", ("-O1", "-std=c11", "-Wpedantic"), "portable32", "tuned-var"),
-        ("Ed25519", "g++", ("-O0", "-std=c++17", "-Wpedantic"), "portable64", "tuned"),
+        ("Ed25519", "g++", ("-O0", "-std=c++17", "-Wpedantic"), "portable32", "tuned"),
         ("K-163", "clang++", ("-O0", "-std=c++17"), "native", "tuned-var"),
         ("K-163", "gcc", SANITIZED, "portable32", "wtnaf+base-comb4"),
     ],
