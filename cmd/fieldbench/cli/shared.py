@@ -38,7 +38,8 @@ def out(metavar: str, help: str) -> Decorator[Any]:
 
 def format_of_file(out: Path, format_: str | None) -> str:
     """Returns the format that the file's ending names, or else the one that --format asks for."""
-    source = click.get_current_context().get_parameter_source("format_")
+    context = click.get_current_context(silent=True)
+    source = context.get_parameter_source("format_") if context else None
     asked = format_ if source is click.core.ParameterSource.COMMANDLINE else None
     chosen = format_of(out, asked)
     if chosen == "json" and asked in EXPORTS:

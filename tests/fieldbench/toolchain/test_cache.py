@@ -18,6 +18,7 @@ from support.planting import PLANTED
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.setenv("FIELDBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv(cache_upkeep.LIMIT, raising=False)
     return tmp_path / "cache"
 
 
