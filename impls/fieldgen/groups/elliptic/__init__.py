@@ -43,5 +43,5 @@ def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
     needs = "the tuned field of a prime of 2 to 9 words"
     fuser = fuser_for(variant, field, request.machine, 2, needs)
     group = _group(request, variant)
-    field = with_small_products(field) if group.x_only else field
+    field = with_small_products(field, request.field, [group.curve.b] * group.x_only)
     return assemble(group, field, request.machine, fuser)

@@ -16,10 +16,13 @@ GRAMMAR = variants.KUMMER
 
 
 def presets(request: spec.Request) -> list[Preset]:
-    return [
+    listed = [
         Preset("tuned", "Our best constant-time code", default=True),
         Preset("ladder", "The ladder, as calls of the field"),
     ]
+    if isinstance(request.field, spec.PrimeField):
+        listed.append(Preset("tuned+fused", "The ladder in assembly, without vectors"))
+    return listed
 
 
 def choose(request: spec.Request, variant: str) -> GroupVariant:

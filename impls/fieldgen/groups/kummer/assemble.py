@@ -7,14 +7,15 @@ from fieldgen.algebra.ring import BinaryRing, PrimeRing, Ring
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import GroupBuilder, heading
 from fieldgen.groups.kummer.formulas import AFFINE, CharacteristicTwo, Law, SquaredThetas
+from fieldgen.groups.kummer.lanes import BITS, FourLanes, four_lanes
 from fieldgen.groups.operations import OPERATIONS, conversions
 from fieldgen.groups.scalar import multiplication
 from fieldgen.groups.scalar.methods import ScalarMethod
 from fieldgen.groups.small_products import with_small_products
 from fieldgen.groups.variant import GroupVariant
-from fieldgen.ir.function import Function
+from fieldgen.ir.function import Function, Part
 from fieldgen.ir.module import Labels, Module, functions_of
-from fieldgen.ir.types import BYTES, FLAG
+from fieldgen.ir.types import BYTES, FLAG, WORDS
 from fieldgen.lower.fused.fuser import Fuser
 
 _POINTS: tuple[str | Function, ...] = (
@@ -29,6 +30,14 @@ _POINTS: tuple[str | Function, ...] = (
 _MULTIPLY = replace(
     OPERATIONS["affine_mul"], summary="1 and r = kp, or 0 if p has a zero coordinate.", result=FLAG
 )
+_STEP = Function(
+    "lanes_step",
+    "r = (2 s0, s0 + s1), or (2 s1, s0 + s1) if swap is 1 in each lane. All are arrays of vectors.",
+    {"r": WORDS},
+    dict.fromkeys(("s", "factors", "swap"), WORDS),
+    target="x86-64",
+)
+_LEAST_BITS_FOR_LANES = 105  # In a smaller field they have not been seen to win.
 
 
 def _law(curve: spec.KummerSurface, field: spec.AnyField, lazy: bool) -> tuple[Ring, Law]:
@@ -44,23 +53,55 @@ def _scaled(ring: Ring, point: tuple[int, ...]) -> list[int]:
     return [ring.mul(value, ring.inv(next(filter(None, point)))) for value in point]
 
 
+def _lanes(
+    law: Law, variant: GroupVariant, field: Field, machine: spec.Machine
+) -> FourLanes | None:
+    """Returns the ladder in four lanes if it is asked for, or is the tuned code's best."""
+    held, named = field.representation, "four-lanes" in variant.options
+    p, is_open = held.characteristic, not variant.field_tokens and "fused" not in variant.options
+    wanted = named or (variant.base and is_open and p.bit_length() >= _LEAST_BITS_FOR_LANES)
+    in_assembly = not machine.portable and "c" not in variant.field_tokens
+    suits = machine.arch == "x86_64" and "avx2" in machine.features and held.radix_bits == 64
+    found = None
+    if wanted and suits and in_assembly and isinstance(law, SquaredThetas):
+        found = four_lanes(law, p)
+    if named and not found:
+        raise spec.UnsupportedError(
+            f"four-lanes needs AVX2, 64-bit words and a prime just below 2^k, for k from {BITS[0]} "
+            f"to {BITS[-1]}"
+        )
+    return found
+
+
+def _ladder(builder: GroupBuilder, lanes: FourLanes | None) -> list[Part]:
+    if not lanes:
+        steps = ["ladder_ratios", "ladder_step", "ladder_result"]
+        return builder.template("kummer/ladder", formulas=steps)
+    values = {"lanes": lanes, "words": builder.field.representation.limbs}
+    builder = replace(builder, formulas=lanes.formulas(), values=values)
+    return [
+        *builder.template("kummer/lanes", formulas=builder.formulas),
+        replace(_STEP, body=lanes.step),
+    ]
+
+
 def assemble(
     request: spec.Request, variant: GroupVariant, field: Field, fuser: Fuser | None
 ) -> Module:
     curve = request.curve
     assert isinstance(curve, spec.KummerSurface)
     ring, law = _law(curve, request.field, "lazy" in variant.options)
-    field = with_small_products(field)
+    field = with_small_products(field, request.field, curve.constants)
     word_bits = min(field.representation.radix_bits, request.machine.word_bits)
     method = ScalarMethod(variant, curve.scalar_bits, word_bits, curve.order, everywhere=False)
     values = {"base": _scaled(ring, curve.base), "neutral": _scaled(ring, tuple(law.neutral))}
     builder = GroupBuilder(field, ring, method, law.formulas(), fuser, values)
-    steps = ["ladder_ratios", "ladder_step", "ladder_result"]
+    lanes = _lanes(law, variant, field, request.machine)
     parts = builder.over_field([
         heading("Points"),
         *builder.template("kummer/points", *_POINTS, formulas=["point_equation", "point_double"]),
         *multiplication.scalars(builder),
-        *builder.template("kummer/ladder", formulas=steps),
+        *_ladder(builder, lanes),
         *builder.template("kummer/multiply", _MULTIPLY),
     ])  # fmt: skip
     functions = functions_of(parts)
@@ -77,10 +118,14 @@ def assemble(
     summary = (
         f"The Kummer surface {curve.name}, with the constants",
         *(f"  {value:#x}" for value in curve.constants),
-        f"Scalar multiplication is {'NOT ' * ('pmul' in leaking)}constant-time, by a ladder.",
+        f"Scalar multiplication is {'NOT ' * ('pmul' in leaking)}constant-time, by a ladder"
+        f"{' in four lanes' * bool(lanes)}.",
         "It is right only for points without a zero coordinate.",
         "",
         *field.module.summary,
     )
     build = replace(field.module.build, inline=False)
+    if lanes:
+        includes, cflags = (*build.includes, "immintrin.h"), (*build.cflags, "-mavx2")
+        build = replace(build, includes=includes, cflags=cflags)
     return Module("kummer", summary, field.representation, parts, labels, build, variant.field)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fieldgen.groups.elliptic.formulas.system import AFFINE, Point
+from fieldgen.groups.small_products import LIMIT
 from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Expr, constant, named
 from fieldgen.ir.types import ELEMENT, FLAG, Type
@@ -99,6 +100,6 @@ def binary_on_x(b: Expr) -> dict[str, Formula]:
 
     return {
         "point_double": Formula("r = 2p", lambda p: double(*p), {"r": XZ}, {"p": XZ}),
-        "ladder_step": _step(step) if b.number >> 31 == 0 else formulas["ladder_step"],
+        "ladder_step": _step(step) if b.number < LIMIT else formulas["ladder_step"],
         "ladder_swap": _SWAP,
     }
