@@ -4,7 +4,7 @@ Expected multiples come by four routes: a ladder, Fibonacci chains, the base poi
 Cantor's algorithm on a Jacobian. Each must also satisfy the surface's equation.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, cycle, islice
@@ -142,13 +142,16 @@ class SurfaceCases:
         pairs += [(value, rng.choice(values)) for value in (1, field.neg(1)) * 4]
         return [p for pair in pairs for p in self.surface.through(*pair, rng)] + self._with_zero
 
+    def _zeros(self, tries: int) -> Iterator[Point]:
+        """Yields points with a zero coordinate."""
+        for _ in range(tries):
+            yield from self.surface.through(0, self.surface.field.random(self.rng), self.rng)
+
     @cached_property
     def _with_zero(self) -> list[Point]:
         """Points with a zero coordinate, in each place."""
-        surface, rng = self.surface, self.rng
-        drawn = (surface.through(0, surface.field.random(rng), rng) for _ in range(24))
-        found = list(islice(chain.from_iterable(drawn), 16))
-        return [surface.scaled(translated(p, i % 4)) for i, p in enumerate(found)]
+        found = islice(self._zeros(24), 8)
+        return [self.surface.scaled(translated(p, i % 4)) for i, p in enumerate(found)]
 
     @cached_property
     def _torsion(self) -> list[Point]:
@@ -203,20 +206,27 @@ class SurfaceCases:
             for k, result in enumerate((surface.neutral, p, surface.double(p))):
                 yield PointCase((p,), k, result, _OUTSIDE)
 
-    def _with_hard_results(self) -> Iterator[PointCase]:
-        """Yields 2Q times the odd half of m + 1 or m - 1, where m is the odd part of the order.
+    def _halved(self, points: Iterable[Point]) -> Iterator[tuple[Point, int, Point]]:
+        """Yields (P, k, kP) for P = 2Q, where 2k is next to the odd part of the order.
 
-        If Q is on the base point's Jacobian, that is Q plus a point of small order, which often
-        just permutes its coordinates. Every permutation is tried, so a zero comes to each place.
+        If Q is on the base point's Jacobian, kP is Q plus a point of small order, and so has Q's
+        coordinates in some order about one time in four.
         """
-        surface, k = self.surface, odd_part(self.curve.order)[0] // 2 | 1
-        count = self._ladders(48)
-        for q in [*self._with_zero[: count // 2], *self._hard[: count // 2]]:
-            if all(p := surface.double(q)):
-                result = surface.multiple(k, p)
-                for by in range(4):
-                    moved, product = (surface.scaled(translated(r, by)) for r in (p, result))
-                    yield PointCase((moved,), k, product, _OUTSIDE)
+        k = odd_part(self.curve.order)[0] // 2 | 1
+        for p in filter(all, map(self.surface.double, points)):
+            yield p, k, self.surface.multiple(k, p)
+
+    def _with_hard_results(self) -> Iterator[PointCase]:
+        """Yields hard results. One with a zero comes in every order, and then serves as a base."""
+        surface = self.surface
+        for p, k, result in self._halved(self._hard[: self._ladders(24)]):
+            yield PointCase((p,), k, result, _OUTSIDE)
+        with_zero = (triple for triple in self._halved(self._zeros(96)) if not all(triple[2]))
+        for p, k, result in islice(with_zero, 1):
+            thrice = surface.multiple(3 * k, p)
+            for by in range(4):  # An odd multiple moves with its point.
+                p1, p2, p3 = (surface.scaled(translated(r, by)) for r in (p, result, thrice))
+                yield from (PointCase((p1,), k, p2, _OUTSIDE), PointCase((p2,), 3, p3, _OUTSIDE))
 
     def _from_jacobians(self) -> Iterator[PointCase]:
         """Yields the images of multiples of random divisors, on the curve and on its twist."""

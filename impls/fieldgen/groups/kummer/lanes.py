@@ -29,7 +29,7 @@ _EVEN, _ODD = (0, 4, 2, 6), (1, 5, 3, 7)
 
 
 class Pairing(NamedTuple):
-    """The first stage of a transform leaves the halves (s0, s1) of sums and (d0, d1) of differences.
+    """The first stage of a transform leaves two halves of sums, and then two of differences.
 
     The second adds and subtracts two of those four and the other two. They are numbered 0 to 3.
     """

@@ -55,7 +55,8 @@ class Arithmetic:
     def square(self, a: Limbs) -> Limbs:
         count, excess, by = self.radix.count, self.radix.excess, (a, self.doubled(a))
         return self._columns([
-            (i + j, by[i != j][i], by[excess(i, j)][j]) for i in range(count) for j in range(i, count)
+            (i + j, by[i != j][i], by[excess(i, j)][j])
+            for i in range(count) for j in range(i, count)
         ])  # fmt: skip
 
     def _columns(self, terms: list[tuple[int, Value, Value]]) -> Limbs:
