@@ -158,7 +158,7 @@ HYPERELLIPTIC = Grammar("hyperelliptic curves", {
 KUMMER = Grammar("Kummer surfaces", {
     "base": ("tuned", "tuned-var"),
     "method": ("ladder",),
-}, options=("lazy", "fused"))  # fmt: skip
+}, options=("lazy", "fused", "four-lanes"))  # fmt: skip
 
 _FIELDS = (PRIME, BINARY, EXTENSION, QUADRATIC)
 

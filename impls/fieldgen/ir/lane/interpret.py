@@ -10,7 +10,7 @@ CLASSES = {
     "mul": ("mul", "add_low", "add_high"),
     "add": ("add", "sub", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
-    "shuffle": ("low_twice", "high_twice", "halves", "permute", "blend"),
+    "shuffle": ("low_twice", "high_twice", "halves", "permute", "blend", "shuffle"),
     "logic": ("and", "xor", "if_below", "min_halves"),
     "load": ("load",),
     "store": ("store",),
@@ -64,8 +64,8 @@ def run(
             lanes = list(arrays[array][immediates[0]])
         elif op == "constant":
             lanes = list(immediates)
-        elif op == "permute":
-            lanes = [given[0][source] for source in immediates]
+        elif op in ("permute", "shuffle"):
+            lanes = [given[source // 4][source % 4] for source in immediates]
         elif op == "blend":
             lanes = [given[side][lane] for lane, side in enumerate(immediates)]
         else:

@@ -166,7 +166,7 @@ class LaneProgram:
         """Returns the low half of the first value below the high half of the second."""
         return self._emit("halves", 0, WORD, (low, high))
 
-    # The next two treat lanes differently. They are for four lanes, and have no portable form.
+    # The next three treat lanes differently. They are for four lanes, and have no portable form.
 
     def permute(self, x: Value, sources: Sequence[int]) -> Value:
         """Returns the vector whose lane i is lane sources[i] of x."""
@@ -176,6 +176,17 @@ class LaneProgram:
         """Returns the vector whose lane i is y's if take_y[i] is 1, and x's if it is 0."""
         a, b = self._value(x), self._value(y)
         return self._emit("blend", min(a.low, b.low), max(a.high, b.high), (a, b), *take_y)
+
+    def shuffle(self, x: Value, y: Value, sources: Sequence[int]) -> Value:
+        """Returns the vector whose lane i is lane sources[i] of x and y in a row.
+
+        It is one instruction: it takes the even lanes, or the odd ones, or two halves of 128 bits.
+        """
+        used = [(x, y)[source // 4] for source in sources]
+        if [source % 4 for source in sources] == [0, 1, 2, 3]:
+            return used[0] if len({*used}) == 1 else self.blend(x, y, [s // 4 for s in sources])
+        low, high = min(value.low for value in used), max(value.high for value in used)
+        return self._emit("shuffle", low, high, (x, y), *sources)
 
     def _value(self, x: Operand) -> Value:
         return self.constant(x) if isinstance(x, int) else x

@@ -92,6 +92,8 @@ class _Printer:
                 return self._call("blend_epi32", *names, "0xaa")
             case "permute":
                 return self._permute(names[0], immediates)
+            case "shuffle":
+                return self._shuffle(names, immediates)
             case "blend":
                 taken = sum(3 * side << 2 * lane for lane, side in enumerate(immediates))
                 return self._call("blend_epi32", *names, f"{taken:#x}")
@@ -107,6 +109,14 @@ class _Printer:
         if inputs[3].low == inputs[3].high == 0:
             return self._call("and_si{bits}", below, then)
         return self._call("blendv_epi8", otherwise, then, below)
+
+    def _shuffle(self, names: list[str], sources: tuple[int, ...]) -> str:
+        if side := {(0, 4, 2, 6): "lo", (1, 5, 3, 7): "hi"}.get(sources):
+            return self._call(f"unpack{side}_epi64", *names)
+        low, high = sources[0] // 2, sources[2] // 2
+        if sources != (2 * low, 2 * low + 1, 2 * high, 2 * high + 1):
+            raise ValueError(f"no instruction takes the lanes {sources}")
+        return self._call("permute2x128_si256", *names, f"{low | high << 4:#x}")
 
     def _permute(self, x: str, sources: tuple[int, ...]) -> str:
         """Returns the permutation, which is quicker if it does the same within each 128 bits."""
