@@ -45,7 +45,7 @@ def test_the_tables_and_claims_follow_from_their_runs(agenda, rows, claims_rows)
     texts |= papers.texts(replace(agenda, tables=()), claims_rows)
     assert [name for name, text in texts.items() if committed(name) != text] == [], STALE
     plots = [f"{t.name}-{block.plot}" for t in agenda.tables for block in t.blocks if block.plot]
-    pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png")]
+    pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png", "pdf")]
     others = ("reference.csv", "claims-run.csv", "report.html", "surviving-mutants.md")
     expected = {*texts, *pictures, *others, "carry-survivors.md"}
     assert {path.name for path in RESULTS.glob("[!.]*")} == expected
@@ -85,7 +85,7 @@ def test_the_claims_run_is_sound_and_has_all_or_none_of_each_claim(agenda, claim
 
 def test_the_results_hold_no_path_of_a_machine():
     for path in RESULTS.iterdir():
-        if path.suffix != ".png":
+        if path.suffix not in (".png", ".pdf"):
             assert not re.search(r"/(home|root|tmp|opt|usr|work|Users)/", committed(path.name)), (
                 path
             )
@@ -103,3 +103,5 @@ def test_the_latex_compiles(tmp_path):
     log = done.stdout.decode(errors="replace")
     assert done.returncode == 0, log[-2000:]
     assert "Float too large" not in log
+    labels = re.findall(r"\\label\{(.*?)\}", body)
+    assert len(set(labels)) == body.count("\\begin{table}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -11,6 +12,7 @@ from fieldbench.catalog import papers
 from fieldbench.catalog.config import Catalog, ConfigItem
 from fieldbench.catalog.names import look_up, unknown
 from fieldbench.catalog.ops import op_named
+from fieldbench.catalog.typeset import maths, with_latex
 from fieldbench.errors import InputError
 
 _COUNTED = ("instructions", "operations")  # units that are also the names of their metrics
@@ -126,14 +128,25 @@ class Claim:
 def table(entry: ConfigItem[papers.Table], catalog: Catalog) -> Table:
     given, blocks = entry.value, []
     rows, columns = given.rows, given.columns
-    for number, block in enumerate(given.blocks or (papers.Block(),)):
+    with entry.blamed():
+        if not (given.title or given.title_latex):
+            raise InputError("lacks `title`.")
+        if given.blocks and (given.plot or given.rank):
+            raise InputError("in a table with blocks, plot and rank belong to a block. Move them.")
+    only = papers.Block(plot=given.plot, rank=given.rank)
+    for number, block in enumerate(given.blocks or (only,)):
         rows, columns = block.rows or rows, block.columns or columns
         with entry.blamed(f".blocks[{number}]" * bool(given.blocks)):
             blocks.append(_block(given, block, rows, columns, catalog))
     plots = [block.plot for block in blocks if block.plot]
     if len(set(plots)) < len(plots):
         raise InputError(f"{entry.path}: {entry.key}: two plots have one name. Rename one.")
-    return Table(entry.name, given.title, given.source, given.notes, tuple(blocks), given.brief)
+    title = with_latex(given.title, given.title_latex)
+    source = with_latex(given.source, given.source_latex)
+    notes = (
+        with_latex(*pair) for pair in zip_longest(given.notes, given.notes_latex, fillvalue="")
+    )
+    return Table(entry.name, title, source, tuple(notes), tuple(blocks), given.brief)
 
 
 def claim(entry: ConfigItem[papers.Claim], catalog: Catalog) -> Claim:
@@ -198,12 +211,16 @@ def _block(
             except InputError as error:
                 raise InputError(f"row {lefts[i].name}, column {tops[j].name}: {error}") from None
         figures.append(tuple(line))
-    return Block(block.heading, lefts, tops, tuple(figures), bool(printed), block.rank, block.plot)
+    heading = with_latex(block.heading, block.heading_latex)
+    return Block(heading, lefts, tops, tuple(figures), bool(printed), block.rank, block.plot)
 
 
 def _heading(part: papers.Line | papers.Column) -> Heading:
     keys = _merged(part)
-    return Heading(part.label or _default_label(keys), keys.get("group", ""), part.size)
+    plain = part.label or _default_label(keys)
+    latex = part.label_latex or ("" if part.label else maths(plain))
+    group = with_latex(keys.get("group", ""), keys.get("group_latex", ""))
+    return Heading(with_latex(plain, latex), group, part.size)
 
 
 def _default_label(keys: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from fieldbench import paths
 from fieldbench.catalog.config import Catalog, ConfigItem, Section
 from fieldbench.catalog.names import fold
 from fieldbench.catalog.toml import Schema, read_toml
+from fieldbench.catalog.typeset import require_whole
 from fieldbench.errors import InputError
 
 CLAIMS = "claims"  # the claims are a table too, under this ID
@@ -17,6 +18,7 @@ RUN = "run"  # DIR/run.csv holds the rows, so no table may have this ID
 Positive = Annotated[float, Meta(gt=0, lt=1e12)]
 Size = Annotated[int, Meta(gt=0)]
 Words = Annotated[str, Meta(min_length=1)]
+PlotName = Annotated[str, Meta(pattern=r"^[a-z0-9-]{0,40}\Z")]
 
 
 class Choice(Schema, frozen=True, kw_only=True):
@@ -41,28 +43,37 @@ class Part(Choice, frozen=True, kw_only=True):
 
 class Column(Part, frozen=True, kw_only=True):
     label: str = ""
+    label_latex: str = ""
     group: str = ""
+    group_latex: str = ""
 
 
 class Line(Part, frozen=True, kw_only=True):
     label: str = ""
+    label_latex: str = ""
     cells: dict[str, Part] = {}  # exceptions, by column
 
 
 class Block(Part, frozen=True, kw_only=True):
     heading: str = ""
+    heading_latex: str = ""
     rows: tuple[Line, ...] = ()
     columns: tuple[Column, ...] = ()
     published: tuple[tuple[str, ...], ...] | None = None
     rank: bool = False
-    plot: Annotated[str, Meta(pattern=r"^[a-z0-9-]{0,40}\Z")] = ""
+    plot: PlotName = ""
 
 
 class Table(Part, frozen=True, kw_only=True):
-    title: str
+    title: str = ""
+    title_latex: str = ""
     source: str = ""
+    source_latex: str = ""
     brief: bool = False  # one number a cell, without cycles or intervals
     notes: tuple[str, ...] = ()
+    notes_latex: tuple[str, ...] = ()
+    rank: bool = False  # This and `plot` are a block's keys, for a table without blocks.
+    plot: PlotName = ""
     rows: tuple[Line, ...] = ()
     columns: tuple[Column, ...] = ()
     blocks: tuple[Block, ...] = ()
@@ -96,11 +107,26 @@ class Papers:
             file = read_toml(path)
             bundled.append((path, file.get("tables", {}), file.get("claims", {})))
         for path, tables, claims in [*bundled, *catalog.papers]:
+            _require_whole_latex(tables, f"{path}: tables")
             self.tables.add(_on_one_line(tables), path)
             self.claims.add(_on_one_line(claims), path)
         for entry in self.tables.entries:
             if fold(entry.name) in (CLAIMS, RUN):
                 raise InputError(f"{entry.path}: {entry.key}: the name is taken. Choose another.")
+
+
+def _require_whole_latex(value: Any, where: str, is_latex: bool = False) -> None:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            _require_whole_latex(inner, f"{where}.{key}", key.endswith("_latex"))
+    elif isinstance(value, list):
+        for number, inner in enumerate(value):
+            _require_whole_latex(inner, f"{where}[{number}]", is_latex)
+    elif is_latex and isinstance(value, str):
+        try:
+            require_whole(value)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
 
 
 def _on_one_line(value: Any) -> Any:

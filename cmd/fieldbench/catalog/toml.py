@@ -27,6 +27,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         curly = " Use straight quotation marks." if re.search("[“”‘’]", text) else ""
         advice = " Remove the lines of ```." if text.lstrip().startswith("```") else curly
+        if "Unescaped '\\'" in str(error):
+            advice = " Put LaTeX, and any other text with a backslash, in single quotation marks."
         raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
     version = table.pop("format", FORMAT)
     if str(version) != str(FORMAT):

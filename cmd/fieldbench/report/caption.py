@@ -1,6 +1,7 @@
 """Writes a table's caption, which says what the figures mean and where they were made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from statistics import median
 
 from fieldbench.report import names
@@ -14,6 +15,8 @@ from fieldbench.report.quantities import (
     quantities,
 )
 from fieldbench.store.row import PASSED, Row
+
+Places = Mapping[str, Sequence[Row]]
 
 _MODES = {
     "latency": "Latency: each operation waits for the one before.",
@@ -34,13 +37,21 @@ _CYCLE_SOURCES = {
 }
 
 
-def caption(places: Mapping[str, Sequence[Row]], legend: Sequence[str]) -> list[str]:
-    """Returns a paragraph on how to read the tables, then one on each machine and platform."""
+def caption(places: Places, legend: Sequence[str]) -> list[str]:
+    """Returns a paragraph on how to read the tables, then one on each machine.
+
+    A GPU or an emulated CPU counts as a machine of its own.
+    """
     rows = [row for own in places.values() for row in own]
     paragraphs = [" ".join([*_meanings(rows), *legend])]
+    machines: dict[tuple[str, str], dict[str, list[Row]]] = {}
     for place, own in places.items():
-        setting = _setting(own)
-        paragraphs.append(f"{place}: {setting}" if len(places) > 1 and setting else setting)
+        for row in own:
+            machines.setdefault((row.machine, row.cpu), {}).setdefault(place, []).append(row)
+    for its_places in machines.values():
+        setting = _setting(its_places)
+        name = ", ".join(names.distinct(w for place in its_places for w in place.split(", ")))
+        paragraphs.append(f"{name}: {setting}" if len(machines) > 1 and setting else setting)
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -54,18 +65,35 @@ def _meanings(rows: Sequence[Row]) -> list[str]:
     return sentences + [_QUANTITIES[each] for each in quantities(figured) if each in _QUANTITIES]
 
 
-def _setting(rows: Sequence[Row]) -> str:
+def _setting(places: Places) -> str:
+    rows = [row for own in places.values() for row in own]
     passed = [row for row in rows if row.status in PASSED]
-    versions = (f"{row.library} {row.library_version}" for row in passed if row.library_version)
+    versioned = names.distinct(row.library for row in passed if row.library_version)
+
+    def version(library: str, row: Row) -> str:
+        has_one = row.library == library and row.library_version and row.status in PASSED
+        return f"{library} {row.library_version}" if has_one else ""
+
     parts = [
         _processor(rows),
         names.listed(f"driver {row.driver}" for row in rows if row.driver),
         *_cycles(passed),
-        names.listed((row.compiler for row in rows), 6),
-        ", ".join(names.distinct(versions)),
+        names.listed(_placed(places, lambda row: row.compiler), 6),
+        ", ".join(text for name in versioned for text in _placed(places, partial(version, name))),
     ]
     text = "; ".join(filter(None, parts))
     return text and text + "."
+
+
+def _placed(places: Places, describe: Callable[[Row], str]) -> list[str]:
+    """Returns each description, and where it holds if the places differ in that."""
+    where: dict[str, list[str]] = {}
+    for place, own in places.items():
+        for text in filter(None, names.distinct(map(describe, own))):
+            where.setdefault(text, []).append(place)
+    if len(set(map(tuple, where.values()))) < 2:
+        return list(where)
+    return [f"{text} ({', '.join(own)})" for text, own in where.items()]
 
 
 def _processor(rows: Sequence[Row]) -> str:

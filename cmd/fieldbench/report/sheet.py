@@ -72,7 +72,7 @@ class Sheet:
                 parts[-1] += run
         if len(parts) == 1:
             return [self]
-        titles = [self.title] + [f"{self.title} (continued)"] * (len(parts) - 1)
+        titles = [self.title] + [self.title + " (continued)"] * (len(parts) - 1)
         return [self._panel(title, pinned, part) for title, part in zip(titles, parts, strict=True)]
 
     def _panel(self, title: str, pinned: list[int], part: list[int]) -> "Sheet":
@@ -109,6 +109,8 @@ class Report:
     sheets: Sequence[Sheet]
     notes: Sequence[Note]
     caption: Sequence[str]  # paragraphs, the first on how to read the tables
+    label: str = ""  # what a document refers to the first table by
+    moduli: Sequence[str] = ()  # the names of its fields, which may be formulas
 
     def small_print(self, *, bold: bool = True) -> list[str]:
         """Returns the caption, which explains bold type if the format has it and it is used."""

@@ -110,7 +110,7 @@ def test_names_stay_text_in_latex():
     text = awkward_latex()
     assert "é-{}-(U+540D)" in text
     assert r"u/{[}b{]}{*}a\_b{*}\textbar{}" in text
-    assert r"x\textasciicircum{}47" in text
+    assert "$x^{47}+x^{5}+1$" in text
     assert text.count(r"\toprule") == text.count(r"\bottomrule") > 1
 
 

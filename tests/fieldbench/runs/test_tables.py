@@ -47,7 +47,7 @@ def test_a_table_measures_each_cell_once_and_can_be_made_again_without_a_compile
     done = bench(*again, cwd=tmp_path, env={"PATH": ""})
     assert done.returncode == 0, done.stderr
     names = sorted(path.name for path in (tmp_path / "second").iterdir())
-    assert names == ["t-all.png", "t-all.svg", "t.csv", "t.md", "t.tex"]
+    assert names == ["t-all.pdf", "t-all.png", "t-all.svg", "t.csv", "t.md", "t.tex"]
     for name in names:
         assert (tmp_path / "second" / name).read_bytes() == (tmp_path / "first" / name).read_bytes()
 

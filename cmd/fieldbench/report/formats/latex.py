@@ -1,11 +1,14 @@
 r"""Writes a report as LaTeX tables, to be `\input` into a document that loads booktabs."""
 
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import wrap
 
 from pandas import DataFrame
 
+from fieldbench.catalog.typeset import Typeset, maths, pieces_of
 from fieldbench.report.sheet import Block, Column, Note, Report, Sheet, SheetCell, Tone
 
 # What fits a page in \footnotesize, in characters and lines. A float cannot break across pages.
@@ -14,6 +17,7 @@ _GAP = 2
 _HEIGHT = 40
 _LONGEST_NAME = 32
 _LONGEST_HEADING = 16
+_LONGEST_LABEL = 80
 _SMALL = r"\par\smallskip\raggedright\scriptsize"
 
 _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
@@ -54,19 +58,45 @@ def write(report: Report) -> str:
     remarks = [*map(_note, report.notes), *map(escape, report.small_print())]
     small_print = "".join(f"{remark}\\par\n" for remark in remarks)
     height = sum(len(remark) // _WIDTH + 1 for remark in remarks)
-    if parts and _height(parts[-1].blocks) + height <= _HEIGHT:
-        pieces = [*(_float(part, "") for part in parts[:-1]), _float(parts[-1], small_print)]
-    else:
-        pieces = [*(_float(part, "") for part in parts), f"{{{_SMALL}\n{small_print}}}\n"]
-    return "% Needs \\usepackage{booktabs}\n" + "\n".join(pieces)
+    inside = bool(parts) and _height(parts[-1].blocks) + height <= _HEIGHT
+    pieces = [
+        _float(part, _label(report.label, number), small_print * (inside and number == len(parts)))
+        for number, part in enumerate(parts, 1)
+    ]
+    pieces += [f"{{{_SMALL}\n{small_print}}}\n"] * (not inside)
+    return "% Needs \\usepackage{booktabs}\n" + _with_formulas("\n".join(pieces), report.moduli)
+
+
+def _label(name: str, number: int) -> str:
+    """Returns the key of a report's float. A long name is cut, and gains a checksum."""
+    key = "-".join(re.findall(r"[\w.+-]+", name, re.ASCII)) or "results"
+    if len(key) > _LONGEST_LABEL:
+        key = f"{key[: _LONGEST_LABEL - 9]}-{zlib.crc32(name.encode()):08x}"
+    return f"tab:{key}" + f":{number}" * (number > 1)
+
+
+def _with_formulas(text: str, moduli: Sequence[str]) -> str:
+    for modulus in sorted(filter(maths, moduli), key=len, reverse=True):
+        whole = rf"(?<![\w^+-]){re.escape(escape(modulus))}(?![\w^+-])"
+        text = maths(modulus).join(re.split(whole, text))
+    return text
 
 
 def escape(text: str) -> str:
-    """Returns text that pdfLaTeX prints as it is.
+    """Returns text that pdfLaTeX prints as it is, but for pieces that have LaTeX of their own.
 
     A character that it lacks is given by its number.
     """
+    return "".join(_escaped(plain) if own is None else own for plain, own in pieces_of(text))
+
+
+def _escaped(text: str) -> str:
     return "".join(map(_escape_character, text)).replace("--", "-{}-").replace("--", "-{}-")
+
+
+def _wrapped(text: str, width: int, at_hyphens: bool = True) -> list[str]:
+    """Returns the text in lines. LaTeX of its own stays in one."""
+    return [text] if isinstance(text, Typeset) else wrap(text, width, break_on_hyphens=at_hyphens)
 
 
 def _escape_character(char: str) -> str:
@@ -94,7 +124,10 @@ def _pages(sheet: Sheet) -> Iterator[Sheet]:
     for piece in pieces:
         if page and _height([*page, piece]) > _HEIGHT:
             yield Sheet(title, sheet.columns, page)
-            page, title = [], sheet.title.removesuffix(" (continued)") + " (continued)"
+            page, title = (
+                [],
+                sheet.title + " (continued)" * (not sheet.title.endswith(" (continued)")),
+            )
         page.append(piece)
     yield Sheet(title, sheet.columns, page)
 
@@ -103,10 +136,10 @@ def _height(blocks: Sequence[Block]) -> int:
     return sum(len(block.lines) + 1 for block in blocks)
 
 
-def _float(sheet: Sheet, small_print: str) -> str:
+def _float(sheet: Sheet, label: str, small_print: str) -> str:
     return (
         "\\begin{table}[htbp]\n"
-        f"\\caption{{{escape(sheet.title)}}}\n"
+        f"\\caption{{{escape(sheet.title)}}}\\label{{{label}}}\n"
         "\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n"
         f"\\makebox[\\linewidth]{{%\n{_tabular(sheet).rstrip()}}}\n"  # centred even if too wide
         + (small_print and f"{_SMALL}\n{small_print}")
@@ -147,7 +180,7 @@ def _multicolumn(count: int, alignment: str, text: str) -> str:
 
 
 def _heading_lines(column: Column) -> list[str]:
-    lines = wrap(column.heading, _LONGEST_HEADING, break_on_hyphens=False)
+    lines = _wrapped(column.heading, _LONGEST_HEADING, at_hyphens=False)
     return lines + [f"({column.unit})"] * bool(column.unit)
 
 
@@ -159,7 +192,7 @@ def _stacked(lines: Sequence[str], alignment: str, anchor: str) -> str:
 
 
 def _cell(cell: SheetCell) -> str:
-    text = _stacked(wrap(cell.text, _LONGEST_NAME), "l", "t")
+    text = _stacked(_wrapped(cell.text, _LONGEST_NAME), "l", "t")
     if cell.tone in (Tone.BEST, Tone.BAD):
         text = rf"\textbf{{{text}}}"
     if cell.detail:

@@ -42,7 +42,9 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
     notes += cells.footnotes.notes() + remarks.absences(rows)
     if checked and not measured:
         notes += [verdict(checked), *leak_verdict(checked)]
-    return Report(sheets, notes, caption(places, cells.footnotes.legend))
+    label = "-".join([*names.subjects(ran), *names.operations(ran)])
+    moduli = names.subjects(row for row in rows if not row.curve)
+    return Report(sheets, notes, caption(places, cells.footnotes.legend), label, moduli)
 
 
 def _measured_and_checked(places: Places) -> tuple[Places, Places]:

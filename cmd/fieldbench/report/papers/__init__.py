@@ -59,5 +59,5 @@ def pictures(agenda: Agenda, rows: Sequence[Row]) -> Iterator[tuple[str, str | b
         for block in (block for block in own.blocks if block.plot):
             with plots.drawn(own, block, readings) as figure:
                 if figure:
-                    yield f"{own.name}-{block.plot}.svg", plotting.svg(figure)
-                    yield f"{own.name}-{block.plot}.png", plotting.png(figure)
+                    for ending, write in plotting.WRITERS.items():
+                        yield f"{own.name}-{block.plot}.{ending}", write(figure)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fieldbench.catalog.figures import Case, Claim
+from fieldbench.catalog.papers import CLAIMS
 from fieldbench.report import digits
 from fieldbench.report.layouts.cells import RATIO_DIGITS
 from fieldbench.report.papers import causes, cells, tables
@@ -101,7 +102,7 @@ def lay_out(judgements: Sequence[Judgement], readings: Readings) -> Report:
     why = [Note(own.cause, lead=f"{own.claim.name}:") for own in judgements if own.cause]
     notes = [*tables.findings(needs, readings), *why, *footnotes.notes()]
     rules = [RULE, *[causes.METHOD] * _any_counted(judgements), method]
-    return Report(sheets, notes, [" ".join(rules), *statements, *places])
+    return Report(sheets, notes, [" ".join(rules), *statements, *places], CLAIMS)
 
 
 def _any_counted(judgements: Sequence[Judgement]) -> bool:
@@ -133,7 +134,9 @@ def _verdicts(judgements: Sequence[Judgement]) -> Sheet:
         _name_column("claim"),
         *_text_columns("published", "here", "cases that hold", _VERDICT),
     ]
-    return Sheet("claims: The papers' statements on this machine", columns, [Block("", lines)])
+    return Sheet(
+        tables.titled(CLAIMS, "The papers' statements on this machine"), columns, [Block("", lines)]
+    )
 
 
 def _span(outcomes: Sequence[Outcome]) -> SheetCell:
@@ -168,7 +171,7 @@ def _cases(judgements: Sequence[Judgement], footnotes: Footnotes) -> Sheet:
         *[Column("in instructions")] * counted,
         *_text_columns(_VERDICT),
     ]
-    return Sheet("claims: Case by case", columns, blocks)
+    return Sheet(tables.titled(CLAIMS, "Case by case"), columns, blocks)
 
 
 def _in_instructions(outcome: Outcome) -> SheetCell:

@@ -47,8 +47,7 @@ def drawn(table: Table, block: Block, readings: Readings) -> Iterator[Figure | N
         else:
             charts.bars(axes, lines, _labels(block.columns))
         axes.set_ylabel(unit)
-        title = ": ".join(filter(None, [table.name, block.heading or table.title]))
-        axes.set_title(fill(title, 80), loc="left")
+        axes.set_title(fill(block.heading or table.title, 80), loc="left")
         charts.explain(figure_, axes, lines, names.listed(machines))
         yield figure_
 

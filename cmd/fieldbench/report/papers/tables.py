@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from fieldbench.catalog import figures
+from fieldbench.catalog.typeset import Typeset
 from fieldbench.report import names, remarks
 from fieldbench.report.caption import caption
 from fieldbench.report.layouts.cells import leaders
@@ -27,7 +28,7 @@ Line = list[tuple[SheetCell, str | None]]  # each cell with its unit; None if it
 def lay_out(table: figures.Table, readings: Readings) -> Report:
     footnotes = Footnotes([])
     sheets: list[Sheet] = []
-    title = f"{table.name}: {table.title}"
+    title = titled(table.name, table.title)
     for columns, blocks in groupby(table.blocks, lambda block: block.columns):
         filled = [(block, _lines(block, readings, footnotes, table.brief)) for block in blocks]
         sheets.append(_sheet(title + " (continued)" * bool(sheets), columns, filled))
@@ -37,8 +38,13 @@ def lay_out(table: figures.Table, readings: Readings) -> Report:
     if any(cells.CONSTANT_TIME in c.marks for sheet in sheets for c in _every_cell(sheet)):
         notes.append(Note("constant time, as declared; the others may not be", cells.CONSTANT_TIME))
     method, *places = small_print(shown, footnotes)
-    source = [f"Source: {table.source}."] * bool(table.source)
-    return Report(sheets, notes, [method, *source, *table.notes, *places])
+    source = ["Source: " + table.source + "."] * bool(table.source)
+    return Report(sheets, notes, [method, *source, *table.notes, *places], table.name)
+
+
+def titled(name: str, title: str) -> str:
+    """Returns the title after the table's ID. LaTeX leaves that out, and makes it the label."""
+    return Typeset.of((f"{name}: ", "")) + title
 
 
 def findings(needs: Iterable[figures.Need], readings: Readings) -> list[Note]:
@@ -48,7 +54,7 @@ def findings(needs: Iterable[figures.Need], readings: Readings) -> list[Note]:
 
 
 def small_print(shown: Sequence[Reading], footnotes: Footnotes) -> list[str]:
-    """Returns the method, then each platform's machine and compiler, then what was measured."""
+    """Returns the method, then each machine with its compilers, then what was measured."""
     rows = names.distinct(row for reading in shown for row in reading.rows)
     if not rows:
         return ["None of the figures is in this run."]
@@ -136,7 +142,7 @@ def _sheet(
 
     blocks = [
         Block(
-            ", ".join(filter(None, ["Published" * block.published, block.heading])),
+            ("Published" + ", " * bool(block.heading)) * block.published + block.heading,
             [spelled(row.label, line) for row, line in zip(block.rows, own, strict=True)],
         )
         for block, own in filled
