@@ -301,7 +301,7 @@ class Catalog:
             with entry.blamed(f".{key}"):
                 numbers[key] = expression.parse_integer(str(getattr(entry.value, key)))
         kind = curves.CurveOnX if entry.value.x_only else curves.Curve
-        return kind(entry.name, entry.value.form, field, **numbers)
+        return kind(entry.name, entry.value.form, field, **numbers, file="")
 
     def usual_curve(self, field: Field) -> AnyCurve | None:
         entry = self.fields.find(field.name)
