@@ -69,3 +69,10 @@ def test_what_could_not_be_loaded_is_not_saved(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         fieldbench.save(rows, tmp_path / "run.csv")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_date_that_pandas_has_parsed_loads_as_it_was(tmp_path):
+    rows = to_frame([plain("a/x", date="2026-01-02T23:04:05Z")])
+    local = pd.to_datetime(rows.date).dt.tz_convert("+05:30")
+    fieldbench.save(rows.assign(date=local), tmp_path / "run.csv")
+    assert fieldbench.load(tmp_path / "run.csv").date.item() == "2026-01-02T23:04:05Z"

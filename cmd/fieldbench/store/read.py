@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
@@ -91,6 +93,8 @@ def _record(cells: Mapping[str, str], mark: str | None) -> dict[str, Any]:
 def _value(name: str, cell: str, mark: str | None) -> Any:
     dtype = DTYPES.get(name, TEXT)
     if dtype == TEXT:
+        if name == "date":
+            return _date(unprotect(cell))
         if name in _KEYWORDS and cell.lower() in _KNOWN_WORDS:
             return cell.lower()
         return unprotect(cell) or DEFAULTS.get(name, "")
@@ -101,6 +105,14 @@ def _value(name: str, cell: str, mark: str | None) -> Any:
             cell = cell[1:-1].replace(",", " ")
         return tuple(float(parse_number(part.replace(",", "."), ".")) for part in cell.split())
     return _integer(cell, mark) if dtype == INTEGER else float(parse_number(cell, mark))
+
+
+def _date(cell: str) -> str:
+    """Returns an instant as fieldbench spells it, so that dates sort. Other text stays as it is."""
+    with suppress(ValueError, OverflowError):
+        if (instant := datetime.fromisoformat(cell)).tzinfo:
+            return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    return cell
 
 
 def _integer(cell: str, mark: str | None) -> int:

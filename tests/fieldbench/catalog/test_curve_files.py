@@ -130,7 +130,7 @@ def test_vectors_can_name_the_curve_of_a_file(tmp_path):
         (b"\x30\x82\x01\x00\x02\x01", "holds no parameters"),
         (bytes.fromhex("06082a8648ce3d030104"), "only names the curve prime239v1"),
         ("[curves.toy]\n", "goes to --config"),
-        ("", "not PEM, DER"),
+        ("// mine\n{}", "Remove the comments"),
         (TOY | {"order": "7"}, "order: that multiple"),
         (TOY | {"form": "Hessian"}, "form 'Hessian'"),
         (TOY | {"field": {"basis": "normal"}}, "normal basis"),

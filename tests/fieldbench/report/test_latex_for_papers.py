@@ -43,6 +43,11 @@ def test_only_the_keys_that_say_so_hold_latex(define):
     assert r"\caption{Cost in $\mathbb{F}_p$}" in papers.render(titled, ROWS, "latex")
 
 
+def test_an_accent_is_printed_however_it_was_stored(define):
+    agenda = define(TABLE.replace("5% of", "Ke\u0301rs"))
+    assert "\\caption{K\u00e9rs" in papers.render(agenda, ROWS, "latex")
+
+
 def test_one_machine_has_one_line_that_tells_its_compilers_apart():
     [line] = [line for line in render(to_frame(ROWS), "md").splitlines() if "Example CPU" in line]
     assert "gcc (gcc -O3), clang (clang -O3)" in line

@@ -27,6 +27,8 @@ def read_curve(argument: str, catalog: Catalog) -> AnyCurve:
     if ":" in argument and not Path(argument).exists():
         path, _, wanted = argument.rpartition(":")
     data = files.read_bytes(path)
+    if not data.strip():
+        raise InputError(f"{path} is empty. Expected a curve in PEM, DER or JSON.")
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a curve.")
     text = "" if data.startswith(_DER_TAGS) else files.decode(data, path)

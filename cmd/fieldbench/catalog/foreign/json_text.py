@@ -12,8 +12,8 @@ T = TypeVar("T")
 
 
 def is_json(text: str) -> bool:
-    """Returns whether the text opens like a JSON object or an array of them, perhaps fenced."""
-    return re.match(r"\s*(```\w*\s*)?(\[\s*)?\{", text) is not None
+    """Returns whether the text opens like JSON, perhaps below a fence or comments."""
+    return re.match(r"\s*(?:(?:```|//).*\n\s*)*(\[\s*)?\{", text) is not None
 
 
 def parse(text: str) -> object:
@@ -23,6 +23,7 @@ def parse(text: str) -> object:
     except (ValueError, RecursionError) as error:
         curly = " Use straight quotation marks." if re.search("[“”]", text) else ""
         advice = " Remove the lines of ```." if text.lstrip().startswith("```") else curly
+        advice = " Remove the comments." if text.lstrip().startswith("//") else advice
         raise InputError(f"it is not valid JSON: {error}.{advice}") from None
 
 

@@ -1,6 +1,7 @@
 r"""Writes a report as LaTeX tables, to be `\input` into a document that loads booktabs."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -91,7 +92,8 @@ def escape(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return "".join(map(_escape_character, text)).replace("--", "-{}-").replace("--", "-{}-")
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(map(_escape_character, composed)).replace("--", "-{}-").replace("--", "-{}-")
 
 
 def _wrapped(text: str, width: int, at_hyphens: bool = True) -> list[str]:
