@@ -53,6 +53,8 @@ class Platform(Schema, frozen=True, kw_only=True):
 
     @property
     def advice(self) -> str:
+        if not self.install and self.name.split()[:1] == list(self.cc):  # as given to --cc
+            return "Check the compiler's name and its flags."
         return f"Install it: {self.install}" if self.install else "Install it."
 
     def takes(self, library: str) -> bool:
