@@ -22,6 +22,8 @@ def presets(request: spec.Request) -> list[Preset]:
     ]
     if isinstance(request.field, spec.PrimeField):
         listed.append(Preset("tuned+fused", "The ladder in assembly, without vectors"))
+    else:
+        listed.append(Preset("ladder+lazy", "The ladder, with one reduction for a sum of products"))
     return listed
 
 

@@ -6,6 +6,7 @@ from fieldgen import spec
 from fieldgen.algebra.ring import BinaryRing, PrimeRing, Ring
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import GroupBuilder, heading
+from fieldgen.groups.kummer import carryless
 from fieldgen.groups.kummer.formulas import AFFINE, CharacteristicTwo, Law, SquaredThetas
 from fieldgen.groups.kummer.lanes import BITS, FourLanes, four_lanes
 from fieldgen.groups.operations import OPERATIONS, conversions
@@ -54,21 +55,25 @@ def _scaled(ring: Ring, point: tuple[int, ...]) -> list[int]:
 
 
 def _lanes(
-    law: Law, variant: GroupVariant, field: Field, machine: spec.Machine
+    request: spec.Request, law: Law, variant: GroupVariant, field: Field
 ) -> FourLanes | None:
     """Returns the ladder in four lanes if it is asked for, or is the tuned code's best."""
-    held, named = field.representation, "four-lanes" in variant.options
-    p, is_open = held.characteristic, not variant.field_tokens and "fused" not in variant.options
-    wanted = named or (variant.base and is_open and p.bit_length() >= _LEAST_BITS_FOR_LANES)
-    in_assembly = not machine.portable and "c" not in variant.field_tokens
-    suits = machine.arch == "x86_64" and "avx2" in machine.features and held.radix_bits == 64
+    given, machine, named = request.field, request.machine, "four-lanes" in variant.options
+    is_tuned = variant.base and not variant.field_tokens and "fused" not in variant.options
+    in_vectors = not machine.portable and "c" not in variant.field_tokens
+    has_avx2 = machine.arch == "x86_64" and "avx2" in machine.features
     found = None
-    if wanted and suits and in_assembly and isinstance(law, SquaredThetas):
-        found = four_lanes(law, p)
+    if (named or is_tuned) and in_vectors and has_avx2 and field.representation.radix_bits == 64:
+        if isinstance(law, SquaredThetas) and isinstance(given, spec.PrimeField):
+            wins = given.p.bit_length() >= _LEAST_BITS_FOR_LANES
+            found = four_lanes(law, given.p) if named or wins else None
+        elif isinstance(given, spec.BinaryField) and "vpclmulqdq" in machine.features:
+            found = carryless.four_lanes(given.polynomial, law.constants)
     if named and not found:
         raise spec.UnsupportedError(
-            f"four-lanes needs AVX2, 64-bit words and a prime just below 2^k, for k from {BITS[0]} "
-            f"to {BITS[-1]}"
+            "four-lanes needs AVX2 and 64-bit words, and either a prime just below 2^k, for k from "
+            f"{BITS[0]} to {BITS[-1]}, or VPCLMULQDQ and a binary field of two words whose "
+            "polynomial has few terms, all low"
         )
     return found
 
@@ -77,7 +82,8 @@ def _ladder(builder: GroupBuilder, lanes: FourLanes | None) -> list[Part]:
     if not lanes:
         steps = ["ladder_ratios", "ladder_step", "ladder_result"]
         return builder.template("kummer/ladder", formulas=steps)
-    values = {"lanes": lanes, "words": builder.field.representation.limbs}
+    held = builder.field.representation
+    values = {"lanes": lanes, "words": held.limbs, "odd": held.characteristic > 2}
     builder = replace(builder, formulas=lanes.formulas(), values=values)
     return [
         *builder.template("kummer/lanes", formulas=builder.formulas),
@@ -96,7 +102,7 @@ def assemble(
     method = ScalarMethod(variant, curve.scalar_bits, word_bits, curve.order, everywhere=False)
     values = {"base": _scaled(ring, curve.base), "neutral": _scaled(ring, tuple(law.neutral))}
     builder = GroupBuilder(field, ring, method, law.formulas(), fuser, values)
-    lanes = _lanes(law, variant, field, request.machine)
+    lanes = _lanes(request, law, variant, field)
     parts = builder.over_field([
         heading("Points"),
         *builder.template("kummer/points", *_POINTS, formulas=["point_equation", "point_double"]),
@@ -126,6 +132,7 @@ def assemble(
     )
     build = replace(field.module.build, inline=False)
     if lanes:
-        includes, cflags = (*build.includes, "immintrin.h"), (*build.cflags, "-mavx2")
+        flags = ("-mavx2",) if ring.characteristic > 2 else ("-mavx2", "-mvpclmulqdq")
+        includes, cflags = (*build.includes, "immintrin.h"), (*build.cflags, *flags)
         build = replace(build, includes=includes, cflags=cflags)
     return Module("kummer", summary, field.representation, parts, labels, build, variant.field)

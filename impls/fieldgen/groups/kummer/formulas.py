@@ -22,6 +22,7 @@ _SMALL = 1 << 31
 class Law(ABC):
     """A law doubles a point, and adds two whose difference is known."""
 
+    constants: Sequence[int]
     neutral: Sequence[int]
 
     @abstractmethod
@@ -119,7 +120,7 @@ class SquaredThetas(Law):
 
     def __init__(self, ring: Ring, neutral: Sequence[int]) -> None:
         self._constants = [constant(ring, value) for value in neutral]
-        self.neutral = neutral
+        self.constants = self.neutral = neutral
         self.over_neutral = _inverted(neutral, ring.size)
         self.over_dual = _inverted([h.number for h in _hadamard(self._constants)], ring.size)
 
@@ -162,6 +163,7 @@ class CharacteristicTwo(Law):
     neutral = (0, 0, 0, 1)
 
     def __init__(self, ring: Ring, factors: Sequence[int], lazy: bool) -> None:
+        self.constants = factors
         self._factors, self._lazy = [constant(ring, value) for value in factors], lazy
 
     def _product(self, a: Expr, b: Expr) -> Expr:

@@ -25,7 +25,7 @@ _SHORT = 1 << 20  # A constant below this is a factor of one limb.
 _HADAMARD = ((1, 1, 1, 1), (1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1))
 
 # A shuffle of two vectors takes these lanes, of which the second vector's are 4 to 7.
-_EVEN, _ODD = (0, 4, 2, 6), (1, 5, 3, 7)
+EVEN, ODD = (0, 4, 2, 6), (1, 5, 3, 7)
 
 
 class Pairing(NamedTuple):
@@ -40,7 +40,8 @@ class Pairing(NamedTuple):
     def cost(self) -> int:
         """Rates the two shuffles. One that moves no half is a blend, or nothing at all."""
         sides = (self.halves[:2], self.halves[2:])
-        return sum({(0, 1): 0, (2, 3): 0, (0, 3): 1, (2, 1): 1}.get(side, 2) for side in sides)
+        cheap: dict[Order, int] = {(0, 1): 0, (2, 3): 0, (0, 3): 1, (2, 1): 1}
+        return sum(cheap.get(side, 2) for side in sides)
 
     def lanes(self, side: int) -> Order:
         return tuple(2 * half + i for half in self.halves[2 * side :][:2] for i in (0, 1))
@@ -84,11 +85,12 @@ def _layout(law: SquaredThetas) -> Layout:
 class FourLanes:
     """The state holds each coordinate times its entry of `signs`, and so do the factors."""
 
-    radix: Radix
+    positions: Sequence[int]  # the bit at which each limb starts, and at which the last one ends
     order: Order
     signs: Sequence[int]
     step: LaneProgram
     products: int  # of full length in a step, in each lane
+    reductions: int  # of those and of the two squares
 
     def formulas(self) -> dict[str, Formula]:
         """Returns the formulas that put a point's members in the order of the lanes, and back."""
@@ -128,7 +130,8 @@ def four_lanes(law: SquaredThetas, p: int) -> FourLanes | None:
     for short, squares in product(carryings, repeat=2):
         with suppress(LaneOverflowError):
             step = _Step(law, radix, layout, short, squares).program()
-            return FourLanes(radix, layout.order, signs, step, 3 + long)
+            positions = list(map(radix.position, range(radix.count + 1)))
+            return FourLanes(positions, layout.order, signs, step, 3 + long, 5 + long)
     return None
 
 
@@ -155,8 +158,8 @@ class _Step:
 
         weighted = self._times(chosen, self.law.over_dual, layout.dual)
         twice = field.doubled(weighted)
-        products = (field.product(weighted, twice, factor) for factor in (chosen, other))
-        roots = [field.carried(h, "in turn") for h in self._hadamard(*products, layout.second)]
+        own, mixed = (field.product(weighted, twice, factor) for factor in (chosen, other))
+        roots = [field.carried(h, "in turn") for h in self._hadamard(own, mixed, layout.second)]
         squares = [field.carried(field.square(root), self.squares) for root in roots]
         double, total = self._unmixed(*squares)
 
@@ -187,7 +190,7 @@ class _Step:
         """Returns both transforms, mixed: p's values are in the even lanes and q's in the odd."""
         code, firsts, seconds = self.code, [], []
         for a, b in zip(p, q, strict=True):
-            even, odd = code.shuffle(a, b, _EVEN), code.shuffle(a, b, _ODD)
+            even, odd = code.shuffle(a, b, EVEN), code.shuffle(a, b, ODD)
             sums, differences = code.add(even, odd), code.sub(even, odd)
             firsts.append(code.shuffle(sums, differences, pairing.lanes(0)))
             seconds.append(code.shuffle(sums, differences, pairing.lanes(1)))
@@ -198,6 +201,6 @@ class _Step:
     def _unmixed(self, a: Limbs, b: Limbs) -> tuple[Limbs, Limbs]:
         even, odd = (
             [self.code.shuffle(x, y, lanes) for x, y in zip(a, b, strict=True)]
-            for lanes in (_EVEN, _ODD)
+            for lanes in (EVEN, ODD)
         )
         return even, odd

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+from fieldgen.algebra import gf2x
 from fieldgen.ir.lane.program import HALF, IFMA_BITS, WORD, LaneProgram, Value
 from fieldgen.ir.word.interpret import BoundError
 
 CLASSES = {
-    "mul": ("mul", "add_low", "add_high"),
+    "mul": ("mul", "add_low", "add_high", "clmul"),
     "add": ("add", "sub", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
     "shuffle": ("low_twice", "high_twice", "halves", "permute", "blend", "shuffle"),
@@ -66,6 +67,10 @@ def run(
             lanes = list(immediates)
         elif op in ("permute", "shuffle"):
             lanes = [given[source // 4][source % 4] for source in immediates]
+        elif op == "clmul":
+            (x, y), (i, j) = given, immediates
+            products = [gf2x.multiply(x[half + i], y[half + j]) for half in (0, 2)]
+            lanes = [product >> shift & WORD for product in products for shift in (0, 64)]
         elif op == "blend":
             lanes = [given[side][lane] for lane, side in enumerate(immediates)]
         else:

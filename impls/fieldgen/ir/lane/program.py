@@ -166,7 +166,7 @@ class LaneProgram:
         """Returns the low half of the first value below the high half of the second."""
         return self._emit("halves", 0, WORD, (low, high))
 
-    # The next three treat lanes differently. They are for four lanes, and have no portable form.
+    # The next four treat lanes differently. They are for four lanes, and have no portable form.
 
     def permute(self, x: Value, sources: Sequence[int]) -> Value:
         """Returns the vector whose lane i is lane sources[i] of x."""
@@ -187,6 +187,13 @@ class LaneProgram:
             return used[0] if len({*used}) == 1 else self.blend(x, y, [s // 4 for s in sources])
         low, high = min(value.low for value in used), max(value.high for value in used)
         return self._emit("shuffle", low, high, (x, y), *sources)
+
+    def carryless(self, x: Value, y: Value, i: int, j: int) -> Value:
+        """Returns in each 128 bits the carry-less product of lane i of x's and lane j of y's.
+
+        It needs VPCLMULQDQ.
+        """
+        return self._emit("clmul", 0, WORD, (self._within(x, WORD), self._within(y, WORD)), i, j)
 
     def _value(self, x: Operand) -> Value:
         return self.constant(x) if isinstance(x, int) else x

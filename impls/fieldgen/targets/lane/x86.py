@@ -92,6 +92,8 @@ class _Printer:
                 return self._call("blend_epi32", *names, "0xaa")
             case "permute":
                 return self._permute(names[0], immediates)
+            case "clmul":
+                return self._call("clmulepi64_epi128", *names, f"0x{immediates[1]}{immediates[0]}")
             case "shuffle":
                 return self._shuffle(names, immediates)
             case "blend":
@@ -111,8 +113,8 @@ class _Printer:
         return self._call("blendv_epi8", otherwise, then, below)
 
     def _shuffle(self, names: list[str], sources: tuple[int, ...]) -> str:
-        if side := {(0, 4, 2, 6): "lo", (1, 5, 3, 7): "hi"}.get(sources):
-            return self._call(f"unpack{side}_epi64", *names)
+        if sources in ((0, 4, 2, 6), (1, 5, 3, 7)):
+            return self._call(("unpacklo_epi64", "unpackhi_epi64")[sources[0]], *names)
         low, high = sources[0] // 2, sources[2] // 2
         if sources != (2 * low, 2 * low + 1, 2 * high, 2 * high + 1):
             raise ValueError(f"no instruction takes the lanes {sources}")

@@ -5,10 +5,12 @@ from random import Random
 
 import pytest
 
-from fieldbench.oracle.kummer import PrimeSurface
+from fieldbench.oracle.binary_field import BinaryField
+from fieldbench.oracle.kummer import BinarySurface, PrimeSurface
 from fieldbench.oracle.prime_field import PrimeField
 from fieldgen import families, spec
 from fieldgen.algebra.ring import PrimeRing
+from fieldgen.groups.kummer import carryless
 from fieldgen.groups.kummer.formulas import SquaredThetas
 from fieldgen.groups.kummer.lanes import _layout, four_lanes
 from fieldgen.ir.lane.interpret import run
@@ -31,7 +33,7 @@ def test_the_cost_of_a_step(curve, cost):
 
 def test_four_lanes_are_refused_with_the_reason():
     with pytest.raises(spec.UnsupportedError, match="four-lanes needs AVX2"):
-        families.build(request_for(curve="surf2113"), "four-lanes")
+        families.build(request_for(curve="surf2113"), "four-lanes+w32")
 
 
 @pytest.mark.sweep
@@ -52,7 +54,7 @@ def test_a_step_in_lanes_on_any_limbs_within_its_bounds(p, constants):
         PrimeSurface(PrimeField(p), constants),
         four_lanes(SquaredThetas(PrimeRing(p), constants), p),
     )
-    radix, n = lanes.radix, lanes.radix.count
+    n = len(lanes.positions) - 1
     loads = {
         (i.array, *i.immediates): i.result.high for i in lanes.step.instructions() if i.op == "load"
     }
@@ -64,7 +66,7 @@ def test_a_step_in_lanes_on_any_limbs_within_its_bounds(p, constants):
         ]
 
     def point(limbs):
-        numbers = [sum(limbs[i][lane] << radix.position(i) for i in range(n)) for lane in range(4)]
+        numbers = [sum(limbs[i][lane] << lanes.positions[i] for i in range(n)) for lane in range(4)]
         return [numbers[lanes.order.index(i)] * lanes.signs[i] % p for i in range(4)]
 
     for swap in (0, 1) * 2:
@@ -75,3 +77,20 @@ def test_a_step_in_lanes_on_any_limbs_within_its_bounds(p, constants):
         assert surface.scaled(point(r[:n])) == surface.double(pair[swap])
         total = surface.sum_with_inverse(*pair, point(factors))
         assert surface.scaled(point(r[n:])) == surface.scaled(total)
+
+
+@pytest.mark.parametrize("f", [2**113 + 0x201, 2**127 + 3, 2**128 + 0x87, 2**71 + 0x41])
+@pytest.mark.parametrize("constants", [(1, 523, 10, 4), (3**44, 1, 5**30, 7)])
+def test_a_carryless_step_in_lanes_on_any_words(f, constants):
+    field, rng = BinaryField(f), Random(f)
+    surface, step = BinarySurface(field, constants), carryless.four_lanes(f, constants).step
+
+    def point(words):
+        return [field.reduce(low | high << 64) for low, high in zip(*words, strict=True)]
+
+    for swap in (0, 1):
+        *s, low, high = ([rng.getrandbits(64) for _ in range(4)] for _ in range(6))
+        r = run(step, {"s": s, "factors": [low, high], "swap": [[swap] * 4]})["r"]
+        pair = point(s[:2]), point(s[2:])
+        assert tuple(point(r[:2])) == surface.doubled(pair[swap])
+        assert tuple(point(r[2:])) == surface.sum_with_inverse(*pair, point([low, high]))
