@@ -3,7 +3,7 @@ BIN := .venv/bin
 # With it, each start of the command would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench setup platforms test-platforms cuda test-cuda test test-peers sweep gate lint lock reference claims-run tables
+.PHONY: bench setup platforms test-platforms test-remote cuda test-cuda test test-peers sweep gate lint lock reference claims-run tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -33,6 +33,10 @@ platforms:
 # A sample on each platform. Here a missing tool is a failure.
 test-platforms: platforms
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m platforms
+
+# A board and a cluster, against an sshd and a Slurm that are unpacked, and never installed.
+test-remote: setup
+	scripts/isolated.sh $(BIN)/pytest -m remote tests/remote
 
 # NVIDIA's compiler and disassembler, from PyPI. They take about 350 MB.
 cuda: setup

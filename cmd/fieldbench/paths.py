@@ -8,6 +8,7 @@ _INSTALLED = (_PACKAGE / "bundled").is_dir()
 ROOT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parents[1]
 CONFIGS = ROOT / "configs"
 WORKER = ROOT / "cmd" / "worker"
+STEWARD = ROOT / "cmd" / "steward"
 CUDA_WORKER = ROOT / "cmd" / "cuda"
 GENERATOR = (_PACKAGE.parent if _INSTALLED else ROOT / "impls") / "fieldgen"
 

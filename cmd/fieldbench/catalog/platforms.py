@@ -13,13 +13,16 @@ from fieldbench.errors import InputError
 _COMPILER = re.compile(r"(?<![a-z])(gcc|clang|cc|icx)(?=(-[0-9.]+)?$)")
 _FOR_CXX = {"gcc": "g++", "clang": "clang++", "cc": "c++", "icx": "icpx"}
 
+# ssh hands a destination to the commands of its config, so nothing here may mean more to a shell.
+_DESTINATION = re.compile(r"\w[\w.@:/%+\[\]-]*")
+
 
 class Platform(Schema, frozen=True, kw_only=True):
     """A platform says how code is built and run. docs/platforms.md explains its keys."""
 
     name: str = ""  # its key in the config
     description: str = ""
-    cc: Annotated[tuple[str, ...], Meta(min_length=1)]  # the first of these that is installed
+    cc: tuple[str, ...] = ()  # the first of these that is installed
     cxx: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ("-O2",)
     link: tuple[str, ...] = ()
@@ -37,6 +40,27 @@ class Platform(Schema, frozen=True, kw_only=True):
     device: Literal["", "cuda"] = ""  # with one, cc and cxx compile only the host's side
     device_flags: tuple[str, ...] = ()
     install: str = ""  # the command that installs its tools
+    host: str = ""  # the ssh destination of a board that runs the code
+    core: Annotated[int, Meta(ge=0)] | None = None  # on the board; by default a fast one
+    folder: str = ""  # on the board, for its copies of the workers
+
+    def __post_init__(self) -> None:
+        if not self.host:
+            if not self.cc:
+                raise ValueError("lacks `cc`")
+            if self.core is not None or self.folder:
+                raise ValueError("`core` and `folder` are for a board. Give it a `host`")
+        elif not _DESTINATION.fullmatch(self.host) or "@-" in self.host or "/-" in self.host:
+            raise ValueError(
+                f'host = {self.host!r} is no ssh destination, such as "me@pi.local". '
+                "Put options and unusual names in ~/.ssh/config"
+            )
+        elif self.launcher or self.emulated or self.simulator or self.device:
+            raise ValueError("`host` goes with none of launcher, emulated, simulator and device")
+        elif any(flag.endswith("=native") for flag in self.cflags):
+            raise ValueError("`native` in cflags means this machine's CPU. Name the board's")
+        elif "\0" in self.folder:
+            raise ValueError("`folder` holds a null character")
 
     @property
     def under_qemu(self) -> bool:
@@ -49,7 +73,7 @@ class Platform(Schema, frozen=True, kw_only=True):
 
     @property
     def is_this_cpu(self) -> bool:
-        return self.is_timed and not self.device
+        return self.is_timed and not (self.device or self.host)
 
     @property
     def advice(self) -> str:

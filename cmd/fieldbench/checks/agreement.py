@@ -110,6 +110,9 @@ class Checker:
         A step that fails on what `op` gave it may be right itself. If it has no row of its own to
         show the fault in, `op` takes it.
         """
+        if failure.problem.status == "unavailable":  # The device or the board has gone.
+            self._faulty[op] = failure.problem
+            return
         for opening in self._openings(case_set, failure.case):
             if earlier := self._failure(opening):
                 case_set = self._opening(case_set, len(opening.chain))

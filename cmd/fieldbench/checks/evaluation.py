@@ -1,6 +1,5 @@
 """Sends a set of cases to a worker, and finds the results that the oracle does not accept."""
 
-import time
 from collections.abc import Iterator
 
 from fieldbench.checks.counterexample import Mismatch
@@ -67,11 +66,11 @@ class Evaluator:
         is_even = not case_set.scalar and "dot" not in ops  # Else the cases differ widely in cost.
         done, groups = 0, max(4, self._steps.get(ops, 0) // length * is_even)
         while cases := case_set.operands[done : done + min(groups, most) * lanes]:
-            count, started = -(-len(cases) // lanes), time.monotonic()
+            count = -(-len(cases) // lanes)
             words = f"eval {count} {case_set.values} {int(case_set.scalar)} {steps}"
             payload = _interleaved(cases, lanes, case_set.values, size)
             _, reply = worker.ask(words, payload, count * lanes * size)
-            elapsed = time.monotonic() - started
+            elapsed = worker.answer_ns / 1e9
             yield reply[: len(cases) * size]
             done += len(cases)
             growth = 8 if elapsed < _REQUEST_SECONDS / 8 else 2

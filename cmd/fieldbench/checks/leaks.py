@@ -33,6 +33,8 @@ def why_unobservable(built: BuiltWorker, toolchain: Toolchain) -> str:
     """Returns why no tool can watch this worker's instructions, or "" if one may."""
     if toolchain.platform.device:
         return "code on a GPU cannot be followed"
+    if toolchain.board:
+        return "code on a board cannot be followed"
     if not toolchain.platform.is_timed or built.executable.launcher:
         return "code behind an emulator or a launcher cannot be followed"
     if not built.executable.compiler:

@@ -47,7 +47,9 @@ def _machine() -> Facts:
 def _platforms(catalog: Catalog, adapters: list[Adapter]) -> Facts:
     for entry in catalog.platforms.entries:
         platform = catalog.platform(entry.name)
-        if lacking := readiness.lacks(platform):
+        if platform.host:
+            yield entry.name, readiness.of_board(platform)
+        elif lacking := readiness.lacks(platform):
             yield entry.name, f"missing: {' and '.join(lacking)}. {platform.advice}"
         else:
             yield entry.name, readiness.summary(platform, adapters)

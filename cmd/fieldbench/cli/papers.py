@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,10 @@ from fieldbench.catalog.figures import Agenda
 from fieldbench.cli import EXIT_FINDING, shared
 from fieldbench.errors import InputError
 from fieldbench.options import MAX_SECONDS, Options
-from fieldbench.store.row import FINDINGS, Row
+from fieldbench.store.row import FINDINGS, Row, tally
 
 if TYPE_CHECKING:
+    from fieldbench.runs.cluster.run import Cluster
     from fieldbench.runs.tables import NeedGroup, TableRun
 
 _FILE = click.Path(path_type=Path, readable=False)
@@ -30,6 +32,7 @@ _MEASURING = (
     "timeout",
     "budget",
     "cpu",
+    "slurm",
 )
 
 options = shared.together(
@@ -77,10 +80,11 @@ def rows_for(
     save: Path | None,
     fresh: bool,
     retry: float,
+    cluster: "Cluster | None" = None,
     **given: Any,
 ) -> list[Row]:
     if not saved:
-        return _measure(agenda, Options.of(**given), save, fresh, retry)
+        return _measure(agenda, Options.of(**given), save, fresh, retry, cluster)
     from fieldbench.report.papers.readings import Readings, of_one_machine
 
     context = click.get_current_context()
@@ -108,14 +112,40 @@ def status(rows: Sequence[Row], saved: Sequence[Path]) -> int:
 
 
 def _measure(
-    agenda: Agenda, options: Options, save: Path | None, fresh: bool, retry: float
+    agenda: Agenda,
+    options: Options,
+    save: Path | None,
+    fresh: bool,
+    retry: float,
+    cluster: "Cluster | None",
 ) -> list[Row]:
-    from fieldbench.runs.tables import TableRun
-
     if save:
         if save.suffix.lower() != ".csv":
             raise InputError(f"--save {save}: the rows are CSV. End the name in .csv.")
         files.ensure_writable(save)
+
+    def keep(rows: list[Row]) -> None:
+        absent = (f"{row.library}: {row.reason}" for row in rows if row.status == "unavailable")
+        for text in dict.fromkeys(absent):
+            click.echo(f"warning: left out {text}", err=True)
+        if save and rows:
+            files.write_atomically(save, report.render(store.to_frame(rows), "csv"))
+
+    if cluster:
+        from fieldbench.cli.cluster import measure_tables
+
+        rows = measure_tables(replace(cluster, fresh=fresh), agenda, options, retry, keep)
+    else:
+        rows = _measure_here(agenda, options, fresh, retry, keep)
+    # They are rounded as in the file, so that --from gives the same tables.
+    return store.to_rows(store.to_frame(rows))
+
+
+def _measure_here(
+    agenda: Agenda, options: Options, fresh: bool, retry: float, keep: Callable[[list[Row]], None]
+) -> list[Row]:
+    from fieldbench.runs.tables import TableRun
+
     plan = TableRun(agenda.needs(), options)
     if fresh:
         plan.forget()
@@ -127,15 +157,9 @@ def _measure(
     except KeyboardInterrupt:
         click.echo("interrupted; the same command resumes where it stopped", err=True)
         raise
-    rows = plan.rows()
-    absent = (f"{row.library}: {row.reason}" for row in rows if row.status == "unavailable")
-    for text in dict.fromkeys(absent):
-        click.echo(f"warning: left out {text}", err=True)
-    frame = store.to_frame(rows)
-    if save and rows:
-        files.write_atomically(save, report.render(frame, "csv"))
+    keep(rows := plan.rows())
     plan.forget()
-    return store.to_rows(frame)  # rounded as in the file, so that --from gives the same tables
+    return rows
 
 
 def _carry_out(plan: "TableRun", retry: float) -> None:
@@ -147,16 +171,11 @@ def _carry_out(plan: "TableRun", retry: float) -> None:
     def log(stage: str, group: "NeedGroup") -> None:
         if not sys.stderr.isatty():
             step = f"{group[0].curve or group[0].field}, {group[0].metric}"
-            seconds, tally = time.monotonic() - started, _tally(plan.results[group])
-            click.echo(f"[{stage}, {seconds:.0f} s] {step}: {tally}", err=True)
+            seconds, counts = time.monotonic() - started, tally(plan.results[group])
+            click.echo(f"[{stage}, {seconds:.0f} s] {step}: {counts}", err=True)
 
     with terminal.observing() as observer:
         for number, group in enumerate(plan.steps(observer), 1):
             log(f"{number}/{len(plan.groups)}", group)
         for group in plan.retries(observer, retry):
             log("retry", group)
-
-
-def _tally(rows: Sequence[Row]) -> str:
-    statuses = [row.status for row in rows]
-    return ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))

@@ -1,6 +1,6 @@
 """What `run` and `check` have in common: carry the run out, print its rows, choose the status."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from fieldbench.errors import InputError
 from fieldbench.options import Options
 from fieldbench.runs.plan import Plan, make_plan
 from fieldbench.runs.run import run_plan
+from fieldbench.runs.shortfalls import Shortfalls
 from fieldbench.store import Row, to_frame
 from fieldbench.store.row import FINDINGS, PASSED
 
@@ -20,10 +21,7 @@ from fieldbench.store.row import FINDINGS, PASSED
 def carry_out(
     options: Options, check_only: bool, format_: str, out: Path | None, baseline: str | None = None
 ) -> int:
-    out = None if out == Path("/dev/stdout") else out  # The rows go there in any case.
-    out_format = shared.format_of_file(out, format_) if out else ""
-    if out:
-        files.ensure_writable(out)
+    out, out_format = destination(out, format_)
     plan = make_plan(options, check_only=check_only)
     baseline = baseline and _baseline(baseline, plan)
     if out or format_ != "table":
@@ -36,13 +34,22 @@ def carry_out(
 
     rows, interruption = _collect(plan, save_so_far)
     if rows:
-        _print(rows, format_, out, out_format, _among(rows, baseline))
+        print_rows(rows, format_, out, out_format, _among(rows, baseline))
     if isinstance(interruption, KeyboardInterrupt):
         click.echo(f"interrupted; {len(rows)} finished rows are kept", err=True)
         return EXIT_INTERRUPTED
     if interruption:
         raise interruption
-    return _status(rows, plan)
+    return status(rows, options, Shortfalls.of(plan, rows))
+
+
+def destination(out: Path | None, format_: str) -> tuple[Path | None, str]:
+    """Returns the file to write and its format, after making sure that it can be written."""
+    if out is None or out == Path("/dev/stdout"):  # The rows go there in any case.
+        return None, ""
+    out_format = shared.format_of_file(out, format_)
+    files.ensure_writable(out)
+    return out, out_format
 
 
 def _collect(
@@ -82,7 +89,7 @@ def _save(rows: list[Row], out: Path, format_: str, baseline: str | None) -> Non
     files.write_atomically(out, report.file_content(to_frame(rows), format_, baseline))
 
 
-def _print(
+def print_rows(
     rows: list[Row], format_: str, out: Path | None, out_format: str, baseline: str | None
 ) -> None:
     """Writes the file, and then prints the rows even if that has failed."""
@@ -94,24 +101,22 @@ def _print(
         click.echo(report.render_rows(rows, format_, baseline=baseline, colour=colour), nl=False)
 
 
-def _status(rows: list[Row], plan: Plan) -> int:
-    if unbuilt := [job.build_failure(with_output=False) for job in plan.jobs if job.build_error]:
-        raise InputError("\nerror: ".join(dict.fromkeys(unbuilt)))
+def status(rows: list[Row], options: Options, shortfalls: Shortfalls) -> int:
+    """Returns the exit status, or raises InputError if something that was asked for is missing."""
+    _raise_any(shortfalls.unbuilt)
     if any(row.status in FINDINGS for row in rows):
         return EXIT_FINDING
-    if plan.options.constant_time:
-        if any(row.breaks_its_claim for row in rows):
-            return EXIT_FINDING
-        verdicts = (verdict for job in plan.jobs for verdict in job.leaks.values())
-        if lacking := next((verdict for verdict in verdicts if verdict.advice), None):
-            raise InputError(f"the leak test cannot run here. {lacking.advice}.")
-    named = {job.impl.name for job in plan.jobs if job.impl.named}
-    if absent := [row for row in rows if row.status == "unavailable" and row.impl in named]:
-        texts = (f"{row.library} is unavailable: {row.reason}" for row in absent)
-        raise InputError("\nerror: ".join(dict.fromkeys(texts)))
+    if options.constant_time and any(row.breaks_its_claim for row in rows):
+        return EXIT_FINDING
+    _raise_any(shortfalls.absent)
     if not any(row.status in PASSED for row in rows):
         why = f" ({rows[0].impl}: {rows[0].reason})" if rows else ""
         raise InputError(
             f"no chosen implementation serves what was asked{why}. See `bench doctor`."
         )
     return 0
+
+
+def _raise_any(messages: Sequence[str]) -> None:
+    if messages:
+        raise InputError("\nerror: ".join(dict.fromkeys(messages)))

@@ -18,11 +18,14 @@ def wants_colour() -> bool:
 
 
 class _Plain(Observer):
+    def note(self, line: str) -> None:
+        click.echo(line, err=True)
+
     def finding(self, text: str) -> None:
-        click.echo(f"{text}\n", err=True)
+        self.note(f"{text}\n")
 
 
-class _Bar(Observer):
+class _Bar(_Plain):
     """Shows a bar, and redraws it only when told, since a thread would disturb the samples."""
 
     def __init__(self) -> None:
@@ -42,10 +45,8 @@ class _Bar(Observer):
     def progress(self, activity: str, done: float) -> None:
         self.bar.update(self._task, description=activity, completed=done, refresh=True)
 
-    def finding(self, text: str) -> None:
-        self.bar.console.print(
-            f"{text}\n", markup=False, highlight=False, emoji=False, soft_wrap=True
-        )
+    def note(self, line: str) -> None:
+        self.bar.console.print(line, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 @contextmanager

@@ -72,7 +72,8 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
     notes = [*_identical_note(changes, edited), *_absent_note(head, changes)]
     notes += _unmeasured_note(head)
     if any(change.unit == "ns" for change in changes):
-        notes.append(f"Timed on {host.cpu_name()}, busy or not: quote only the changes.")
+        cpus = " and ".join(dict.fromkeys(row.cpu for row in head.rows.values())) or host.cpu_name()
+        notes.append(f"Timed on {cpus}, busy or not: quote only the changes.")
     advice = "Choose cells that both trees offer, or raise --budget if they were too noisy."
     only_new = _adds_an_adapter(base, head) and all(c.verdict is Verdict.NEW for c in changes)
     changes = rules.applied(changes)
@@ -125,7 +126,7 @@ def _changes(
 def _time_alone(held: Held, options: Options) -> None:
     """Runs the timed loop of a cell that has no sound partner, to see whether it goes wrong."""
     pair = Pair(held.cell, held.cell)
-    schedule = PairedSchedule([pair], held.sampler, host.choose_cpus(options.cpu))
+    schedule = PairedSchedule([pair], held.sampler, host.placement(options.cpu))
     for _ in range(_LONE_RESTARTS):
         if not pair.failed:
             schedule.restart([pair])
@@ -141,8 +142,8 @@ def _timed(
     by_sampler: dict[Sampler, list[Pair]] = {}
     for key, pair in pairs.items():
         by_sampler.setdefault(head.held[key].sampler, []).append(pair)
-    cpus = host.choose_cpus(options.cpu)
-    schedules = [PairedSchedule(own, sampler, cpus) for sampler, own in by_sampler.items()]
+    cores = host.placement(options.cpu)
+    schedules = [PairedSchedule(own, sampler, cores) for sampler, own in by_sampler.items()]
 
     def restart(wanted: Sequence[Pair], done: float) -> None:
         observer.progress(f"timing {len(wanted)} cells", done)

@@ -7,7 +7,6 @@ outside the worker and includes the check's guards, so it shows only a gross dif
 """
 
 import math
-import time
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -73,6 +72,5 @@ def _next_case(operands: Iterator[tuple[bytes, ...]], lanes: int) -> bytes:
 
 
 def _wall_ns(worker: Worker, words: str, payload: bytes, size: int) -> int:
-    started = time.perf_counter_ns()
     worker.ask(words, payload, size)
-    return time.perf_counter_ns() - started
+    return worker.answer_ns

@@ -11,6 +11,7 @@ from statistics import median
 from fieldbench.measure.canary import calm
 from fieldbench.measure.sample import Cell, Sampler
 from fieldbench.measure.schedule import Schedule, cost_ns
+from fieldbench.toolchain import host
 
 SECONDS_PER_RESTART = 0.010  # of one pair of cells, on an idle machine
 FEWEST_ROUNDS = 5
@@ -38,8 +39,8 @@ class Pair:
 class PairedSchedule(Schedule):
     """Samples the pairs of one subject."""
 
-    def __init__(self, pairs: Sequence[Pair], sampler: Sampler, cpus: list[int]) -> None:
-        super().__init__([cell for p in pairs for cell in (p.base, p.head)], sampler, cpus)
+    def __init__(self, pairs: Sequence[Pair], sampler: Sampler, cores: host.Placement) -> None:
+        super().__init__([cell for p in pairs for cell in (p.base, p.head)], sampler, cores)
         self.pairs = pairs
 
     def restart(self, pairs: Sequence[Pair]) -> None:

@@ -1,5 +1,6 @@
 """Takes one timed sample of one cell, and holds the loop's output against the oracle."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from fieldbench.checks.counterexample import result_lines
 from fieldbench.measure.workload import Workload, lane_shifts
 from fieldbench.worker.built import BuiltWorker
-from fieldbench.worker.client import Worker, WorkerError
+from fieldbench.worker.client import Answer, Worker, WorkerError
 from fieldbench.worker.problem import Problem
 
 FLOOR = "floor"  # the empty call
@@ -80,6 +81,10 @@ class Sampler:
     def take(self, cell: Cell, worker: Worker) -> Sample:
         return self.run(cell, worker, *self.stretch(cell))
 
+    def order(self, cell: Cell, worker: Worker) -> Callable[[], Sample]:
+        """Returns a function that gives a sample, which a distant worker may take before then."""
+        return self._order(cell, worker, *self.stretch(cell))
+
     def stretch(self, cell: Cell) -> tuple[int, int]:
         """Returns a random start and, in a chain, a varying length: no cycle can hide a no-op."""
         count = cell.count + 2 * self.rng.randrange(2 + cell.count // 256) * cell.chained
@@ -87,6 +92,9 @@ class Sampler:
         return self.rng.randrange(0, size, 1 + cell.chained), count
 
     def run(self, cell: Cell, worker: Worker, start: int, count: int) -> Sample:
+        return self._order(cell, worker, start, count)()
+
+    def _order(self, cell: Cell, worker: Worker, start: int, count: int) -> Callable[[], Sample]:
         op, subject, workload, lanes = cell.op, cell.built.subject, self.workload, worker.lanes
         a, b, size = workload.pools(op)
         starts = [(start + shift) % size for shift in lane_shifts(lanes)]
@@ -104,7 +112,13 @@ class Sampler:
         if self.wait_for and cell.built in self._with_canary:
             words.append(round(1000 * self.wait_for))
         request = f"time {op} {cell.mode} {' '.join(map(str, words))}"
-        numbers, outputs = worker.ask(request, payload, len(accepted) * subject.value_size)
+        answer = worker.ask_ahead(request, payload, len(accepted) * subject.value_size)
+        return lambda: self._sample(cell, count, accepted, answer())
+
+    def _sample(
+        self, cell: Cell, count: int, accepted: list[tuple[bytes, ...]], answer: Answer
+    ) -> Sample:
+        numbers, outputs = answer
         require_right(cell, accepted, outputs)
         ns, cycles, *canary = (*numbers, 0, 0, 0, 0, 0, 0)[:6]
         if ns == 0:

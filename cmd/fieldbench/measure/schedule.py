@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import cycle
 from statistics import fmean
 from typing import Any
@@ -36,9 +36,9 @@ def cost_ns(cell: Cell) -> float:
 class Schedule:
     """Fills in the cells' samples, or their problems."""
 
-    def __init__(self, cells: Sequence[Cell], sampler: Sampler, cpus: list[int]) -> None:
+    def __init__(self, cells: Sequence[Cell], sampler: Sampler, cores: host.Placement) -> None:
         self._cells, self._sampler = cells, sampler
-        self._cpus = cycle(cpus)
+        self._cores, self._cpus = cores, cycle(cores.numbers)
         self._cpu = next(self._cpus)
         self._every_cpu = host.usable_cpus()
         self._workers: dict[BuiltWorker, Worker] = {}
@@ -92,7 +92,7 @@ class Schedule:
 
         The lowest quiet ratio ever seen on this CPU is kept, as a whole run may be disturbed.
         """
-        key = cache.digest(host.cpu_name(), host.core_type(self._cpu))
+        key = cache.digest(self._cores.cpu.name, self._cores.core_type)
         samples = [sample for cell in self._cells for one in cell.restarts for sample in one]
         known, seen = cache.recall("canary", key, float), calibrated_ratio(samples)
         if seen and (known is None or seen < known):
@@ -115,7 +115,7 @@ class Schedule:
 
         Samples at the same place in two cells' `restarts` are from the same round.
         """
-        sampler, spent = self._sampler, dict.fromkeys(cells, 0.0)
+        sampler = self._sampler
         for cell in self._cells:
             cell.restarts.append([])
         with self._running():
@@ -124,21 +124,25 @@ class Schedule:
                     worker = self._worker(cell)
                     if not cell.count:
                         sampler.calibrate(cell, worker)
-            while cells:
-                started = time.monotonic()
-                for cell in self._shuffled(cells):
-                    if cell.problem is None:
-                        with self.attempt(cell):
-                            cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
-                # By cost, so that a preemption does not cut short the one cell that it hits.
-                rate = (time.monotonic() - started) / sum(map(cost_ns, cells))
-                spent |= {cell: spent[cell] + rate * cost_ns(cell) for cell in cells}
-                cells = [
-                    cell
-                    for cell in cells
-                    if cell.problem is None
-                    and (spent[cell] < share or len(cell.restarts[-1]) < LEAST_SAMPLES)
-                ]
+            self._take_rounds(cells, share)
+
+    def _take_rounds(self, cells: list[Cell], share: float) -> None:
+        sampler, spent = self._sampler, dict.fromkeys(cells, 0.0)
+        while cells:
+            started = time.monotonic()
+            for cell in self._shuffled(cells):
+                if cell.problem is None:
+                    with self.attempt(cell):
+                        cell.restarts[-1].append(sampler.take(cell, self._worker(cell)))
+            # By cost, so that a preemption does not cut short the one cell that it hits.
+            rate = (time.monotonic() - started) / sum(map(cost_ns, cells))
+            spent |= {cell: spent[cell] + rate * cost_ns(cell) for cell in cells}
+            cells = [
+                cell
+                for cell in cells
+                if cell.problem is None
+                and (spent[cell] < share or len(cell.restarts[-1]) < LEAST_SAMPLES)
+            ]
 
     def _shuffled(self, cells: list[Cell]) -> list[Cell]:
         """Returns the cells in random order, with rivals together to meet the same disturbance."""
@@ -151,17 +155,23 @@ class Schedule:
     def _running(self) -> Iterator[None]:
         """Pins this thread to the workers' core, which thus never idles, and then closes them."""
         try:
-            with host.pinned({self._cpu}):
+            with self._pinned():
                 yield
         finally:
             while self._workers:
                 self._workers.popitem()[1].close()
 
+    def _pinned(self) -> AbstractContextManager[None]:
+        return host.pinned({self._cpu})
+
+    def _start(self, built: BuiltWorker) -> Worker:
+        with host.pinned(self._every_cpu if built.labels.threads else {self._cpu}):
+            return built.start()
+
     def _worker(self, cell: Cell) -> Worker:
         built = cell.built
         if built not in self._workers:
-            with host.pinned(self._every_cpu if built.labels.threads else {self._cpu}):
-                self._workers[built] = built.start()
+            self._workers[built] = self._start(built)
             workload: Workload[Any] = self._sampler.workload
             workload.load(self._workers[built], {c.op for c in self._live() if c.built is built})
         return self._workers[built]

@@ -46,15 +46,16 @@ class _Count:
 class WorkerClock(Clock):
     """Reads the workers' own clocks in short interleaved samples, and keeps the quiet ones."""
 
-    cpus: list[int]
+    cores: host.Placement
+    schedule: type[Schedule] = Schedule
 
     def measure(self, cells: Sequence[Cell], conditions: Conditions) -> dict[Cell, Reading]:
         floors = _floor_cells(cells)
         sampled = [*cells, *floors.values()]
-        schedule = Schedule(sampled, _sampler(conditions), self.cpus)
+        schedule = self.schedule(sampled, _sampler(conditions), self.cores)
         timings = _timings(sampled, schedule.time(conditions.budget, conditions.advance))
         workload, rng = conditions.workload, Random(f"{conditions.seed} fresh")
-        circumstances = (conditions.seed, host.core_type(self.cpus[0]))
+        circumstances = (conditions.seed, self.cores.core_type)
         readings: dict[Cell, Reading] = {}
         for cell in filter(timings.__contains__, cells):
             timing, floor = timings[cell], floors.get(cell.platform)
@@ -106,7 +107,7 @@ class InstructionCounter(_Count):
 class OperationCounter(_Count):
     """Reads the counts of field operations that curve code keeps under BENCH_COUNTING."""
 
-    cpus: list[int]
+    clock: WorkerClock
 
     def refusal(self, built: BuiltWorker) -> Problem | None:
         if built.labels.counts:
@@ -114,7 +115,7 @@ class OperationCounter(_Count):
         return Problem("unsupported", "does not count its field operations")
 
     def measure(self, cells: Sequence[Cell], conditions: Conditions) -> dict[Cell, Reading]:
-        counts = Schedule(cells, _sampler(conditions), self.cpus).count()
+        counts = self.clock.schedule(cells, _sampler(conditions), self.clock.cores).count()
         return {cell: OperationCount(*own) for cell, own in counts.items() if own}
 
 

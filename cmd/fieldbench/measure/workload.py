@@ -34,7 +34,7 @@ def _load(worker: Worker, pool: int, kind: str, entries: Sequence[bytes], spare:
         payload = b"".join([*entries, *entries[:spare]])
     else:
         payload = b"".join(entries[(i + s) % size] for i in range(size + spare) for s in shifts)
-    worker.ask(f"load {pool} {kind} {size + spare}", payload, 0)
+    worker.tell(f"load {pool} {kind} {size + spare}", payload)
 
 
 class Workload(ABC, Generic[V]):
@@ -114,7 +114,7 @@ class FieldWorkload(Workload[int]):
         for pool, entries in enumerate(self._encoded):
             _load(worker, pool, "values", entries, spare=DOT_TERMS - 1)
         if "reduce" in ops:
-            worker.ask(f"derive 2 imul 0 1 {len(self.a)}", size=0)
+            worker.tell(f"derive 2 imul 0 1 {len(self.a)}")
 
     def pools(self, op: str) -> tuple[int, int, int]:
         return 2 if op == "reduce" else 0, 1, len(self.a)
@@ -182,7 +182,7 @@ class CurveWorkload(Workload[Point]):
         for side in (0, 1) if ops & {"padd", "pdbl"} else ():
             if "pdbl" in worker.ops and "pdbl" not in worker.labels.unsupported:
                 _load(worker, side, "values", self._points[side])
-                worker.ask(f"derive {2 + side} pdbl {side} {side} {POINT_POOL}", size=0)
+                worker.tell(f"derive {2 + side} pdbl {side} {side} {POINT_POOL}")
             else:
                 _load(worker, 2 + side, "values", self._points[2 + side])
         if "pmul" in ops:

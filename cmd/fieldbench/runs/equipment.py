@@ -8,6 +8,7 @@ from fieldbench.catalog.names import look_up
 from fieldbench.catalog.ops import METRICS
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
+from fieldbench.measure.board import BoardSchedule
 from fieldbench.measure.device import DeviceClock
 from fieldbench.measure.timer import Timer
 from fieldbench.measure.timers import Hyperfine, InstructionCounter, OperationCounter, WorkerClock
@@ -28,10 +29,11 @@ class Equipment:
 
     def __init__(self, options: Options, start: Path | None = None) -> None:
         self.metric = look_up("metric", options.metric, {m: m for m in METRICS})
-        self._cpus = host.choose_cpus(options.cpu)
+        self._core, self._cores = options.cpu, host.placement(options.cpu)
         self._cflags, self._start = split_flags(options.cflags, "--cflags"), start
         # All timed platforms share one clock, so that their samples are interleaved.
         self._clock = self._chosen_clock(options.timer)
+        self._board_clocks: dict[object, WorkerClock] = {}
         self._tools: dict[Platform, Tools] = {}
 
     def tools(self, platform: Platform) -> Tools:
@@ -47,17 +49,31 @@ class Equipment:
                 )
             return Tools(CudaBuilder(Toolchain(platform), self._cflags, self._start), DeviceClock())
         counting = self.metric == "operations"
-        builder = CBuilder(Toolchain(platform), self._cflags, counting, self._start)
+        builder = CBuilder(Toolchain(platform, self._core), self._cflags, counting, self._start)
+        if platform.host:
+            clock = self._board_clock(builder.toolchain)
+            return Tools(builder, OperationCounter(clock) if counting else clock)
         if counting:
-            return Tools(builder, OperationCounter(self._cpus))
+            return Tools(builder, OperationCounter(WorkerClock(self._cores)))
         if self.metric == "instructions" or not platform.is_timed:
             return Tools(builder, InstructionCounter(builder.launcher))
         return Tools(builder, self._clock)
 
+    def _board_clock(self, toolchain: Toolchain) -> WorkerClock:
+        """Returns one clock for all the platforms on the same cores of a board."""
+        platform, cores = toolchain.platform, toolchain.placement
+        if self.metric == "instructions" or not isinstance(self._clock, WorkerClock):
+            raise InputError(
+                f"the platform {platform.name} is on {platform.host}, where only the workers' own "
+                "clock serves. Leave out --metric instructions and --timer."
+            )
+        clock = WorkerClock(cores, BoardSchedule)
+        return self._board_clocks.setdefault((platform.host, cores), clock)
+
     def _chosen_clock(self, name: str) -> Timer:
         clocks: dict[str, Timer] = {
-            "worker": WorkerClock(self._cpus),
-            "hyperfine": Hyperfine(self._cpus[0]),
+            "worker": WorkerClock(self._cores),
+            "hyperfine": Hyperfine(self._cores.numbers[0]),
         }
         clock = look_up("timer", name, clocks, "The timers are worker and hyperfine.")
         if isinstance(clock, Hyperfine):

@@ -179,7 +179,9 @@ class Job:
         """Returns the first fault in the curve's field, restated as a problem of the curve."""
         for op, fault in self.field_job.faults().items() if self.field_job else ():
             return replace(fault, reason=f"in its field's {op}: {fault.reason}")
-        return None
+        results = self.field_job.results.values() if self.field_job else ()
+        cut_short = (r.problem for r in results if r.problem and r.problem.status == "unavailable")
+        return next(cut_short, None)
 
     @property
     def lacks_field_check(self) -> bool:

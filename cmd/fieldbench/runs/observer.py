@@ -7,6 +7,9 @@ class Observer:
     def progress(self, activity: str, done: float) -> None:
         """Receives what is being done, and the share of the whole that is finished."""
 
+    def note(self, line: str) -> None:
+        """Receives a line that should stay in view, such as that a job has ended."""
+
     def finding(self, text: str) -> None:
         """Receives the report of a wrong result, a crash or a hang."""
 

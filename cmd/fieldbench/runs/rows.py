@@ -36,7 +36,7 @@ class RowMaker:
     """Makes the rows of one run, which all bear the date of its start."""
 
     def __init__(self, options: Options) -> None:
-        self._options, self._core_type = options, host.core_type(host.choose_cpus(options.cpu)[0])
+        self._options, self._own_cpu = options, host.placement(options.cpu).cpu
         self._date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._commit_of = cache(commit_of)
 
@@ -58,8 +58,10 @@ class RowMaker:
         job, op, mode, problem = slot.job, slot.op, slot.mode, slot.problem
         subject, impl, result = job.task.subject, job.impl, job.result(op)
         field = subject.field
+        cores = job.builder.toolchain.placement
+        runs_code = job.platform.is_timed and not job.platform.device
         row = Row(
-            machine=self._options.label or host.cpu_name(),
+            machine=self._options.label or (cores.cpu if runs_code else self._own_cpu).name,
             platform=job.platform.name,
             field=field.name,
             field_as_typed=field.typed,
@@ -73,7 +75,7 @@ class RowMaker:
             counterexamples=problem.counterexamples if problem else "",
             modulus=hex(field.modulus) if field.family == "prime" else field.definition,
             cpu=job.builder.processor,
-            core_type=self._core_type if job.platform.is_this_cpu else "uniform",
+            core_type=cores.core_type if runs_code else "uniform",
             seed=self._options.seed,
             commit=self._commit_of(impl.adapter.folder),
             date=self._date,

@@ -100,19 +100,20 @@ class TableRun:
         cache.store(_JOURNAL, self._key(group), rows)
 
     def _key(self, group: NeedGroup) -> str:
-        """Returns a digest of all that the rows depend on, so that new code is measured afresh."""
-        options = self._options
-        settings = sorted(
-            item
-            for item in os.environ.items()
-            if item[0].startswith("FIELDBENCH_") and item[0] != "FIELDBENCH_CACHE"
-        )
-        given = [Path(text.partition("=")[2] or text) for text in options.with_]
-        own = [file for path in given for file in (path, *sorted(path.rglob("*")))]
-        own.append(options.config or USER_CONFIG)
-        return cache.digest(
-            sorted(group), options, settings, cache.stamps(own), host.cpu_name(), _bundled_code()
-        )
+        return cache.digest(sorted(group), circumstances(self._options), host.fingerprint())
+
+
+def circumstances(options: Options) -> str:
+    """Returns a digest of all but the CPU that rows depend on, so that new code is run afresh."""
+    settings = sorted(
+        item
+        for item in os.environ.items()
+        if item[0].startswith("FIELDBENCH_") and not item[0].startswith("FIELDBENCH_CACHE")
+    )
+    given = [Path(text.partition("=")[2] or text) for text in options.with_]
+    own = [file for path in given for file in (path, *sorted(path.rglob("*")))]
+    own += [options.config or USER_CONFIG, *options.vectors]
+    return cache.digest(options, settings, cache.stamps(own), _bundled_code())
 
 
 def _cell(row: Row) -> tuple[str, ...]:

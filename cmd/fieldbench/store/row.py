@@ -1,5 +1,7 @@
 """Defines one row of a result file. The order of the attributes is the order of the columns."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 FORMAT_VERSION = 1
@@ -81,3 +83,9 @@ class Row:
     @property
     def on_gpu(self) -> bool:
         return bool(self.driver)
+
+
+def tally(rows: Sequence[Row]) -> str:
+    """Returns how many of the rows have each status, as in `3 ok, 1 noisy`."""
+    counts = Counter(row.status for row in rows)
+    return ", ".join(f"{count} {status}" for status, count in counts.items())

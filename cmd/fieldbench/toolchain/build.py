@@ -11,7 +11,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
@@ -19,13 +19,14 @@ from fieldbench import paths
 from fieldbench.catalog.manifest import BuildRecipe
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.subjects import Subject
-from fieldbench.toolchain import cache, process, shortages
+from fieldbench.toolchain import cache, host, process, shortages
 from fieldbench.toolchain.compiler import (
     BuildCommandError,
     BuildError,
     Machine,
     MissingToolError,
     Toolchain,
+    depends_on_cpu,
     is_cxx,
 )
 from fieldbench.toolchain.discovery import Install
@@ -33,6 +34,9 @@ from fieldbench.toolchain.generator import GeneratorError, question
 from fieldbench.toolchain.implementations import Implementation
 from fieldbench.toolchain.launch import Launcher
 from fieldbench.toolchain.subject_header import subject_header
+
+if TYPE_CHECKING:
+    from fieldbench.toolchain.board import Board
 
 SLOW_BUILDS = "FIELDBENCH_SLOW_BUILDS"  # "no" turns off recipes with slow_build
 MORE_TIME = "build_timeout in adapter.toml raises that limit"
@@ -47,6 +51,14 @@ class UnsupportedError(Exception):
     """The implementation cannot serve this subject or machine."""
 
 
+class Remote(NamedTuple):
+    """Says how a board runs its copy of an executable."""
+
+    board: "Board"
+    command: tuple[str, ...]
+    core: int | None  # None for all
+
+
 @dataclass(frozen=True)
 class Executable:
     command: tuple[str, ...]
@@ -57,6 +69,7 @@ class Executable:
     inline: bool = False
     launcher: tuple[str, ...] = ()  # goes before the command
     driver: str = ""  # of the GPU that runs it
+    remote: Remote | None = None
 
 
 class Builder(Protocol):
@@ -125,6 +138,8 @@ class CBuilder:
         flags += [*(f"-I{folder / path}" for path in recipe.include)]
         flags += [flag for flag in own if not flag.startswith(("-l", "-L", "-Wl,"))]
 
+        if self.toolchain.board:
+            self._require_portable(impl, recipe, own)
         out = self._run_build(impl, recipe, subject, flags) if recipe.build else None
         if recipe.command:
             return _foreign(impl, recipe, out)
@@ -137,12 +152,35 @@ class CBuilder:
         binary = self._link([folder / s for s in recipe.sources], recipe.inline, flags, link, cwd)
         shown = [*self.toolchain.platform.cflags, *(f for f in own if "/" not in f)]
         identity, launcher = cache.file_digest(binary), self.launcher.prefix
-        if launcher:
-            identity = cache.digest(identity, self.launcher.identity)
+        remote, (cores, cpu, _) = None, self.toolchain.placement
+        if board := self.toolchain.board:
+            remote = Remote(board, board.copy(binary), cores[0])
+            identity = cache.digest(remote.command, cpu.name, sorted(cpu.features))
+        elif launcher:
+            identity = cache.digest(
+                identity, self.launcher.identity, cpu.name, sorted(cpu.features)
+            )
         name, command = self.toolchain.name, (str(binary),)
         return Executable(
-            command, folder, identity, name, shlex.join(shown), recipe.inline, launcher
+            command,
+            folder,
+            identity,
+            name,
+            shlex.join(shown),
+            recipe.inline,
+            launcher,
+            remote=remote,
         )
+
+    def _require_portable(
+        self, impl: Implementation, recipe: BuildRecipe, flags: list[str]
+    ) -> None:
+        """Refuses what cannot be built here to run on the board."""
+        if recipe.command:
+            raise UnsupportedError("is a program of its own, which cannot be copied to a board")
+        for_this_cpu = depends_on_cpu(flags) or (recipe.build and not impl.adapter.given_as)
+        if for_this_cpu and self.toolchain.placement.cpu != host.placement().cpu:
+            raise UnsupportedError("would be built for this machine's CPU, and not for the board's")
 
     def _require_tools(self, recipe: BuildRecipe) -> None:
         if lacking := [f for f in recipe.requires if f not in self.toolchain.machine.features]:
@@ -171,7 +209,7 @@ class CBuilder:
             "QUESTION": json.dumps(question(subject, toolchain.machine, None)) if named else "",
             "LIBRARIES": " ".join((impl.install or Install()).link),
         }
-        key = cache.digest(str(impl.adapter.folder), recipe.build, env)
+        key = cache.digest(str(impl.adapter.folder), recipe.build, env, host.fingerprint())
         # One build at a time in a folder, since a Makefile may leave its objects beside it.
         with cache.locked(cache.folder("builds") / cache.digest(str(impl.adapter.folder))):
             if key not in self._built:

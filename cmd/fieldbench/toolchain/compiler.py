@@ -5,9 +5,11 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,6 +18,9 @@ from fieldbench.catalog.manifest import CXX_ENDINGS
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
 from fieldbench.toolchain import cache, host, process, shortages
+
+if TYPE_CHECKING:
+    from fieldbench.toolchain.board import Board
 
 _ENVIRONMENT = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
 
@@ -56,8 +61,16 @@ class _Record(msgspec.Struct, frozen=True):
 
 
 class Toolchain:
-    def __init__(self, platform: Platform) -> None:
-        self.platform = platform
+    """`core` is the one of this machine that was asked for, if any was."""
+
+    def __init__(self, platform: Platform, core: int | None = None) -> None:
+        self.board: Board | None = None
+        if platform.host:
+            from fieldbench.toolchain import board
+
+            self.board = board.reach(platform)
+            platform = board.with_compilers(platform, self.board.architecture)
+        self.platform, self._core = platform, core
         cc = _first_installed(platform.cc)
         if cc is None:
             raise InputError(
@@ -66,6 +79,8 @@ class Toolchain:
             )
         self.cc = cc
         self.cxx = _first_installed(platform.cxx)
+        if self.board and self.is_foreign and "-static" not in platform.link:
+            self.platform = msgspec.structs.replace(platform, link=(*platform.link, "-static"))
 
     @cached_property
     def _macros(self) -> dict[str, str]:
@@ -89,18 +104,40 @@ class Toolchain:
         return next((known[m] for m in known if m in self._macros), self.triplet.partition("-")[0])
 
     @cached_property
-    def cpu(self) -> host.Cpu:
-        """Returns the CPU that runs the code.
-
-        Behind a launcher, only an AArch64 core can be asked.
-        """
+    def placement(self) -> host.Placement:
+        """Returns the cores that run the code, as they describe themselves."""
         platform = self.platform
-        if platform.is_timed and not (platform.launcher and self.is_foreign):
-            return host.Cpu(host.cpu_name(), host.features())
+        if self.board:
+            return self.board.placement(platform, lambda: self._steward("-static"))
+        if not platform.is_timed:
+            return host.Placement((), self._unreported_cpu(), "uniform")
+        own = host.placement(self._core)
+        if platform.device or not platform.launcher:
+            return own
+        with suppress(BuildError, KeyError):
+            command = [*platform.launcher, str(self._steward())]
+            with host.pinned({own.numbers[0]}):  # as a timed worker's launcher is
+                return host.Cores.reported(process.run(command).stdout).placement()
+        return host.Placement((), self._unreported_cpu(), "uniform") if self.is_foreign else own
+
+    @cached_property
+    def cpu(self) -> host.Cpu:
+        """Returns the CPU that runs the code, with the features that the code may use."""
+        return host.Cpu(self.placement.cpu.name, host.features(self.placement.cpu))
+
+    def _steward(self, *link: str) -> Path:
+        flags = ["-fno-sanitize=all"]
+        sources = sorted(paths.STEWARD.glob("*.c"))
+        objects = [self.compile(source, flags, paths.STEWARD) for source in sources]
+        return self.link(objects, [*flags, *link], paths.STEWARD, cxx=False)
+
+    def _unreported_cpu(self) -> host.Cpu:
+        """Returns a CPU that has no /proc of its own. Only an AArch64 core can then be asked."""
+        platform = self.platform
         found = self._probe() if self.arch == "aarch64" else None
         how = "simulated" if platform.simulator else "emulated"
         names = [found.name if found else self.arch, *[how] * (not platform.is_timed)]
-        return host.Cpu(", ".join(names), host.features(found) if found else frozenset())
+        return host.Cpu(", ".join(names), found.features if found else frozenset())
 
     def _probe(self) -> host.Cpu | None:
         source = paths.WORKER / "cpu" / "aarch64.c"
@@ -191,6 +228,8 @@ class Toolchain:
         A product is named by its content, so one that another run is using never changes.
         """
         environment = [os.environ.get(name) for name in _ENVIRONMENT]
+        if depends_on_cpu(command):  # Machines with different CPUs may share the cache.
+            environment.append(host.fingerprint())
         key = cache.digest(command, str(cwd), cache.stamps(command[:1]), environment, self._macros)
         folder = cache.folder(kind)
         with cache.locked(folder / key):
@@ -230,6 +269,11 @@ class Toolchain:
             )
 
         return cache.remembered("symbols", cache.digest(cache.stamps([file])), frozenset[str], read)
+
+
+def depends_on_cpu(flags: Sequence[str]) -> bool:
+    """Returns whether the compiler is told to look at the CPU that it runs on."""
+    return any(flag.endswith("=native") or "=native+" in flag for flag in flags)
 
 
 def is_cxx(source: Path) -> bool:

@@ -1,12 +1,13 @@
-"""Describes this machine and chooses a core to measure on. What needs Linux is kept here."""
+"""Describes a machine's cores and chooses those to measure on. What needs Linux is kept here."""
 
 import os
 import platform
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fieldbench.errors import InputError
 
@@ -28,30 +29,105 @@ class Cpu(NamedTuple):
     features: frozenset[str]
 
 
-def described(cpuinfo: str) -> Cpu:
+def described(cpuinfo: str, unnamed: str = "") -> Cpu:
     """Returns the CPU, named with its numbers, since a virtual one's name may cover generations."""
     pairs = (line.partition(":") for line in cpuinfo.split("\n\n")[0].splitlines())
     info = {key.strip().lower(): value.strip() for key, _, value in pairs}
     if "cpu part" in info:
         name = f"Arm core (implementer {info.get('cpu implementer', '?')}, part {info['cpu part']})"
     else:
-        name = info.get("model name") or platform.processor() or platform.machine()
+        given = (
+            info.get("model name") or info.get("cpu model") or info.get("uarch") or info.get("cpu")
+        )
+        name = given or unnamed or platform.processor() or platform.machine()
     if "cpu family" in info and "model" in info:
         name += f" (family {info['cpu family']}, model {info['model']})"
     return Cpu(name, frozenset((info.get("flags") or info.get("features", "")).split()))
 
 
+class Placement(NamedTuple):
+    """A placement holds the cores to measure on, which are all of one kind, and that kind."""
+
+    numbers: tuple[int, ...]  # the best first
+    cpu: Cpu
+    core_type: str  # uniform, performance or efficiency
+
+
+class Cores:
+    """Tells the cores of a machine apart, by the files of its /proc and /sys."""
+
+    def __init__(
+        self, read: Callable[[str], str], usable: Iterable[int], unnamed: str = ""
+    ) -> None:
+        self._read, self.usable, self._unnamed = read, set(usable), unnamed
+
+    @classmethod
+    def reported(cls, description: str) -> Self:
+        """Returns the cores that a steward has described. Raises KeyError on any other text."""
+        parts = description.split("\0")
+        texts = dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=False))
+        usable = _cpu_list(texts["usable"])
+        return cls(lambda path: texts.get(path, ""), usable, texts["architecture"])
+
+    @cached_property
+    def _paragraphs(self) -> dict[int, str]:
+        """Returns what /proc/cpuinfo says of each core."""
+        paragraphs = self._read("/proc/cpuinfo").split("\n\n")
+        found = ((re.search(r"^processor\s*: (\d+)$", text, re.M), text) for text in paragraphs)
+        return {int(number[1]): text for number, text in found if number}
+
+    def _cpu(self, core: int) -> Cpu:
+        return described(self._paragraphs.get(core) or self._read("/proc/cpuinfo"), self._unnamed)
+
+    def _performance_cores(self) -> set[int]:
+        """Returns the performance cores of a hybrid CPU, and no cores of any other."""
+        if intel := _cpu_list(self._read("/sys/devices/cpu_core/cpus")):
+            return intel
+        capacities = {
+            core: int(self._read(f"{_CPUS}/cpu{core}/cpu_capacity") or 0)
+            for core in self._paragraphs
+        }
+        most = max(capacities.values(), default=0)
+        best = {core for core, capacity in capacities.items() if capacity == most}
+        return best if len(best) < len(capacities) else set()
+
+    def placement(self, wanted: int | None = None, option: str = "--cpu") -> Placement:
+        """Returns the wanted core, or else the best ones. Interrupts favour the lowest numbers."""
+        if wanted is not None and wanted not in self.usable:
+            listed = ", ".join(map(str, sorted(self.usable)))
+            raise InputError(
+                f"{option} {wanted} is no core that this process may use. Choose from {listed}."
+            )
+        fast = self._performance_cores()
+        chosen = (fast & self.usable or self.usable) if wanted is None else {wanted}
+        cpu = self._cpu(first := max(chosen))
+        alike = (core for core in sorted(chosen, reverse=True) if self._cpu(core).name == cpu.name)
+        kind = "uniform" if not fast else "performance" if first in fast else "efficiency"
+        return Placement(tuple(alike), cpu, kind)
+
+
+@cache
+def _own_file(path: str) -> str:
+    return _read(Path(path))
+
+
+def placement(wanted: int | None = None) -> Placement:
+    """Returns the cores of this machine to measure on."""
+    return Cores(_own_file, usable_cpus()).placement(wanted)
+
+
 @cache
 def _own_cpu() -> Cpu:
-    return described(_read(Path("/proc/cpuinfo")))
+    return placement().cpu
 
 
 def cpu_name() -> str:
     return _own_cpu().name
 
 
-def architecture() -> str:
-    machine = platform.machine().lower()
+def architecture(machine: str = "") -> str:
+    """Returns our name for what `uname -m` prints, by default on this machine."""
+    machine = (machine or platform.machine()).lower()
     return {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
 
 
@@ -59,6 +135,11 @@ def features(cpu: Cpu | None = None) -> frozenset[str]:
     """Returns the CPU's features, by default this machine's, less those in FIELDBENCH_WITHOUT."""
     hidden = os.environ.get("FIELDBENCH_WITHOUT", "").replace(",", " ")
     return (cpu or _own_cpu()).features - frozenset(hidden.lower().split())
+
+
+def fingerprint() -> str:
+    """Returns a text that differs between any two CPUs for which a build might."""
+    return " ".join([cpu_name(), *sorted(_own_cpu().features)])
 
 
 def usable_cpus() -> set[int]:
@@ -70,31 +151,8 @@ def _cpu_list(text: str) -> set[int]:
     return {cpu for low, _, high in ranges for cpu in range(int(low), int(high or low) + 1)}
 
 
-def _performance_cpus() -> set[int]:
-    """Returns the performance cores of a hybrid CPU, and no cores of any other."""
-    if intel := _cpu_list(_read(Path("/sys/devices/cpu_core/cpus"))):
-        return intel
-    capacities = {cpu: int(_read(_CPUS / f"cpu{cpu}/cpu_capacity") or 0) for cpu in usable_cpus()}
-    best = {cpu for cpu, capacity in capacities.items() if capacity == max(capacities.values())}
-    return best if len(best) < len(capacities) else set()
-
-
-def core_type(cpu: int) -> str:
-    fast = _performance_cpus()
-    return "uniform" if not fast else "performance" if cpu in fast else "efficiency"
-
-
 def choose_cpus(wanted: int | None) -> list[int]:
-    """Returns the cores to measure on, best first. Interrupts favour the lowest numbers."""
-    usable = usable_cpus()
-    if wanted is None:
-        return sorted(_performance_cpus() & usable or usable, reverse=True)
-    if wanted not in usable:
-        listed = ", ".join(map(str, sorted(usable)))
-        raise InputError(
-            f"--cpu {wanted} is no core that this process may use. Choose from {listed}."
-        )
-    return [wanted]
+    return list(placement(wanted).numbers)
 
 
 @contextmanager
@@ -123,8 +181,9 @@ def diagnosis(cpu: int) -> dict[str, str]:
     siblings = _cpu_list(_read(_CPUS / f"cpu{cpu}/topology/thread_siblings_list")) - {cpu}
     load, count = os.getloadavg()[0], len(usable_cpus())
     shared = f"shares a core with CPU {', '.join(map(str, sorted(siblings)))}; keep that one idle"
+    kind = placement(cpu).core_type
     return {
-        "core": f"{cpu} of {count} ({core_type(cpu)})" if CAN_PIN else "cannot pin on this system",
+        "core": f"{cpu} of {count} ({kind})" if CAN_PIN else "cannot pin on this system",
         "governor": governor or "not visible",
         "SMT": shared if siblings else "no sibling visible",
         "load": f"{load:.1f}" + ("; other work will slow a run down" if load > count / 2 else ""),

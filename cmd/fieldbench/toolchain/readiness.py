@@ -56,6 +56,17 @@ def summary(platform: Platform, adapters: Sequence[Adapter]) -> str:
     return "; ".join(parts)
 
 
+def of_board(platform: Platform) -> str:
+    """Returns what the platform's board says of itself, or why it cannot be used."""
+    try:
+        toolchain = Toolchain(platform)
+        (core, *_), cpu, kind = toolchain.placement
+    except InputError as error:
+        return str(error).partition("\n")[0]
+    where = f"{platform.host}: {cpu.name}, core {core} ({kind})"
+    return f"{toolchain.name}, {toolchain.triplet}; timed on {where}"
+
+
 def _counting(launcher: Launcher) -> list[str]:
     """Returns phrases that name the counters which work here, and say why the others do not."""
     tried = {f"{c.name} {c.means}".strip(): launcher.why_not(c) for c in launcher.counters()}

@@ -25,16 +25,23 @@ class BuiltWorker:
         )
         with self.start() as worker:
             self.labels, self.ops, self.lanes = worker.labels, worker.ops, worker.lanes
-            loaded = [
-                path for path in host.loaded_files(worker.pid) if path not in executable.command
-            ]
+            mapped = [] if executable.remote else host.loaded_files(worker.pid)
+        loaded = [path for path in mapped if path not in executable.command]
         # The same binary on another CPU, or with other shared libraries, may take other paths.
         self.surroundings = (cache.stamps(loaded), host.cpu_name(), sorted(host.features()))
         self.identity = executable.identity and cache.digest(
             executable.identity, self.surroundings, self.labels
         )
 
-    def start(self, counter: Counter | None = None) -> Worker:
+    def start(self, counter: Counter | None = None, core: int | None = None) -> Worker:
+        """Returns a new worker. On a board it is pinned, to `core` if that is given."""
+        if remote := self.executable.remote:
+            from fieldbench.worker.remote import RemoteWorker
+
+            core = remote.core if core is None else core
+            remote = remote._replace(core=None if self.labels.threads else core)
+            executable = replace(self.executable, remote=remote)
+            return RemoteWorker(executable, self.subject, self.labels, self.timeout)
         executable = (
             replace(self.executable, launcher=counter.prefix) if counter else self.executable
         )

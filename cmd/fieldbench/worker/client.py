@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
@@ -28,6 +29,12 @@ _REPLY_SO_FAR = re.compile(rb"[a-z]{0,11}( [0-9 ]{0,300})?\r?")
 _CASE = re.compile(r"^fieldbench-case ([0-9]+)$", re.MULTILINE)
 _REFUSAL = re.compile(r"^fieldbench-unsupported (.+)$", re.MULTILINE)
 
+Answer = tuple[list[int], bytes]
+
+
+def framed(words: str, payload: bytes) -> bytes:
+    return f"{words} {len(payload)}\n".encode() + payload
+
 
 class WorkerError(Exception):
     """The worker is gone. `case` counts from 0 within the request, where it could tell."""
@@ -44,6 +51,15 @@ class Worker:
         self, executable: Executable, subject: Subject, labels: Labels, timeout: float
     ) -> None:
         self._timeout = timeout
+        self.answer_ns = 0  # what the last request took, without any network
+        self._start(executable)
+        try:
+            self._greet(subject, labels)
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, executable: Executable) -> None:
         command = (*executable.launcher, *executable.command)
         try:
             self._child = process.start(command, cwd=executable.cwd)
@@ -58,11 +74,6 @@ class Worker:
         self._poll = select.poll()
         self._poll.register(self._out, select.POLLIN)
         self._poll.register(self._log.descriptor, select.POLLIN)
-        try:
-            self._greet(subject, labels)
-        except BaseException:
-            self.close()
-            raise
 
     @property
     def pid(self) -> int:
@@ -97,12 +108,22 @@ class Worker:
         except InputError as error:
             raise self._lost("crashed", str(error)) from None
 
-    def ask(
-        self, words: str, payload: bytes = b"", size: int | None = None
-    ) -> tuple[list[int], bytes]:
+    def ask(self, words: str, payload: bytes = b"", size: int | None = None) -> Answer:
         """Returns the reply's numbers and bytes, of which there must be `size` if that is given."""
-        deadline = time.monotonic() + self._timeout
-        received = self._send(f"{words} {len(payload)}\n".encode() + payload, deadline)
+        started, deadline = time.perf_counter_ns(), time.monotonic() + self._timeout
+        answer = self._parsed(self._send(framed(words, payload), deadline), words, size, deadline)
+        self.answer_ns = time.perf_counter_ns() - started
+        return answer
+
+    def ask_ahead(self, words: str, payload: bytes, size: int | None) -> Callable[[], Answer]:
+        """Returns a function that gives the answer. A distant worker may be asked before then."""
+        return lambda: self.ask(words, payload, size)
+
+    def tell(self, words: str, payload: bytes = b"") -> None:
+        """Sends a request whose reply is empty. A distant worker's failure shows at the next."""
+        self.ask(words, payload, 0)
+
+    def _parsed(self, received: bytearray, words: str, size: int | None, deadline: float) -> Answer:
         while not (line := _REPLY.match(received)):
             if not _REPLY_SO_FAR.fullmatch(received):
                 raise self._rubbish(received)

@@ -1,0 +1,1 @@
+"""Runs each subject as a Slurm job, in each of the chosen partitions."""
