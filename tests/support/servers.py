@@ -163,8 +163,13 @@ PartitionName=urgent Nodes=node PriorityTier=10
 """)
     (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n" * _can_do_without_cgroups())
 
+    def renamed(name):
+        """Debian's daemons end in -wlm, but each knows what it is only by its usual name."""
+        (folder / name).symlink_to(unpacked(f"usr/*bin/{name}*"))
+        return folder / name
+
     def wrapped(name):
-        return _wrapper(folder, name, unpacked(f"usr/*bin/{name}*"), SLURM_CONF=config)
+        return _wrapper(folder, name, renamed(name), SLURM_CONF=config)
 
     clients = {name: wrapped(name) for name in SLURM_CLIENTS}
     files = (f"--{kind}={folder}/munge.{kind.removesuffix('-file')}" for kind in _MUNGE_FILES)
@@ -173,7 +178,7 @@ PartitionName=urgent Nodes=node PriorityTier=10
         wait_for((folder / "munge.socket").exists, 10)
         servers.enter_context(_running(wrapped("slurmctld"), "-D", "-i"))
         wait_for(lambda: _listens(6817), 20)
-        stepd = unpacked("usr/sbin/slurmstepd*")
+        stepd = renamed("slurmstepd")
         servers.enter_context(_running(wrapped("slurmd"), "-D", "-N", "node", "-d", stepd))
         state = [clients["sinfo"], "--noheader", "--format=%T"]
         wait_for(lambda: subprocess.check_output(state, text=True).strip() == "idle", 30)
