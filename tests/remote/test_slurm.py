@@ -156,6 +156,16 @@ def test_a_rerun_takes_over_the_jobs_of_a_command_that_was_killed(tmp_path, subm
     assert run.returncode == 0 and len(finished()) == 3 and submitted("%K") == ["0", "1", "2"]
 
 
+def test_code_that_compiles_for_one_subject_only_keeps_its_rows():
+    Path("mine.c").write_text(
+        f'#include "{PLANTED / "small.c"}"\n#if BENCH_BITS < 31\n#error too small\n#endif\n'
+    )
+    options = ("--op", "mul", "--with", "mine.c", "--impl", "user", "--effort", 0.02)
+    done = bench("check", "--field", "8191,127,m31", *options, "--slurm", "one", "--out", "run.csv")
+    assert done.returncode == 2 and "too small" in done.stderr
+    assert finished() == ["0x7fffffff"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -72,6 +72,12 @@ def test_a_curve_is_timed_over_a_slow_link():
     assert len(rows) == 2 and (rows.cases > 0).all() and (rows.ns > 0).all()
 
 
+def test_a_folder_may_start_at_the_boards_home():
+    configure(folder="~/")
+    assert_all_ok(fieldbench.check("m31", "sqr", **own("")))
+    assert list(Path(os.environ["ISOLATED"]).glob("home/workers/*/worker"))
+
+
 def test_cross_compiled_code_runs():
     if host.architecture() != "x86_64" or not shutil.which("i686-linux-gnu-gcc"):
         pytest.skip("needs the i686 compiler of `make platforms`, on x86-64")

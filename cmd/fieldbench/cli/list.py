@@ -80,8 +80,8 @@ def _platforms(catalog: Catalog, _: Options) -> Lines:
     for entry in catalog.platforms.entries:
         yield (
             entry.name,
-            " ".join([*entry.value.cc[:1], *entry.value.cflags]),
-            entry.value.description,
+            " ".join([*(entry.value.cc[:1] or ["(for the board)"]), *entry.value.cflags]),
+            entry.value.description or (entry.value.host and f"On {entry.value.host}"),
         )
 
 

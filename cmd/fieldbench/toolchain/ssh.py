@@ -85,7 +85,8 @@ class Connection:
     def start(self, steward: Path, folder: str) -> None:
         """Has the steward replace the shell, after copying it if the board lacks it."""
         program = steward.read_bytes()
-        own = shlex.quote(folder.removeprefix("~/"))  # A login starts in the home folder.
+        # A login starts in the home folder.
+        own = shlex.quote(f".{folder[1:]}" if folder.partition("/")[0] == "~" else folder)
         script = _START.format(
             folder=own if folder else '"${XDG_CACHE_HOME:-$HOME/.cache}"/fieldbench-board',
             days=KEPT_DAYS,

@@ -79,12 +79,15 @@ class Partition:
         arrived = []
         for task in sorted(self._spool.delivered().intersection(self.unsettled)):
             if outcome := self._spool.outcome(task):
-                self.outcomes[task] = outcome
-                arrived.append(task)
-                if outcome.refusal:  # The other jobs would only say the same.
+                if not outcome.refusal:
+                    self.outcomes[task] = outcome
+                    arrived.append(task)
+                elif outcome.has_begun:
+                    self.failures[task] = outcome.refusal
+                else:  # The other jobs would only say the same.
                     self._cancel_unsettled()
-                    self.failures |= dict.fromkeys([task, *self.unsettled], outcome.refusal)
-                    return arrived[:-1]
+                    self.failures |= dict.fromkeys(self.unsettled, outcome.refusal)
+                    break
         return arrived
 
     def attend(self, flags: Sequence[str]) -> list[str]:

@@ -27,6 +27,7 @@ class Outcome(Observer):
     warnings: list[str] = field(default_factory=list)
     shortfalls: Shortfalls = field(default_factory=Shortfalls)
     refusal: str = ""  # the message of an InputError, which no second attempt would mend
+    has_begun: bool = False  # A refusal before then holds for every subject.
 
     def finding(self, text: str) -> None:
         self.findings.append(text)
@@ -51,6 +52,7 @@ class _Subject:
         own = [jobs for jobs in whole.by_subject if jobs[0].task.subject == subjects[self.number]]
         budget = options.budget and options.budget / len(subjects)
         plan = Plan(replace(whole.options, budget=budget), own)
+        outcome.has_begun = True
         for rows in run_plan(plan, outcome, keep_going=True):
             outcome.rows += rows
         outcome.shortfalls = Shortfalls.of(plan, outcome.rows)
@@ -66,6 +68,7 @@ class _Needs:
     def __call__(self, options: Options, outcome: Outcome) -> None:
         run = TableRun(self.needs, options)
         run.forget()
+        outcome.has_begun = True
         _ = [*run.steps(outcome), *run.retries(outcome, self.retry)]
         outcome.rows = run.rows()
         run.forget()
