@@ -7,6 +7,12 @@ from fieldgen.targets.code import Code
 
 __all__ = ["generate", "presets", "source"]
 
+_LANES = Preset(
+    "tuned-lanes",
+    "Several values at once, in vector registers where that is faster",
+    differs=("add", "sub", "mul", "sqr", "inv", "pmul", "pmul-base"),
+)
+
 
 def presets(request: Request) -> list[Preset]:
     if request.machine.is_gpu:
@@ -14,8 +20,10 @@ def presets(request: Request) -> list[Preset]:
 
         return gpu.presets(request)
     if request.curve:
-        return families.group_family(request.curve).presets(request)
-    return families.field_family(request.field).presets(request.field, request.machine)
+        listed = families.group_family(request.curve).presets(request)
+    else:
+        listed = families.field_family(request.field).presets(request.field, request.machine)
+    return [*listed, _LANES] if families.has_lanes(request) else listed
 
 
 def generate(request: Request, variant: str, prefix: str) -> Code:
@@ -29,6 +37,12 @@ def generate(request: Request, variant: str, prefix: str) -> Code:
             from fieldgen.targets.cuda import CudaCode
 
             return CudaCode(gpu.build(request, variant), prefix)
+        if _LANES.name in variant.split("+"):
+            from fieldgen import lanes
+            from fieldgen.targets.lane.code import LaneCode
+
+            module, layout = lanes.build(request, variant)
+            return LaneCode(module, prefix, layout.slots_of if layout else None)
         return Code(families.build(request, variant), prefix)
     except UnknownVariantError:
         if owner := variants.owner(variant):

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from fieldgen import spec, variants
+from fieldgen.fields.batch_inverse import with_batch_inverse
 from fieldgen.fields.field import Field
 from fieldgen.ir.function import Function
 from fieldgen.ir.module import Module
@@ -55,6 +56,11 @@ def group_family(curve: spec.AnyCurve) -> GroupFamily:
     return cast(GroupFamily, import_module(f"fieldgen.{_PACKAGES[type(curve)]}"))
 
 
+def has_lanes(request: spec.Request) -> bool:
+    """Returns whether `tuned-lanes` serves the subject."""
+    return not request.curve or request.curve.form in ("weierstrass", "montgomery", "binary")
+
+
 def build(request: spec.Request, variant: str) -> Module:
     """Returns the module of the request's curve, or of its field if it has no curve."""
     if not request.curve:
@@ -72,6 +78,7 @@ def build(request: spec.Request, variant: str) -> Module:
 
 def _field(request: spec.Request, variant: str) -> Field:
     field = field_family(request.field).build(request.field, request.machine, variant)
+    field = field if request.machine.is_gpu else with_batch_inverse(field)
     held = field.representation
     if request.machine.arch == "sparc64" and held.radix_bits == 64 and held.characteristic > 2:
         # It has no instruction for a product's upper half, and the compiler's stand-in branches.

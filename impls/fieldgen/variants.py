@@ -160,6 +160,12 @@ KUMMER = Grammar("Kummer surfaces", {
     "method": ("ladder",),
 }, options=("lazy", "fused", "four-lanes"))  # fmt: skip
 
+# These leave the tokens that they do not know to the scalar code.
+LANES = Grammar("lanes", {
+    "base": ("tuned-lanes",),
+    "unit": ("lanes-avx2", "lanes-avx512", "lanes-ifma"),
+}, options=("weak",))  # fmt: skip
+
 _FIELDS = (PRIME, BINARY, EXTENSION, QUADRATIC)
 
 # A group may read the tokens of the others too, so that it can say why it refuses them.

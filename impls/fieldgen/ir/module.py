@@ -63,6 +63,7 @@ class Labels:
     counts: bool = False
     x_only: bool = False
     subgroup_only: bool = False
+    note: str = ""
     nonzero_coordinates: bool = False
 
 

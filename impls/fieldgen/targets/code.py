@@ -199,5 +199,7 @@ def _listed(labels: Labels) -> str:
         if isinstance(value, bool):
             words += [f"{key}={'yes' if value else 'no'}"] * (value or key == "constant_time")
         elif value:
-            words.append(f"{key}={value if isinstance(value, int) else ','.join(sorted(value))}")
+            words.append(
+                f"{key}={value if isinstance(value, int | str) else ','.join(sorted(value))}"
+            )
     return "; ".join(words)

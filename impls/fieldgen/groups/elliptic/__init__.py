@@ -16,12 +16,12 @@ from fieldgen.groups.small_products import with_small_products
 from fieldgen.groups.variant import GroupVariant, parse
 from fieldgen.ir.module import Module
 
-__all__ = ["GRAMMAR", "build", "choose", "presets"]
+__all__ = ["GRAMMAR", "build", "choose", "group_of", "presets"]
 
 GRAMMAR = variants.ELLIPTIC
 
 
-def _group(request: spec.Request, variant: GroupVariant) -> EllipticGroup:
+def group_of(request: spec.Request, variant: GroupVariant) -> EllipticGroup:
     curve, ring = request.curve, ring_of(request.field)
     assert isinstance(curve, spec.Curve)
     model, cube_root = model_of(ring, curve), cube_root_map(ring.characteristic, curve, ring.degree)
@@ -36,12 +36,12 @@ def _group(request: spec.Request, variant: GroupVariant) -> EllipticGroup:
 
 
 def choose(request: spec.Request, variant: str) -> GroupVariant:
-    return _group(request, parse(variant, GRAMMAR)).variant
+    return group_of(request, parse(variant, GRAMMAR)).variant
 
 
 def build(request: spec.Request, variant: GroupVariant, field: Field) -> Module:
     needs = "the tuned field of a prime of 2 to 9 words"
     fuser = fuser_for(variant, field, request.machine, 2, needs)
-    group = _group(request, variant)
+    group = group_of(request, variant)
     field = with_small_products(field, request.field, [group.curve.b] * group.x_only)
     return assemble(group, field, request.machine, fuser)

@@ -84,8 +84,10 @@ class _Printer:
             case "if_below":
                 return self._if_below_in_avx2(inputs)
             case "low_twice" | "high_twice":
-                order = 0xA0 if op == "low_twice" else 0xF5
-                return self._call("shuffle_epi32", *names, f"{'(_MM_PERM_ENUM)' * wide}{order:#x}")
+                # Straight from memory, these shuffles cost no more than a load.
+                shuffle = "moveldup_ps" if op == "low_twice" else "movehdup_ps"
+                floats = self._call("castsi{bits}_ps", *names)
+                return self._call("castps_si{bits}", self._call(shuffle, floats))
             case "halves" if wide:
                 return self._call("mask_blend_epi32", "0xaaaa", *names)
             case "halves":

@@ -65,14 +65,16 @@ class _Printer:
     def statement(self, instruction: Instruction) -> str | None:
         op, result, inputs, immediates, array = instruction
         if op == "store":
-            value = self._name(inputs[0], 1)
-            return f"_mm_storeu_si128((__m128i *){array}->w + {immediates[0]}, {value});"
+            lanes = inputs[0].lanes
+            place = f"({_TYPES[lanes]} *){array}->w + {immediates[0]}"
+            return f"{_call(lanes, 'storeu_si{bits}', place, self._name(inputs[0], lanes))};"
         if op == "assume":
             self._names[result] = self._names[inputs[0]]
             return None
         if op == "load":
             name = f"{array}{immediates[0]}"
-            value = f"_mm_loadu_si128((const __m128i *){array}->w + {immediates[0]})"
+            place = f"(const {_TYPES[result.lanes]} *){array}->w + {immediates[0]}"
+            value = _call(result.lanes, "loadu_si{bits}", place)
         else:
             name = f"t{self._declared}"
             self._declared += 1
@@ -100,9 +102,9 @@ class _Printer:
                 name = "clmulepi64_si128" if lanes == 1 else "clmulepi64_epi128"
                 return _call(lanes, name, *names, f"0x{y}{x}")
             case "nibbles", int(which):
-                return self._nibbles(names[0], which)
+                return self._nibbles(lanes, names[0], which)
             case "interleave", int(half):
-                return _call(1, ("unpacklo_epi8", "unpackhi_epi8")[half], *names)
+                return _call(lanes, ("unpacklo_epi8", "unpackhi_epi8")[half], *names)
             case ("pack",):
                 widened = _call(lanes, f"castsi{64 * lanes}_si{{bits}}", names[0])
                 insert = "inserti128_si256" if lanes == 2 else "inserti64x4"
@@ -111,14 +113,18 @@ class _Printer:
                 return _lane(inputs[0].lanes, names[0], index)
         raise NotImplementedError(f"no x86 form of {op}")
 
-    def _nibbles(self, x: str, which: int) -> str:
+    def _nibbles(self, lanes: int, x: str, which: int) -> str:
         """Returns the square of the low or high half of each byte."""
         if "gfni" in self._features:
-            matrix = _call(1, "set1_epi64x", f"{_SPREAD_MATRICES[which]:#018x}")
-            return _call(1, "gf2p8affine_epi64_epi8", x, matrix, 0)
-        shifted = _call(1, "srli_epi64", x, 4) if which else x
-        index = _call(1, "and_si128", shifted, _call(1, "set1_epi8", 15))
-        return _call(1, "shuffle_epi8", _constant(_SPREAD_TABLE), index)
+            matrix = _call(
+                lanes,
+                "set1_epi64" if lanes == 4 else "set1_epi64x",
+                f"{_SPREAD_MATRICES[which]:#018x}",
+            )
+            return _call(lanes, "gf2p8affine_epi64_epi8", x, matrix, 0)
+        shifted = _call(lanes, "srli_epi64", x, 4) if which else x
+        index = _call(lanes, "and_si{bits}", shifted, _call(lanes, "set1_epi8", 15))
+        return _call(lanes, "shuffle_epi8", _constant(_SPREAD_TABLE, lanes), index)
 
 
 def _join(lanes: int, names: list[str], low: int, high: int, zero: list[bool]) -> str:

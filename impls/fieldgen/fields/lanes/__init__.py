@@ -1,0 +1,135 @@
+"""Adds to a field the functions on several elements at once; docs/lanes.md describes them."""
+
+from dataclasses import replace
+
+from fieldgen import spec
+from fieldgen.fields.lanes import limbs, packed
+from fieldgen.fields.lanes.layout import AVX2, AVX512, IFMA, Layout, VectorUnit
+from fieldgen.ir.function import Function, Part, Template, written_in
+from fieldgen.ir.module import Representation
+from fieldgen.ir.types import COUNT, ELEMENT, FLAG, Type
+
+SCOPE = "lanes"
+LOOP_LANES = 4  # the values of one call where there is no vector code
+LANES = Type("lanes_fe", kind="number")
+UNITS = {"lanes-avx2": AVX2, "lanes-avx512": AVX512, "lanes-ifma": IFMA}
+_MOST_BITS = 1024
+# Up to here, products in short limbs were measured to tie with scalar code or to beat it. On a
+# curve that gain is lost to the sums, which scalar code fuses into its formulas.
+_MOST_BITS_WITHOUT_IFMA = 521
+_CARRYLESS = {
+    "lanes-avx2": VectorUnit("VPCLMULQDQ", 4, AVX2.features | {"pclmulqdq", "vpclmulqdq"}),
+    "lanes-avx512": VectorUnit(
+        "AVX-512 VPCLMULQDQ", 8, AVX512.features | {"avx512bw", "pclmulqdq", "vpclmulqdq"}
+    ),
+}
+
+_R, _A, _AB = {"r": LANES}, {"a": LANES}, {"a": LANES, "b": LANES}
+_ARITHMETIC = {
+    "add": Function("lanes_add", "r = a + b in each lane.", _R, _AB),
+    "sub": Function("lanes_sub", "r = a - b in each lane.", _R, _AB),
+    "neg": Function("lanes_neg", "r = -a in each lane.", _R, _A),
+    "mul": Function("lanes_mul", "r = ab in each lane.", _R, _AB),
+    "sqr": Function("lanes_sqr", "r = a^2 in each lane.", _R, _A),
+    "normalise": Function("lanes_normalise", "r = a, fully reduced.", _R, _A),
+}
+_OTHERS = (
+    Function("lanes_load", "Lane i of r = a[i].", _R, {"a": ELEMENT}),
+    Function("lanes_store", "r[i] = lane i of a.", {"r": ELEMENT}, _A),
+    Function("lanes_set_zero", "r = 0 in each lane.", _R),
+    Function("lanes_set_one", "r = 1 in each lane.", _R),
+    Function("lanes_is_zero", "Bit i says whether lane i of a is 0.", {}, _A, FLAG),
+    Function(
+        "lanes_select", "Lane i of r is b's if bit i is set, else a's.", _R, _AB | {"take_b": FLAG}
+    ),
+    Function("lanes_inv", "r = 1/a in each lane, or 0 where a is 0.", _R, _A),
+)
+_ARRAYS = tuple(
+    Function(
+        f"{name}_batch",
+        f"r[i] = {result} for i below n.",
+        {"r": ELEMENT},
+        dict.fromkeys(operands, ELEMENT) | {"n": COUNT},
+    )
+    for name, operands, result in (
+        ("add", "ab", "a[i] + b[i]"),
+        ("sub", "ab", "a[i] - b[i]"),
+        ("mul", "ab", "a[i] b[i]"),
+        ("sqr", "a", "a[i]^2"),
+    )
+)
+
+
+def _units(field: spec.AnyField) -> dict[str, VectorUnit]:
+    """Returns the units that can serve the field, the best last."""
+    if isinstance(field, spec.BinaryField):
+        return _CARRYLESS
+    if not isinstance(field, spec.PrimeField) or field.p.bit_length() > _MOST_BITS:
+        return {}
+    return UNITS
+
+
+def choose(request: spec.Request, named: str, weak: bool, emulated: bool) -> Layout | None:
+    """Returns the layout on the named unit or on the best, or None if scalar code is as fast.
+
+    Emulated code is portable C, so the machine need not have the unit.
+    """
+    field, machine, units = request.field, request.machine, _units(request.field)
+    native = machine.arch == "x86_64" and not machine.portable
+    present = [unit for unit in units.values() if native and unit.features <= machine.features]
+    if named and named not in units:
+        raise spec.UnsupportedError(f"{named} has no code for this field")
+    if named and emulated and (machine.word_bits < 64 or not isinstance(field, spec.PrimeField)):
+        raise spec.UnsupportedError("lanes in portable C need a prime field and a 64-bit machine")
+    if named and not emulated and units[named] not in present:
+        raise spec.UnsupportedError(
+            f"{named} needs x86-64 with {', '.join(sorted(units[named].features))}"
+        )
+    if not named and (emulated or not present):
+        return None
+    unit = units[named] if named else present[-1]
+    if isinstance(field, spec.BinaryField):
+        from fieldgen.fields.lanes import carryless  # It brings in all of the binary fields.
+
+        return carryless.in_pairs(field.polynomial, unit)
+    assert isinstance(field, spec.PrimeField)
+    if field.p >> 64 == 0 and not (named and unit == IFMA):
+        unit = AVX512 if unit == IFMA else unit
+        return (packed.in_words if field.p >> 31 else packed.in_halves)(field.p, unit)
+    pays = unit == IFMA or (not request.curve and field.p.bit_length() <= _MOST_BITS_WITHOUT_IFMA)
+    return limbs.in_limbs(field.p, unit, weak) if named or pays else None
+
+
+def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list[Part]:
+    """Returns what follows the scalar code in the header."""
+    if not layout:
+        loops = [each for name, each in _ARITHMETIC.items() if name != "normalise"]
+        return [
+            *written_in(Template("lanes/loop", {"L": LOOP_LANES}, SCOPE), [*loops, *_OTHERS]),
+            *written_in(Template("lanes/arrays", {"through_lanes": False}), _ARRAYS),
+        ]
+    p = scalar.characteristic
+    ratio = layout.factor * pow(scalar.factor, -1, p) % p if p > 2 else 1
+    values = {
+        "layout": layout,
+        "emulated": emulated,
+        "words": scalar.limbs,
+        "entering": ratio,
+        "leaving": pow(ratio, -1, p),
+        "through_lanes": layout.unit == IFMA or layout.slot_bits == 32 or layout.radix_bits == 64,
+    }
+    programs = [
+        replace(
+            _ARITHMETIC[name],
+            body=body,
+            target="c" if emulated else "x86-64",
+            requires=dict.fromkeys(_ARITHMETIC[name].inputs, layout.limit),
+            ensures={"r": layout.limit},
+        )
+        for name, body in layout.programs.items()
+    ]
+    return [
+        *written_in(Template("lanes/field", values, SCOPE), _OTHERS),
+        *programs,
+        *written_in(Template("lanes/arrays", values), _ARRAYS),
+    ]
