@@ -92,5 +92,5 @@ def test_a_leak_reaches_exactly_the_functions_that_call_it():
     functions = fieldgen.generate(request_for(curve="secp112r1"), "bingcd", "P").module.functions
     assert {name for name, function in functions.items() if not function.constant_time} == {
         *("inv", "div", "inv0", "affine_from_bytes", "point_to_affine", "points_to_affine"),
-        *("affine_mul", "base_table_init", "base_mul"),
+        *("inv_batch", "affine_mul", "base_table_init", "base_mul"),
     }
