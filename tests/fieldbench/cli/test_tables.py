@@ -73,7 +73,7 @@ def test_a_report_prints_the_tables_of_a_run(saved):
         ("tables hmv-5.5 --save run.json", "End the name in .csv"),
         ("claims barret --from run.csv", "Did you mean barrett?"),
         ("report run.csv --out run.csv", "would overwrite"),
-        ("report run.csv --out page.pdf", ".html"),
+        ("report run.csv --out page.docx", ".html"),
         ("report run.csv --format html --baseline gnp", "not among the rows"),
     ],
 )
