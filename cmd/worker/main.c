@@ -23,6 +23,8 @@ static void serve(request *r) {
         serve_time(r);
     else if (text_equal(verb, "follow"))
         serve_follow(r);
+    else if (text_equal(verb, "raw"))
+        serve_raw(r);
     else
         reply_and_exit("fail", "unknown request");
     reply_send();

@@ -9,5 +9,6 @@ void serve_load(request *r);
 void serve_derive(request *r);
 void serve_time(request *r);
 void serve_follow(request *r);
+void serve_raw(request *r);
 
 #endif

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from fieldbench.catalog.expression import parse_integer
 from fieldbench.catalog.names import unknown
 from fieldbench.catalog.ops import op_named
 from fieldbench.catalog.scalar_names import NamedScalar, parse_scalar_names
@@ -12,7 +13,7 @@ from fieldbench.catalog.toml import Schema
 from fieldbench.errors import InputError
 
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_TEXTS = ("version", "options", "note")
+_TEXTS = ("version", "options", "note", "limb_bounds")
 
 
 class Labels(Schema, frozen=True, kw_only=True):
@@ -31,6 +32,9 @@ class Labels(Schema, frozen=True, kw_only=True):
     unsupported: dict[str, str] = {}
     aliasing: bool = False
     inverts_zero: bool = False
+    radix: int | None = None
+    limb_bounds: str = ""
+    value_bound: int | None = None
 
     max_additions: int | None = None
     incomplete_addition: bool = False
@@ -45,6 +49,7 @@ class Labels(Schema, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         try:
             self.excluded()
+            self.limb_limits()
         except InputError as error:  # msgspec adds the place to a ValueError, and a full stop.
             raise ValueError(str(error).removesuffix(".")) from None
 
@@ -54,6 +59,13 @@ class Labels(Schema, frozen=True, kw_only=True):
         return parse_scalar_names(
             ",".join(map(str, given if isinstance(given, tuple) else [given]))
         )
+
+    def limb_limits(self) -> tuple[int, ...]:
+        """Returns the largest value of each limb, or one for all, that `limb_bounds` declares."""
+        bounds = [parse_integer(text) for text in self.limb_bounds.split(",") if text.strip()]
+        if not all(0 < bound <= 1 << 64 for bound in bounds):
+            raise InputError(f"limb_bounds must be from 1 to 2^64, not {self.limb_bounds!r}.")
+        return tuple(bound - 1 for bound in bounds)
 
     def is_constant_time(self, op: str) -> bool | None:
         return False if op in self.variable_time else self.constant_time
@@ -84,7 +96,7 @@ def _parse(key: str, text: str) -> object:
         return tuple(op_named(op).name for op in text.split(",") if op.strip())
     if key == "public_results":
         return tuple(name.strip() for name in text.split(",") if name.strip())
-    if key in ("word_bits", "max_additions"):
+    if key in ("word_bits", "max_additions", "radix", "value_bound"):
         if not (text.isascii() and text.isdigit() and len(text) < 10):
             raise InputError(f"the label {key} must be a whole number, not {text!r}.")
         return int(text)

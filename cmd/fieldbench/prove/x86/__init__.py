@@ -1,0 +1,1 @@
+"""Models x86-64 instructions on symbolic bits. An instruction without a model ends the proof."""

@@ -1,0 +1,114 @@
+"""Follows one call to its return, with concrete addresses and symbolic data."""
+
+from collections.abc import Callable
+
+from iced_x86 import EncodingKind, MemorySizeExt, Register
+
+from fieldbench.machine.instruction import Instruction
+from fieldbench.prove.graph import constant
+from fieldbench.prove.verdict import HERE, Deadline, OpenError
+from fieldbench.prove.x86 import scalar, vector
+from fieldbench.prove.x86.state import Model, State
+
+_RETURN = 0x5EED  # No code lies at this address.
+_STACK_TOP, _STACK_SIZE = 0x6000_0000_0000_0000, 1 << 20  # No memory is mapped here.
+_ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX)
+_MOST_INSTRUCTIONS = 200_000
+
+
+def _jump(s: State) -> None:
+    s.next = s.raw.near_branch_target or s.number(s.get(0), "a jump's target")
+
+
+def _call(s: State) -> None:
+    _jump(s)
+    s.push(constant(s.raw.next_ip, 64))
+
+
+def _return(s: State) -> None:
+    s.next = s.number(s.pop(), "the return address")
+
+
+def _branch(s: State) -> None:
+    if s.number((scalar.condition(s),), "the branch"):
+        _jump(s)
+
+
+def _leave(s: State) -> None:
+    s.set_register(Register.RSP, s.register(Register.RBP))
+    s.set_register(Register.RBP, s.pop())
+
+
+def _string(s: State) -> None:
+    """Copies or fills upwards: the direction flag is clear at a call, and no model sets it."""
+    size, copies = MemorySizeExt.size(s.raw.memory_size), s.raw.op_register(1) == Register.NONE
+
+    def advanced(register: Register, step: int) -> int:
+        value = s.number(s.register(register), "an address or a count")
+        s.set_register(register, constant(value + step, 64))
+        return value
+
+    count = s.number(s.register(Register.RCX), "a count") if s.raw.has_rep_prefix else 1
+    for _ in range(count):
+        word = s.memory.read(advanced(Register.RSI, size), size) if copies else s.get(1)
+        s.memory.write(advanced(Register.RDI, size), word)
+    if s.raw.has_rep_prefix:
+        advanced(Register.RCX, -count)
+
+
+MODELS: dict[str, Model] = {
+    **scalar.MODELS,
+    **vector.MODELS,
+    **dict.fromkeys(("nop", "endbr64"), lambda s: None),
+    **dict.fromkeys(("movsq", "stosq"), _string),
+    "push": lambda s: s.push(s.get(0, 64)),
+    "pop": lambda s: s.set(0, s.pop()),
+    "leave": _leave,
+    "jmp": _jump,
+    "call": _call,
+    "ret": _return,
+}
+
+
+def _model(instruction: Instruction) -> Model | None:
+    raw = instruction.raw
+    is_plain = (
+        raw.encoding in (EncodingKind.LEGACY, EncodingKind.VEX)
+        and not (raw.is_jmp_far_indirect or raw.is_call_far_indirect)
+        and raw.stack_pointer_increment in (-8, 0, 8)
+        and not (raw.is_string_instruction and (raw.has_repne_prefix or raw.has_segment_prefix))
+        and all(access.address_mask >> 32 for access in instruction.accesses)
+    )
+    if not is_plain:
+        return None
+    return _branch if raw.is_jcc_short_or_near else MODELS.get(instruction.name)
+
+
+def follow(
+    s: State,
+    instruction_at: Callable[[int], Instruction],
+    entry: int,
+    arguments: tuple[int, ...],
+    deadline: Deadline,
+) -> None:
+    """Carries the call out in the state. The stack that it finds, and its caller's, are unknown."""
+    s.memory.writable.append(range(_STACK_TOP - _STACK_SIZE, _STACK_TOP))
+    s.memory.unknown.append(range(_STACK_TOP - _STACK_SIZE, _STACK_TOP + _STACK_SIZE))
+    for register, value in zip((Register.RSP, *_ARGUMENTS), (_STACK_TOP, *arguments), strict=False):
+        s.set_register(register, constant(value, 64))
+    s.push(constant(_RETURN, 64))
+    s.next = entry
+    for _ in range(_MOST_INSTRUCTIONS):
+        if s.next == _RETURN:
+            return
+        deadline.check()
+        instruction = instruction_at(s.next)
+        s.raw, s.graph.address, s.next = instruction.raw, s.next, instruction.raw.next_ip
+        try:
+            if (model := _model(instruction)) is None:
+                raise OpenError(f"the instruction at {HERE} is not modelled")
+            model(s)
+        except OpenError as error:
+            error.address = instruction.address
+            raise
+    raise OpenError(f"one call takes over {_MOST_INSTRUCTIONS:,} instructions")
