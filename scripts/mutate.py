@@ -112,7 +112,7 @@ def _mutated(function: Function, mutant: Mutant) -> Function:
     return replace(function, body=changed, target="c")
 
 
-def _source(code: Code, mutant: Mutant) -> str:
+def source_of(code: Code, mutant: Mutant) -> str:
     module, intact = code.module, code.module.functions[mutant.op]
     function = _mutated(intact, mutant)
     if module.kind == "field":
@@ -121,14 +121,14 @@ def _source(code: Code, mutant: Mutant) -> str:
     return Code(replace(module, parts=parts), code.prefix).source().text
 
 
-def _generate(name: str, is_curve: bool, variant: str) -> Code:
+def generated(name: str, is_curve: bool, variant: str) -> Code:
     catalog = Catalog()
     machine = Toolchain(catalog.platform("native")).machine
     subject = one_subject(catalog, *((None, name) if is_curve else (name, None)))
     return fieldgen.generate(spec.request_of(question(subject, machine, variant)), variant, "fg")
 
 
-def _statuses(name: str, code: Code, sources: list[str], op: str) -> list[str]:
+def statuses_of(name: str, code: Code, sources: list[str], op: str) -> list[str]:
     field, curve = (name, None) if code.module.kind == "field" else (None, name)
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
         Path(folder, "field.h").write_text(code.header())
@@ -138,6 +138,8 @@ def _statuses(name: str, code: Code, sources: list[str], op: str) -> list[str]:
         status: dict[str, str] = {}
         for effort in EFFORTS:
             alive = [file for file in files if status.get(f"user/{file.stem}", "ok") == "ok"]
+            if not alive:
+                break
             rows = fieldbench.check(
                 field, op, curve=curve, with_=alive, impl="user", cflags="-O0", effort=effort
             )
@@ -149,7 +151,7 @@ def examine(subject: str, most: int | None = None) -> tuple[Counter[str], list[M
     """Returns the counts and the survivors, of the first `most` mutants of each function."""
     name, _, variant = subject.removeprefix("curve=").partition(":")
     is_curve = subject.startswith("curve=")
-    code = _generate(name, is_curve, variant or "tuned")
+    code = generated(name, is_curve, variant or "tuned")
     programs = code.module.word_programs
     ops = FUSED if is_curve else {op: op for op in OPERATIONS}
     if not ops.keys() & programs.keys():
@@ -158,8 +160,8 @@ def examine(subject: str, most: int | None = None) -> tuple[Counter[str], list[M
     survivors = []
     for function in (function for function in ops if function in programs):
         made = list(mutants(function, programs[function]))[:most]
-        sources = [_source(code, mutant) for mutant in (Mutant(function, "none", "", {}), *made)]
-        control, *statuses = _statuses(name, code, sources, ops[function])
+        sources = [source_of(code, mutant) for mutant in (Mutant(function, "none", "", {}), *made)]
+        control, *statuses = statuses_of(name, code, sources, ops[function])
         # A wrong formula may also make a loop that never ends, or a point that is refused.
         if control != "ok" or set(statuses) - {"ok", "wrong", *("timeout", "crashed") * is_curve}:
             raise SystemExit(f"{subject}: {function} is {control} intact; mutants: {set(statuses)}")

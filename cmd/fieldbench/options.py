@@ -54,6 +54,7 @@ class Options:
     timeout: float = DEFAULT_TIMEOUT
     effort: float = 1.0
     constant_time: bool = False
+    prove: bool = False
 
     def __post_init__(self) -> None:
         limits = {"budget": MAX_SECONDS, "timeout": MAX_SECONDS, "effort": MAX_EFFORT}

@@ -21,6 +21,7 @@ from fieldbench.toolchain import shortages
 SUBCOMMANDS = (
     "run",
     "check",
+    "prove",
     "inspect",
     "list",
     "doctor",

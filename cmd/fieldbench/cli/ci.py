@@ -15,6 +15,7 @@ from fieldbench.options import Options
 @verdicts.judging
 @shared.timing
 @shared.checking
+@click.option("--prove", is_flag=True, help="Also fail if a proof that the base has is lost.")
 def command(
     base: str, threshold: str | None, accept: tuple[str, ...], format_: str, **given: Any
 ) -> int:

@@ -10,7 +10,7 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.names import shorten, unknown
 from fieldbench.catalog.selection import one_subject
 from fieldbench.catalog.subjects import Subject
-from fieldbench.cli import shared
+from fieldbench.cli import EXIT_FINDING, shared
 from fieldbench.errors import InputError
 from fieldbench.files import ensure_writable, write_atomically
 from fieldbench.options import Options
@@ -73,6 +73,19 @@ def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject
         raise InputError(f"{variant} cannot serve {shorten(subject.name)}: {error}.") from None
 
 
+def _is_proved(
+    code: Code, subject: Subject, catalog: Catalog, target: str, config: str | None
+) -> bool:
+    from fieldbench.cli import proved_header  # slow to import
+
+    platform = "native" if target.lower() in TARGETS else target
+    if not catalog.platform(platform).is_this_cpu:
+        raise InputError(f"--prove reads x86-64 code on this CPU, and {target} does not run on it.")
+    source, options = code.source(), Options.of(platform=platform, config=config)
+    text = proved_header.field_source(code.header(), code.prefix) if subject.curve else source.text
+    return proved_header.is_proved(text, source.cflags + source.link, subject, options)
+
+
 @click.command("gen")
 @click.option("--field", metavar="NAME", help="A name, a prime or a polynomial.")
 @click.option("--curve", metavar="NAME", help="A curve; the header has its field too.")
@@ -94,6 +107,7 @@ def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject
 @shared.out("FILE", "Write the header here.  [default: standard output]")
 @click.option("--explain", "explaining", is_flag=True, help="Print the word operations instead.")
 @click.option("--tune", is_flag=True, help="Time the candidates on this machine; keep the fastest.")
+@click.option("--prove", is_flag=True, help="First prove add, sub, mul and sqr, as compiled here.")
 @shared.config
 def command(
     field: str | None,
@@ -104,6 +118,7 @@ def command(
     out: Path | None,
     explaining: bool,
     tune: bool,
+    prove: bool,
     config: str | None,
 ) -> int:
     """Write our code for a field or curve as one C header.
@@ -128,6 +143,8 @@ def command(
         options = Options.of(field=field, curve=curve, platform=target, config=config)
         variant, failed = tuning.carry_out(request, variant, options)
         code = _generate(request, variant, prefix, subject)
+    if prove and not _is_proved(code, subject, catalog, target, config):
+        return EXIT_FINDING
     if out:
         write_atomically(out, code.header())
     if explaining or not out:

@@ -22,6 +22,7 @@ class Verdict(StrEnum):
 
     BROKEN = "broken"
     LEAKS = "leaks"
+    UNPROVED = "proof lost"
     VANISHED = "vanished"
     SLOWER = "slower"
     ACCEPTED = "accepted"
@@ -34,7 +35,8 @@ class Verdict(StrEnum):
     IDENTICAL = "identical"
 
 
-FAILING = (Verdict.BROKEN, Verdict.LEAKS, Verdict.VANISHED, Verdict.SLOWER)
+EXCUSABLE = (Verdict.LEAKS, Verdict.UNPROVED, Verdict.VANISHED, Verdict.SLOWER)
+FAILING = (Verdict.BROKEN, *EXCUSABLE)
 UNJUDGED = (Verdict.NOISY, Verdict.INCOMPARABLE, Verdict.NEW)
 
 
@@ -81,7 +83,7 @@ class Rules:
         return sorted(map(self._excused, changes), key=_badness)
 
     def _excused(self, change: Change) -> Change:
-        excusable = change.verdict in (Verdict.LEAKS, Verdict.SLOWER, Verdict.VANISHED)
+        excusable = change.verdict in EXCUSABLE
         if not excusable or not any(matches(pattern, change.cell) for pattern in self.accept):
             return change
         remark = ": ".join(filter(None, (change.verdict, change.remark)))

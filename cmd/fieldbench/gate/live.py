@@ -21,6 +21,7 @@ from fieldbench.gate.change import (
     passed,
 )
 from fieldbench.gate.leaks import new_leaks
+from fieldbench.gate.proofs import lost_proofs
 from fieldbench.gate.sequential import SequentialTest
 from fieldbench.gate.tree_run import Held, TreeRun
 from fieldbench.measure.paired import Pair, PairedSchedule
@@ -68,9 +69,11 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
             )
         changes = _changes(base, head, options, rules, observer)
         changes += new_leaks(base, head, options, observer)
+        lost, on_proofs = lost_proofs(base, head, observer) if options.prove else ([], "")
+        changes += lost
     name = commit[:12] if commit.startswith(ref) else f"{ref} ({commit[:12]})"
     notes = [*_identical_note(changes, edited), *_absent_note(head, changes)]
-    notes += _unmeasured_note(head)
+    notes += [*_unmeasured_note(head), *filter(None, [on_proofs])]
     if any(change.unit == "ns" for change in changes):
         cpus = " and ".join(dict.fromkeys(row.cpu for row in head.rows.values())) or host.cpu_name()
         notes.append(f"Timed on {cpus}, busy or not: quote only the changes.")

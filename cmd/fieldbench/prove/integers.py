@@ -93,7 +93,9 @@ class Reading:
         if width <= max(map(len, node.words)) and not self.settle(total, width):
             whole = combined(*((self.form(word, max(0, width - _twos(c))), c) for word, c in terms))
             half = 1 << width - 1
-            least = {v: (c + half) % (2 * half) - half for v, c in plus(whole, node.constant).items()}
+            least = {
+                v: (c + half) % (2 * half) - half for v, c in plus(whole, node.constant).items()
+            }
             if (unwrapped := combined((least, 1))) != exact:
                 total = system.define(unwrapped)
         self.bind(number, total)
@@ -151,6 +153,12 @@ class Reading:
         if position in starts:
             return
         i, system = bisect_right(starts, position) - 1, self.system
+        least, most = system.low[variables[i]], system.high[variables[i]]
+        sign = starts[i] + max(most, ~least).bit_length()
+        if least < 0 <= most and starts[i] < sign < position:  # The bits above are all one bit.
+            self._cut_at(node, sign)
+            self._cut_at(node, position)
+            return
         before, system.address = system.address, self.graph.addresses[node]
         width = max(map(len, self.graph.nodes[node].words), default=0)
         if not (position == width and self._cone[node] >> width):  # A carry that is used may vary.
@@ -169,7 +177,9 @@ class Reading:
         residue = {v: c & mask for v, c in integral.items() if c & mask}
         key = k, frozenset(residue.items())
         if least >> k == most >> k or most == least + 1:
-            high = {ONE: least >> k} if least >> k == most >> k else plus({x: 1}, (least >> k) - least)
+            high = (
+                {ONE: least >> k} if least >> k == most >> k else plus({x: 1}, (least >> k) - least)
+            )
             high = combined((high, 1))
             low = system.define(combined(({x: 1}, 1), (high, -1 << k)))
             self._remainders.setdefault(key, low)
@@ -190,7 +200,7 @@ class Reading:
         return copies[position_of(bit)] ^ (bit & 1) if copies else bit
 
     def _meaning(self, bit: int) -> int:
-        """Returns an equal bit: a constant if ranges fix it, and one bit for all copies of a sign."""
+        """Returns an equal bit: a constant if ranges fix it, and one for all copies of a sign."""
         bit = self._copied(bit)
         if (segments := self._segments.get(node_of(bit))) is None:
             return bit
@@ -263,7 +273,9 @@ class Reading:
             )
         ]
         x, y = (
-            self.form(tuple(self._meaning(b) if kept else 0 for b, kept in zip(w, own, strict=True)))
+            self.form(
+                tuple(self._meaning(b) if kept else 0 for b, kept in zip(w, own, strict=True))
+            )
             for w in node.words
         )
         ones, total = graphs.ones_of(tuple(map(int, own))), combined((x, 1), (y, 1))

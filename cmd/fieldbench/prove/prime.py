@@ -111,7 +111,9 @@ class _Goal:
         self._prove_congruence(reading, combined((system.integral(value), 1), (self._expected, -1)))
         goals = [(value, form.limit, f"the result is {form.value_range}", self._result[-1])]
         for i, (limb, most) in enumerate(zip(limbs, form.limb_limits, strict=True)):
-            goals.append((limb, most, f"limb {i} of the result is at most {most:#x}", self._result[i]))
+            goals.append(
+                (limb, most, f"limb {i} of the result is at most {most:#x}", self._result[i])
+            )
         for goal, most, claim, word in goals:
             if system.interval(goal)[1] > most and not at_most(system, goal, most, 2 * PIVOTS):
                 address = reading.graph.addresses[node_of(max(word))]
@@ -151,7 +153,10 @@ def _reduced(system: System, form: Form, p: int) -> Form:
                 row = combined((row, 1), (pivot, -factor))
         return {v: c % p for v, c in row.items() if c % p}
 
-    for equation in (*(plus(system.integrals[v], -system.low[v]) for v in fixed), *system.equations):
+    for equation in (
+        *(plus(system.integrals[v], -system.low[v]) for v in fixed),
+        *system.equations,
+    ):
         if (row := reduce(equation)) and (last := max(row)) != ONE:
             inverse = pow(row[last], -1, p)
             pivots[last] = {v: c * inverse % p for v, c in row.items()}
@@ -160,4 +165,6 @@ def _reduced(system: System, form: Form, p: int) -> Form:
 
 def _require(consistent: bool) -> None:
     if not consistent:
-        raise OpenError("the prover's own deductions fail on a sample, which is a bug in fieldbench")
+        raise OpenError(
+            "the prover's own deductions fail on a sample, which is a bug in fieldbench"
+        )

@@ -173,7 +173,9 @@ class Prover:
                         shown = {"a": x, "b": y, "expected": right(x, y), "got": got}
                         lines = [(k, hex(v)) for k, v in shown.items() if (op, k) != ("sqr", "b")]
                         lines += [("lane", str(lane))] * (form.lanes > 1)
-                        return ProofVerdict("refuted", "the prover found operands", None, tuple(lines))
+                        return ProofVerdict(
+                            "refuted", "the prover found operands", None, tuple(lines)
+                        )
         return None
 
 

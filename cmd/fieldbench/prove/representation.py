@@ -91,7 +91,9 @@ class Representation:
         return f"values {self.value_range} in {text}" + ", in Montgomery form" * (self.factor != 1)
 
 
-def _layouts(field: FiniteField, modulus: int, image: Image, labels: Labels) -> Iterator[Representation]:
+def _layouts(
+    field: FiniteField, modulus: int, image: Image, labels: Labels
+) -> Iterator[Representation]:
     is_binary, lanes = field.characteristic == 2, image.lanes
     bits = modulus.bit_length() - is_binary
     for width in (32, 64, 16, 8) if labels.word_bits == 32 or bits <= 32 else (64, 32, 16, 8):
@@ -99,7 +101,9 @@ def _layouts(field: FiniteField, modulus: int, image: Image, labels: Labels) -> 
         if rest or count * width < bits:
             continue
         radixes = [width] if is_binary else range(width, _LEAST_RADIX - 1, -1)
-        spacings = [tuple(range(0, r * count, r)) for r in ([labels.radix] if labels.radix else radixes)]
+        spacings = [
+            tuple(range(0, r * count, r)) for r in ([labels.radix] if labels.radix else radixes)
+        ]
         if not (is_binary or labels.radix):  # as in ten limbs of 25.5 bits
             spacings.append(tuple(-(-i * bits // count) for i in range(count)))
         for positions in spacings:
@@ -148,5 +152,8 @@ def _bounded(form: Representation, labels: Labels) -> Iterator[Representation]:
         choices = [(labels.value_bound * p - 1, choices[0][1])]
     for limit, limits in choices:
         bounded = replace(form, limit=limit, limits=limits)
-        if all(bounded.admits(bounded.split(number)) for number in (p - 1, (1 << p.bit_length() - 1) - 1)):
+        if all(
+            bounded.admits(bounded.split(number))
+            for number in (p - 1, (1 << p.bit_length() - 1) - 1)
+        ):
             yield bounded

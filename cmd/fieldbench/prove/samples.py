@@ -39,10 +39,12 @@ def pairs(form: Representation, rng: Random, count: int) -> list[tuple[int, int]
 
 
 def aimed_pairs(form: Representation, graph: Graph, rng: Random) -> list[tuple[int, int]]:
-    """Returns operands with the code's own constants for limbs, which a comparison may single out."""
+    """Returns operands with the code's own constants for limbs, which it may single out."""
     constants = [abs(node.constant) for node in graph.nodes if node.kind == "sum"]
     constants += [ones_of(word) for node in graph.nodes for word in node.words]
-    constants += [ones_of(tuple(b & 1 for b in word)) for node in graph.nodes for word in node.words]
+    constants += [
+        ones_of(tuple(b & 1 for b in word)) for node in graph.nodes for word in node.words
+    ]
     found = []
     for constant in list(dict.fromkeys(constants))[:_MOST_CONSTANTS]:
         for word in (constant, -constant % (1 << form.width)):

@@ -6,7 +6,7 @@ from collections import Counter
 
 from pandas import DataFrame
 
-from fieldbench.gate.change import FAILING, Change, Comparison, Verdict
+from fieldbench.gate.change import EXCUSABLE, FAILING, Change, Comparison, Verdict
 from fieldbench.report import digits, names
 from fieldbench.report.formats.md import escape
 from fieldbench.stats import Estimate
@@ -61,10 +61,7 @@ def _rules(comparison: Comparison) -> list[str]:
     if "instructions" in units:
         percent = rules.percent(exact=True)
         sentences.append(f"A count fails if it grows{f' by over {percent:g}%' * bool(percent)}.")
-    if any(
-        change.verdict in (Verdict.LEAKS, Verdict.SLOWER, Verdict.VANISHED)
-        for change in comparison.changes
-    ):
+    if any(change.verdict in EXCUSABLE for change in comparison.changes):
         sentences.append("If a change is intended, name its cell with --accept.")
     return sentences
 

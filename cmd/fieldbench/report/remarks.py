@@ -54,6 +54,17 @@ class Footnotes:
             marks.append(self.mark(f"{scope}: {note}" if scope else note))
         return tuple(sorted(marks, key=int))
 
+    def for_proofs(self, rows: Sequence[Row]) -> tuple[str, ...]:
+        """Returns a footnote if any of one line's rows is proved, which says which are."""
+        passed = [row for row in rows if row.status in PASSED]
+        if not (proved := [row for row in passed if row.proof == "proved"]):
+            return ()
+        text, scope = "proved from its machine code", _scope(proved, passed)
+        mixed = len(names.subjects(proved)) > 1 and len(proved) < len(passed)
+        if mixed:  # A list of subjects and one of operations would claim every pair of them.
+            scope = ", ".join(names.distinct(f"{names.subject(row)} {row.op}" for row in proved))
+        return (self.mark(f"{scope}: {text}" if scope else text),)
+
     def for_skips(self, rows: Sequence[Row]) -> tuple[str, ...]:
         """Returns one footnote for each implementation, with its counts over the whole run."""
         if not any(row.skipped for row in rows):

@@ -23,7 +23,9 @@ def complaint(job: Job, op: str | None, problem: Problem, options: Options) -> s
     if problem.log:
         log = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in problem.log)
         lines.append(textwrap.indent("\n".join(log.splitlines()[:_LOG_LINES]), "  | "))
-    command = repeating_command(job, op, options, "run" if problem.timed else "check")
+    by_prover = op in job.proofs and job.proofs[op].witness
+    finder = "run" if problem.timed else "prove" if by_prover else "check"
+    command = repeating_command(job, op, options, finder)
     lines.append(f"  repeat:    {shlex.join(command)}")
     return "\n".join(lines)
 

@@ -12,6 +12,7 @@ from fieldbench.checks.expectations import Expectations
 from fieldbench.checks.leak_verdict import LeakVerdict
 from fieldbench.errors import InputError
 from fieldbench.measure.timer import Timer
+from fieldbench.prove.verdict import ProofVerdict
 from fieldbench.store.row import FINDINGS
 from fieldbench.toolchain import process
 from fieldbench.toolchain.build import MORE_TIME, Builder, UnsupportedError
@@ -54,6 +55,7 @@ class Job:
     built_for: "Job | None" = None  # the curve's job, if this one runs that job's executable
     results: dict[str, CheckResult] = field(default_factory=dict)
     leaks: dict[str, LeakVerdict] = field(default_factory=dict)  # by operation
+    proofs: dict[str, ProofVerdict] = field(default_factory=dict)  # likewise
 
     @property
     def platform(self) -> Platform:

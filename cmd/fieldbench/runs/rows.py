@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from fieldbench import stats
 from fieldbench.measure.readings import InstructionCount, OperationCount, Timing
 from fieldbench.options import Options
-from fieldbench.runs import leaks
+from fieldbench.runs import leaks, proofs
 from fieldbench.runs.slot import Slot
 from fieldbench.store.row import Row
 from fieldbench.toolchain import host
@@ -101,8 +101,9 @@ class RowMaker:
         excluded = ", ".join(map(str, labels.excluded()))
         if verdict := job.leaks.get(op.name):
             row = replace(row, leak_test=verdict.outcome, leak_reason=leaks.reason(verdict))
+        proof, proof_reason = proofs.cells(job, op.name, self._options)
         return _noted(
-            row,
+            replace(row, proof=proof, proof_reason=proof_reason),
             job.task.note,
             labels.note,
             leaks.note(verdict) if verdict else "",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fieldbench.checks.ahead import made_ahead
 from fieldbench.errors import InputError
 from fieldbench.options import Options
-from fieldbench.runs import leaks, stages
+from fieldbench.runs import leaks, proofs, stages
 from fieldbench.runs.complaint import complaint
 from fieldbench.runs.job import Job
 from fieldbench.runs.observer import Observer, Share
@@ -69,6 +69,7 @@ def finished_slots(plan: Plan, observer: Observer) -> Iterator[list[Slot]]:
         )
         with made_ahead(stages.orders_of(jobs, options)):
             slots = stages.check(stages.prepare(jobs, options, building), options, checking)
+        proofs.prove(slots, options, Share(checking, 1, 0))
         leaks.test_for_leaks(slots, options, Share(checking, 1, 0))
         try:
             stages.measure(slots, options, timing)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _NEVER_EMPTY = ("format_version", "impl", "status")
-_KEYWORDS = ("mode", "status", "constant_time", "leak_test", "canonical", "cycles_source")
+_KEYWORDS = ("mode", "status", "constant_time", "leak_test", "proof", "canonical", "cycles_source")
 _KNOWN_WORDS = {*STATUSES, *MODES, *LEAK_TESTS, "yes", "no", "unknown"}
 _KNOWN_WORDS |= {"counter", "estimate", "model"}
 _NO_NUMBER = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"))

@@ -75,6 +75,10 @@ class Row:
     leak_test: str = "untested"  # passed, leaks, untested; `constant_time` is only the declaration
     leak_reason: str = ""  # where it leaks, or why a test that was tried has no verdict
     field_as_typed: str = ""  # what tables call the field, if not by its name
+    proof: str = ""  # proved, refuted, open; empty if none was tried, or it is out of scope
+    proof_reason: str = (
+        ""  # what was proved, the obligation that is left, or why it is out of scope
+    )
 
     @property
     def breaks_its_claim(self) -> bool:

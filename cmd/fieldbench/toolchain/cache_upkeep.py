@@ -27,7 +27,7 @@ KINDS = {
     **dict.fromkeys(("generated", "sources"), "generated code"),
     "cases": "cases for the check",
     **dict.fromkeys(("trees", "copied"), "copies of repositories"),
-    **dict.fromkeys(("verdicts", "leaks", "figures", "canary", "unfinished"), _RESULTS),
+    **dict.fromkeys(("verdicts", "leaks", "proofs", "figures", "canary", "unfinished"), _RESULTS),
 }
 _MEASURED = ("figures", "canary", "unfinished")  # These are small, and no build brings them back.
 _NAME = re.compile(r"(?:product-|draft-)?([0-9a-f]{32}|[0-9a-f]{16})(?:[-.].*)?")

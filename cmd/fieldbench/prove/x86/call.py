@@ -43,7 +43,7 @@ def _string(s: State) -> None:
     """Copies or fills upwards: the direction flag is clear at a call, and no model sets it."""
     size, copies = MemorySizeExt.size(s.raw.memory_size), s.raw.op_register(1) == Register.NONE
 
-    def advanced(register: Register, step: int) -> int:
+    def advanced(register: int, step: int) -> int:
         value = s.number(s.register(register), "an address or a count")
         s.set_register(register, constant(value + step, 64))
         return value

@@ -22,7 +22,7 @@ def condition(s: State) -> int:
     elif code == ConditionCode.P:
         raise OpenError(f"the parity flag at {HERE} is not modelled")
     else:
-        flags = {ConditionCode.O: OF, ConditionCode.E: ZF, ConditionCode.S: SF}
+        flags: dict[int, int] = {ConditionCode.O: OF, ConditionCode.E: ZF, ConditionCode.S: SF}
         holds = (s.flag(flags.get(code, CF)),)
     if code in (ConditionCode.BE, ConditionCode.LE):
         holds = graph.or_(holds, (s.flag(ZF),))
@@ -122,7 +122,7 @@ def _shift_without_flags(kind: str, s: State) -> None:
     s.set(0, shifted(s.get(1), kind, _count(s)))
 
 
-def _halves(s: State) -> tuple[Register, Register]:
+def _halves(s: State) -> tuple[int, int]:
     if s.width(0) not in _ACCUMULATORS:
         raise OpenError(f"the short product at {HERE} is not modelled")
     return _ACCUMULATORS[s.width(0)]
@@ -186,18 +186,14 @@ def _exchange(s: State) -> None:
     s.set(1, first)
 
 
-def _spread_sign(source: Register, target: Register, s: State) -> None:
+def _spread_sign(source: int, target: int, s: State) -> None:
     word = s.register(source)
     s.set_register(target, word[-1:] * len(word))
 
 
 MODELS: dict[str, Model] = {
-    **dict.fromkeys(
-        ("mov", "movzx"), lambda s: s.set(0, extended(s.get(1), s.width(0)))
-    ),
-    **dict.fromkeys(
-        ("movsx", "movsxd"), lambda s: s.set(0, extended(s.get(1), s.width(0), True))
-    ),
+    **dict.fromkeys(("mov", "movzx"), lambda s: s.set(0, extended(s.get(1), s.width(0)))),
+    **dict.fromkeys(("movsx", "movsxd"), lambda s: s.set(0, extended(s.get(1), s.width(0), True))),
     "cdqe": lambda s: s.set_register(Register.RAX, extended(s.register(Register.EAX), 64, True)),
     "cdq": partial(_spread_sign, Register.EAX, Register.EDX),
     "cqo": partial(_spread_sign, Register.RAX, Register.RDX),

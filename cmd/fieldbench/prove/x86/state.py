@@ -11,7 +11,7 @@ from fieldbench.prove.graph import Graph, Word, constant, extended, known
 from fieldbench.prove.verdict import HERE, OpenError
 
 CF, OF, SF, ZF, PF = RflagsBits.CF, RflagsBits.OF, RflagsBits.SF, RflagsBits.ZF, RflagsBits.PF
-FLAGS = (CF, OF, SF, ZF, PF)
+FLAGS: tuple[int, ...] = (CF, OF, SF, ZF, PF)
 ADDRESS_MASK = (1 << 64) - 1
 
 Flag = Callable[[], int]  # Most flags are never read, so their nodes are made on demand.

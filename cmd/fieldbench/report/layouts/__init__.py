@@ -13,6 +13,7 @@ from fieldbench.report.layouts.genus import compares_genera, genus
 from fieldbench.report.layouts.leaks import leak_tests, leak_verdict
 from fieldbench.report.layouts.paper import paper
 from fieldbench.report.layouts.places import by_place
+from fieldbench.report.layouts.proofs import proof_verdict, proofs
 from fieldbench.report.layouts.ranking import ranking
 from fieldbench.report.layouts.transfers import transfers
 from fieldbench.report.quantities import OPERATIONS, has_figure, is_named, quantities
@@ -36,12 +37,12 @@ def lay_out(rows: Sequence[Row], baseline: str | None = None) -> Report:
 
     cells = Cells(remarks.Footnotes(ran), baseline)
     sheets = _tables(measured, cells) + transfers(measured, cells) + checks(checked, cells)
-    sheets += leak_tests(checked, cells)
+    sheets += leak_tests(checked, cells) + proofs(checked, cells)
     if not sheets:
         notes.append(Note("Nothing was run."))
     notes += cells.footnotes.notes() + remarks.absences(rows)
     if checked and not measured:
-        notes += [verdict(checked), *leak_verdict(checked)]
+        notes += [verdict(checked), *leak_verdict(checked), *proof_verdict(checked)]
     label = "-".join([*names.subjects(ran), *names.operations(ran)])
     moduli = names.subjects(row for row in rows if not row.curve)
     return Report(sheets, notes, caption(places, cells.footnotes.legend), label, moduli)

@@ -53,6 +53,7 @@ class Cells:
     def name(self, rows: Sequence[Row]) -> SheetCell:
         """Returns the implementation of one line, with the marks of its notes."""
         marks = self.footnotes.for_notes(rows) + self.footnotes.for_skips(rows)
+        marks += self.footnotes.for_proofs(rows)
         failed = any(row.status in FINDINGS for row in rows)
         lanes = names.listed(str(row.lanes) for row in rows if names.is_batch(row))
         text = f"{rows[0].impl} ({lanes} lanes)" if lanes else rows[0].impl

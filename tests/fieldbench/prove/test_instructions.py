@@ -1,0 +1,209 @@
+"""Holds the model of every instruction against the CPU, in each form that the decoder knows."""
+
+import ctypes
+import mmap
+import re
+import subprocess
+from pathlib import Path
+from random import Random
+
+import pytest
+
+iced = pytest.importorskip("iced_x86")
+
+from fieldbench.machine.instruction import decode  # noqa: E402
+from fieldbench.prove.graph import Graph, constant, node_of  # noqa: E402
+from fieldbench.prove.verdict import Deadline, OpenError  # noqa: E402
+from fieldbench.prove.x86 import call, scalar  # noqa: E402
+from fieldbench.prove.x86.state import FLAGS, Memory, State  # noqa: E402
+from fieldbench.toolchain import host  # noqa: E402
+
+R = iced.Register
+BITS = dict(zip(FLAGS, (0, 11, 7, 6, 2), strict=True))
+GENERAL = (R.RAX, R.RCX, R.RDX, R.RBX)
+BANKS = {"R8": R.AL, "R16": R.AX, "R32": R.EAX, "R64": R.RAX, "XMM": R.XMM0, "YMM": R.YMM0}
+SAMPLES, MEMORY = 12, 96
+# These move the stack or the program counter, so they are tried within short programs.
+PROGRAMS = {
+    "push": "50 6afe 59 5a",
+    "pop": "ff36 8f4608",
+    "leave": "55 4889e5 50 53 c9",
+    "call": "e802000000 eb04 48f7d0 c3",
+    "jmp": "488d0d05000000 ffe1 48f7d0 31c9",
+    "ret": "",
+    "movsq": "b903000000 f348a5 48a5",
+    "stosq": "b902000000 f348ab 48ab",
+    "endbr64": "f30f1efa",
+    **{f"jump {n}": f"7{n:x}03 48f7d0" for n in range(16) if n not in (10, 11)},
+    **{f"cmp, set {n}": f"4839c8 0f9{n:x}c2" for n in range(16) if n not in (10, 11)},
+    "a mask": "4801c8 4819db 4821da",
+    "a choice by xor": "4839c8 4819db 4889c2 4831ca 4821da 4831d0",
+}
+
+
+def named(module):
+    return {value: name for name, value in vars(module).items() if name.isupper()}
+
+
+KINDS, MNEMONICS = named(iced.OpCodeOperandKind), named(iced.Mnemonic)
+
+
+class Cpu:
+    def __init__(self, folder):
+        source, library = Path(__file__).with_name("on_cpu.c"), folder / "on_cpu.so"
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", library], check=True)
+        self._run = ctypes.CDLL(str(library)).run
+        self._page = mmap.mmap(-1, 8192, prot=mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
+        self.code = ctypes.addressof(ctypes.c_char.from_buffer(self._page))
+        self.data = self.code + 4096
+
+    def load(self, code):
+        self._page[: len(code)] = code
+
+    def run(self, values):
+        """Takes and returns four vectors, four words, the memory, and the flags one by one."""
+        flags = sum(bit << at for bit, at in zip(values[9:], BITS.values(), strict=True))
+        words = (*values[4:8], self.data, self.data + 48, flags)
+        packed = b"".join(v.to_bytes(32, "little") for v in values[:4])
+        packed += b"".join(word.to_bytes(8, "little") for word in words)
+        state = ctypes.create_string_buffer(packed)
+        self._page[4096 : 4096 + MEMORY] = values[8].to_bytes(MEMORY, "little")
+        self._run(state, ctypes.c_void_p(self.code))
+        spans = [(32 * i, 32) for i in range(4)] + [(128 + 8 * i, 8) for i in (0, 1, 2, 3, 6)]
+        *after, flags = (int.from_bytes(state.raw[at : at + n], "little") for at, n in spans)
+        memory = int.from_bytes(self._page[4096 : 4096 + MEMORY], "little")
+        return [*after, memory, *(flags >> at & 1 for at in BITS.values())]
+
+
+@pytest.fixture(scope="module")
+def cpu(tmp_path_factory):
+    if not {"avx2", "adx", "bmi2", "pclmulqdq"} <= set(host.features()):
+        pytest.skip("this CPU lacks instructions that are modelled")
+    return Cpu(tmp_path_factory.mktemp("cpu"))
+
+
+def hard(width, rng):
+    if width > 64:
+        return sum(hard(64, rng) << at for at in range(0, width, 64))
+    edges = (0, 1, -1, 1 << 63, (1 << 63) - 1, 1 << 31, (1 << 32) - 1, rng.randrange(70))
+    return (rng.choice(edges) if rng.random() < 0.5 else rng.getrandbits(64)) % (1 << width)
+
+
+def agrees(cpu, code, rng, symbolic):
+    """Asserts that the model gives what the CPU does. Returns False if the model declines."""
+    code += b"\xc3"
+    graph, widths = Graph(), [256] * 4 + [64] * 4 + [8 * MEMORY] + [1] * len(BITS)
+    words, columns, inputs = [], [], {}
+    for width in widths:
+        if rng.random() < symbolic:
+            words.append(graph.unknown(width))
+            columns.append([hard(width, rng) for _ in range(SAMPLES)])
+            inputs[node_of(words[-1][0])] = columns[-1]
+        else:
+            columns.append([hard(width, rng)] * SAMPLES)
+            words.append(constant(columns[-1][0], width))
+    state = State(graph, Memory(graph, None))
+    registers = [*(R.YMM0 + i for i in range(4)), *GENERAL]
+    pointers = {R.RSI: constant(cpu.data, 64), R.RDI: constant(cpu.data + 48, 64)}
+    for register, word in (dict(zip(registers, words, strict=False)) | pointers).items():
+        state.set_register(register, word)
+    state.memory.writable.append(range(cpu.data, cpu.data + MEMORY))
+    state.memory.put(cpu.data, words[8])
+    state.flags = {flag: word[0].__int__ for flag, word in zip(BITS, words[9:], strict=True)}
+    try:
+        call.follow(
+            state, lambda at: decode(code[at - cpu.code :], at, 64), cpu.code, (), Deadline(9)
+        )
+    except OpenError:
+        return False
+    outputs = [*map(state.register, registers), state.memory.read(cpu.data, MEMORY)]
+    outputs += [(state.flag(flag),) if flag in state.flags else () for flag in BITS]
+    modelled = graph.evaluate(outputs, inputs, SAMPLES)
+    cpu.load(code)
+    for before, after in zip(zip(*columns, strict=True), zip(*modelled, strict=True), strict=True):
+        real = [value if word else 0 for value, word in zip(cpu.run(before), outputs, strict=True)]
+        assert list(after) == real, f"{decode(code, 0, 64).text()} on {list(map(hex, before))}"
+    return True
+
+
+def encoded(info, rng, in_memory):
+    """Returns the instruction with random operands, or None if it has one of an unusual kind."""
+    made = iced.Instruction()
+    made.code = info.code
+    for i, kind in enumerate(KINDS[kind] for kind in info.op_kinds()):
+        bank = kind.partition("_")[0]
+        if kind == "MEM" or (in_memory and kind.endswith("_OR_MEM")):
+            made.set_op_kind(i, iced.OpKind.MEMORY)
+            made.memory_base, made.memory_displacement, made.memory_displ_size = R.RSI, 32, 1
+            if info.mnemonic == iced.Mnemonic.LEA:
+                made.memory_base, made.memory_index = rng.choices(GENERAL, k=2)
+                made.memory_index_scale = rng.choice((1, 2, 4, 8))
+                made.memory_displacement = rng.randrange(-128, 128) % (1 << 64)
+        elif bank in BANKS and "MPX" not in kind:
+            made.set_op_register(i, BANKS[bank] + rng.randrange(8 if bank == "R8" else 4))
+        elif kind in ("AL", "CL", "AX", "EAX", "RAX"):
+            made.set_op_register(i, getattr(R, kind))
+        elif match := re.fullmatch(r"IMM(\d+)(?:SEX(\d+))?(_CONST_1)?", kind):
+            name = f"IMMEDIATE{match[1]}" + (f"TO{match[2]}" if match[2] else "")
+            made.set_op_kind(i, getattr(iced.OpKind, name))
+            half = 1 << int(match[1]) - 1
+            value = 1 if match[3] else rng.choice((0, rng.randrange(33), rng.randrange(2 * half)))
+            if match[2]:
+                made.set_immediate_i64(i, (value + half) % (2 * half) - half)
+            else:
+                made.set_immediate_u64(i, value)
+        else:
+            return None
+    encoder = iced.Encoder(64)
+    encoder.encode(made, 0)
+    return encoder.take_buffer()
+
+
+def forms():
+    features = set(host.features())
+    for code in named(iced.Code):
+        info = iced.OpCodeInfo(code)
+        name = MNEMONICS[info.mnemonic].lower()
+        is_plain = info.encoding in (iced.EncodingKind.LEGACY, iced.EncodingKind.VEX)
+        lacking = (
+            code == iced.Code.VEX_VPCLMULQDQ_YMM_YMM_YMMM256_IMM8 and "vpclmulqdq" not in features
+        )
+        if (
+            name in call.MODELS
+            and name not in PROGRAMS
+            and is_plain
+            and info.mode64
+            and not lacking
+        ):
+            yield name, info
+
+
+@pytest.mark.parametrize("rounds", [1, pytest.param(8, marks=pytest.mark.sweep)])
+def test_every_form_of_every_model_agrees_with_the_cpu(cpu, rounds):
+    rng, tried = Random(rounds), set()
+    for name, info in forms():
+        for in_memory in (False, True) * rounds:
+            # A count or a mask must be known, so a model that declines gets more constants.
+            for symbolic in (1, 0.5, 0.5, 0)[rounds > 1 and rng.random() < 0.5 :]:
+                if (code := encoded(info, rng, in_memory)) and agrees(cpu, code, rng, symbolic):
+                    tried.add(name)
+                    break
+    assert tried == call.MODELS.keys() - PROGRAMS.keys()
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_short_programs_agree_with_the_cpu(cpu, name):
+    rng, code = Random(name), bytes.fromhex(PROGRAMS[name])
+    for _ in range(12 if name.startswith("jump") else 2):
+        assert agrees(cpu, code, rng, 0 if name.startswith("jump") else 1)
+
+
+def test_a_wrong_model_is_noticed(cpu, monkeypatch):
+    monkeypatch.setitem(call.MODELS, "adc", scalar.MODELS["add"])
+    with pytest.raises(AssertionError, match="adc"):
+        agrees(cpu, bytes.fromhex("4811c8"), Random(1), 1)
+
+
+@pytest.mark.parametrize("code", ["48f7f1", "0f31", "62f1fd48d4c1", "7200", "488b00", "48d3e0"])
+def test_what_is_not_modelled_or_depends_on_data_is_declined(cpu, code):
+    assert not agrees(cpu, bytes.fromhex(code), Random(1), 1)
