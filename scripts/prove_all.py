@@ -95,7 +95,7 @@ def others() -> None:
 
 
 def judged(subject: str) -> Iterator[tuple[mutate.Mutant, ProofVerdict, bool]]:
-    """Yields each mutant, the prover's verdict, and whether the check catches what is not refuted."""
+    """Yields each mutant, its verdict, and whether it is not refuted but the check catches it."""
     name, _, variant = subject.partition(":")
     code = mutate.generated(name, False, variant or "tuned")
     for op in SCOPE:
@@ -124,7 +124,7 @@ def mutants(subjects: Sequence[str] = mutate.SUBJECTS) -> None:
         counts: Counter[int] = Counter()
         for mutant, verdict, is_caught in judged(subject):
             where = f"`{subject}`, `{mutant.op}`, {mutant.kind} at {mutant.place}"
-            if is_caught and verdict.outcome == "proved" or "bug in fieldbench" in verdict.reason:
+            if (is_caught and verdict.outcome == "proved") or "bug in fieldbench" in verdict.reason:
                 raise SystemExit(f"The prover is unsound on {where}.")
             column = 1 if is_caught else {"refuted": 0, "proved": 2, "open": 3}[verdict.outcome]
             counts[column] += 1

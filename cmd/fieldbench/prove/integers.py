@@ -43,14 +43,16 @@ class Reading:
         self._copies: dict[int, Word] = {}  # the bits that a bitwise node's bits equal
         self._remainders: dict[tuple[int, frozenset[tuple[int, int]]], int] = {}
         self._products: dict[tuple[int, int], int] = {}
+        # These variables have two values: one where a form is 0, and the other where it is 1.
+        self._switches: dict[int, tuple[Form, int, int]] = {}
         self._tried: set[tuple[int, int]] = set()
 
     def supposing(self, variable: int, value: int) -> Self:
         twin = copy(self)
-        for name in ("_segments", "_copies", "_remainders", "_products", "_tried"):
+        for name in ("_segments", "_copies", "_remainders", "_products", "_switches"):
             setattr(twin, name, copy(getattr(self, name)))
         twin.system, twin.splits = self.system.fork(), self.splits + 1
-        twin._tried.clear()
+        twin._tried = set()
         twin.system.suppose(variable, value)
         return twin
 
@@ -176,14 +178,15 @@ class Reading:
         least, most, integral = system.low[x], system.high[x], system.integrals[x]
         residue = {v: c & mask for v, c in integral.items() if c & mask}
         key = k, frozenset(residue.items())
-        if least >> k == most >> k or most == least + 1:
-            high = (
-                {ONE: least >> k} if least >> k == most >> k else plus({x: 1}, (least >> k) - least)
-            )
-            high = combined((high, 1))
-            low = system.define(combined(({x: 1}, 1), (high, -1 << k)))
+        if most == least + 1:
+            self._switches.setdefault(x, (plus({x: 1}, -least), least, most))
+        if least >> k == most >> k:
+            low = system.define(plus({x: 1}, -(least >> k << k)))
             self._remainders.setdefault(key, low)
-            return low, system.define(high)
+            return low, system.define(plus({}, least >> k))
+        if x in self._switches:
+            bit, off, on = self._switches[x]
+            return self._switch(bit, off & mask, on & mask), self._switch(bit, off >> k, on >> k)
         twin = self._remainders.get(key)
         if twin is None and (residue.keys() <= {ONE} or list(residue.values()) == [1]):
             first, last = system.interval(residue)
@@ -194,6 +197,11 @@ class Reading:
         difference = combined((integral, 1), (system.integrals[twin], -1))
         assert not any(c & mask for c in difference.values())
         return twin, system.quotient(x, {twin: 1}, k, {v: c >> k for v, c in difference.items()})
+
+    def _switch(self, bit: Form, off: int, on: int) -> int:
+        v = self.system.define(plus(combined((bit, on - off)), off))
+        self._switches[v] = bit, off, on
+        return v
 
     def _copied(self, bit: int) -> int:
         copies = self._copies.get(node_of(bit))

@@ -1,6 +1,6 @@
 """Proves the operations of one running worker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from random import Random
@@ -20,7 +20,7 @@ Pair = tuple[int, int]
 
 _SAMPLES = 48  # that the model is run on
 _TRIALS = 200  # that choose the bounds
-_SEARCH = 20_000  # elements that are tried against code whose proof is open
+_SEARCH = 10_000  # limbs that are tried against code whose proof is open
 _BATCH = 2_000  # cases in one request
 
 
@@ -153,18 +153,18 @@ class Prover:
                 if got != right(*pair):
                     raise _WrongError(pair)
 
-    def _search(self, graph: Graph, error: OpenError) -> list[Pair]:
+    def _search(self, graph: Graph, error: OpenError) -> Iterator[list[Pair]]:
         form, rng = self._form, Random(2)
         if isinstance(error, _WrongError):
-            return [error.pair]
-        count = _SEARCH // form.lanes // len(form.positions) + 4
-        return samples.aimed_pairs(form, graph, rng) + samples.pairs(form, rng, count)
+            yield [error.pair]
+        yield samples.aimed_pairs(form, graph, rng)
+        for _ in range(_SEARCH // _TRIALS // form.lanes // len(form.positions) + 1):
+            yield samples.pairs(form, rng, _TRIALS)
 
-    def _refutation(self, op: str, pairs: Sequence[Pair]) -> ProofVerdict | None:
+    def _refutation(self, op: str, batches: Iterable[list[Pair]]) -> ProofVerdict | None:
         """Returns elements that the worker gets wrong, from its decoder through to its encoder."""
         form, image, right = self._form, self._image, self._field.step(op)
-        for start in range(0, len(pairs), _BATCH):
-            batch = pairs[start : start + _BATCH]
+        for batch in filter(None, batches):
             a, b = ([form.elements(pair[side]) for pair in batch] for side in (0, 1))
             stored = list(zip(image.decoded(a), image.decoded(b), strict=True))
             for case in zip(a, b, image.encoded(image.computed(op, stored)), strict=True):
