@@ -114,7 +114,7 @@ def status(rows: list[Row], options: Options, shortfalls: Shortfalls) -> int:
         raise InputError(
             f"no chosen implementation serves what was asked{why}. See `bench doctor`."
         )
-    if plan.options.prove and {row.proof for row in rows if row.proof} != {"proved"}:
+    if options.prove and {row.proof for row in rows if row.proof} != {"proved"}:
         return EXIT_FINDING
     return 0
 
