@@ -7,6 +7,8 @@
 constexpr size_t LANES = 64;
 
 const size_t bench_lanes = LANES;
+using mcl::G1;
+
 const size_t bench_point_size = LANES * sizeof(G1);
 
 static const bench_curve *curve;

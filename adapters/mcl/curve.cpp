@@ -1,9 +1,9 @@
-// G1 in Jacobian coordinates: mul, or mulCT with FIXED_WINDOW.
+// G1 or G2 in Jacobian coordinates: mul, or mulCT with FIXED_WINDOW.
 #include "group.hpp"
 
 #include <mcl/window_method.hpp>
 
-const size_t bench_point_size = sizeof(G1);
+const size_t bench_point_size = sizeof(Point);
 
 #ifdef FIXED_WINDOW
 static const bool fixed_window = true;
@@ -14,12 +14,12 @@ static const bool fixed_window = false;
 static const bench_curve *curve;
 static bool has_endomorphism;
 
-static inline G1 &out(void *r) {
-    return *static_cast<G1 *>(r);
+static inline Point &out(void *r) {
+    return *static_cast<Point *>(r);
 }
 
-static inline const G1 &in(const void *p) {
-    return *static_cast<const G1 *>(p);
+static inline const Point &in(const void *p) {
+    return *static_cast<const Point *>(p);
 }
 
 struct Scalar {
@@ -32,7 +32,7 @@ struct Scalar {
 };
 
 #ifndef FIXED_WINDOW
-static mcl::fp::WindowMethod<G1> base_table;
+static mcl::fp::WindowMethod<Point> base_table;
 #endif
 
 const char *bench_init(bench_setup *setup) {
@@ -44,14 +44,14 @@ const char *bench_init(bench_setup *setup) {
         bench_label("subgroup_only", "yes");
     } else {
         REQUIRE(!start_mcl(setup->field));
-        Fp a, b;
+        Element a, b;
         decode_element(a, curve->a.bytes);
         decode_element(b, curve->b.bytes);
-        G1::init(a, b, mcl::ec::Jacobi);
+        Point::init(a, b, mcl::ec::Jacobi);
     }
 #ifndef FIXED_WINDOW
     const size_t window_bits = 7;
-    G1 base;
+    Point base;
     bool ok = false;
     decode_affine(base, curve->gx.bytes, curve->gy.bytes);
     base_table.init(&ok, base, curve->scalar_bits, window_bits);
@@ -73,20 +73,20 @@ void bench_pmul(void *r, const void *p, const uint8_t *k) {
     if (has_endomorphism) {
         mcl::Fr reduced;
         decode_scalar(reduced, k, curve->scalar_bytes);
-        G1::mul(out(r), in(p), reduced, fixed_window);
+        Point::mul(out(r), in(p), reduced, fixed_window);
     } else {
-        G1::mulArray(out(r), in(p), scalar.words, scalar.count, false, fixed_window);
+        Point::mulArray(out(r), in(p), scalar.words, scalar.count, false, fixed_window);
     }
     out(r).normalize();
 }
 
 #ifndef FIXED_WINDOW
 void bench_padd(void *r, const void *p, const void *q) {
-    G1::add(out(r), in(p), in(q));
+    Point::add(out(r), in(p), in(q));
 }
 
 void bench_pdbl(void *r, const void *p) {
-    G1::dbl(out(r), in(p));
+    Point::dbl(out(r), in(p));
 }
 
 void bench_pmul_base(void *r, const uint8_t *k) {

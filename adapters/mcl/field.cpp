@@ -1,19 +1,15 @@
-// Fp, and FpDbl for unreduced products.
+// Fp or Fp2, and FpDbl or Fp2Dbl for unreduced products.
 #include "library.hpp"
 
-#include <mcl/fp_tower.hpp>
+const size_t bench_element_size = sizeof(Element);
+const size_t bench_wide_size = sizeof(Wide);
 
-using mcl::FpDbl;
-
-const size_t bench_element_size = sizeof(Fp);
-const size_t bench_wide_size = sizeof(FpDbl);
-
-static inline Fp &out(void *r) {
-    return *static_cast<Fp *>(r);
+static inline Element &out(void *r) {
+    return *static_cast<Element *>(r);
 }
 
-static inline const Fp &in(const void *a, size_t index = 0) {
-    return static_cast<const Fp *>(a)[index];
+static inline const Element &in(const void *a, size_t index = 0) {
+    return static_cast<const Element *>(a)[index];
 }
 
 const char *bench_init(bench_setup *setup) {
@@ -21,7 +17,7 @@ const char *bench_init(bench_setup *setup) {
         return reason;
     if (!Fp::getOp().fpDbl_add)
         bench_label("unsupported.dot", "mcl has no FpDbl::add for primes of this size");
-    FpDbl::init();
+    mcl::FpDbl::init();
     if (Fp::getOp().primeMode == mcl::fp::PM_NIST_P192)
         bench_label("constant_time", "no"); // its reduction branches on a rare carry
     return nullptr;
@@ -36,48 +32,48 @@ void bench_encode(uint8_t *bytes, const void *a) {
 }
 
 void bench_add(void *r, const void *a, const void *b) {
-    Fp::add(out(r), in(a), in(b));
+    Element::add(out(r), in(a), in(b));
 }
 
 void bench_sub(void *r, const void *a, const void *b) {
-    Fp::sub(out(r), in(a), in(b));
+    Element::sub(out(r), in(a), in(b));
 }
 
 void bench_mul(void *r, const void *a, const void *b) {
-    Fp::mul(out(r), in(a), in(b));
+    Element::mul(out(r), in(a), in(b));
 }
 
 void bench_div(void *r, const void *a, const void *b) {
-    Fp::div(out(r), in(a), in(b));
+    Element::div(out(r), in(a), in(b));
 }
 
 void bench_sqr(void *r, const void *a) {
-    Fp::sqr(out(r), in(a));
+    Element::sqr(out(r), in(a));
 }
 
 void bench_inv(void *r, const void *a) {
-    Fp::inv(out(r), in(a));
+    Element::inv(out(r), in(a));
 }
 
 void bench_sqrt(void *r, const void *a) {
-    REQUIRE(Fp::squareRoot(out(r), in(a)));
+    REQUIRE(Element::squareRoot(out(r), in(a)));
 }
 
 void bench_imul(void *wide, const void *a, const void *b) {
-    FpDbl::mulPre(*static_cast<FpDbl *>(wide), in(a), in(b));
+    Wide::mulPre(*static_cast<Wide *>(wide), in(a), in(b));
 }
 
 void bench_reduce(void *r, const void *wide) {
-    FpDbl::mod(out(r), *static_cast<const FpDbl *>(wide));
+    Wide::mod(out(r), *static_cast<const Wide *>(wide));
 }
 
 // FpDbl::add works modulo pR, so the sum stays fit for a Montgomery reduction.
 void bench_dot(void *r, const void *a, const void *b, size_t n) {
-    FpDbl sum, product;
-    FpDbl::mulPre(sum, in(a), in(b));
+    Wide sum, product;
+    Wide::mulPre(sum, in(a), in(b));
     for (size_t i = 1; i < n; i++) {
-        FpDbl::mulPre(product, in(a, i), in(b, i));
-        FpDbl::add(sum, sum, product);
+        Wide::mulPre(product, in(a, i), in(b, i));
+        Wide::add(sum, sum, product);
     }
-    FpDbl::mod(out(r), sum);
+    Wide::mod(out(r), sum);
 }

@@ -14,7 +14,12 @@ NIST_BINARY = ["163", "233", "283", "409", "571"]
 
 # What stands for each family or form that a manifest may name.
 FEW = {
-    "field": {"prime": ["p192", "m31"], "binary": ["b163"], "extension": ["oef-m31-6"]},
+    "field": {
+        "prime": ["p192", "m31"],
+        "binary": ["b163"],
+        "extension": ["oef-m31-6"],
+        "quadratic": ["fourq-fp2"],
+    },
     "curve": {
         "weierstrass": ["P-192", "P-256"],
         "binary": ["K-163"],
@@ -26,8 +31,10 @@ NIST = {
     "field": {
         "prime": [f"p{bits}" for bits in NIST_PRIME],
         "binary": [f"b{bits}" for bits in NIST_BINARY],
+        "quadratic": ["bls12-381-fp2"],
     },
     "curve": {
+        "weierstrass-fp2": ["BLS12-381-G2"],
         "weierstrass": [f"P-{bits}" for bits in NIST_PRIME],
         "binary": [f"{kind}-{bits}" for kind in "BK" for bits in NIST_BINARY],
     },
@@ -41,8 +48,10 @@ MANY = {
         ],
         "binary": [*NIST["field"]["binary"], "b2", "b47", "b64", "b127", "b128", "b251", "b1024"],
         "extension": ["oef-m31-6", "GF(2^61-1)[z]/(z^2+1)"],
+        "quadratic": ["fourq-fp2", "bn254-fp2", "bls12-381-fp2", "GF(2^255-19)[z]/(z^2-2)"],
     },
     "curve": {
+        "weierstrass-fp2": ["BLS12-381-G2"],
         "weierstrass": [
             *NIST["curve"]["weierstrass"],
             *["secp256k1", "secp160r1", "brainpoolP256r1", "BN254", "BLS12-381"],

@@ -1,24 +1,30 @@
-//! The prime fields of ark-ff and the Weierstrass curves of ark-ec.
+//! The prime fields of ark-ff, their quadratic extensions, and the Weierstrass curves of ark-ec.
 
+use ark_ec::scalar_mul::glv::GLVConfig;
 use ark_ec::scalar_mul::BatchMulPreprocessing;
-use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup, PrimeGroup};
 use ark_ff::{AdditiveGroup, BigInteger, PrimeField};
 use core::marker::PhantomData;
 use fieldbench_worker::{export, Curve, DotProduct, Field, Inverse, SquareRoot, TIMED_TERMS};
 
-pub struct Prime<F>(PhantomData<F>);
+pub struct Finite<F>(PhantomData<F>);
 
-impl<F: PrimeField> Field for Prime<F> {
+impl<F: ark_ff::Field> Field for Finite<F> {
     type Element = F;
     const CANONICAL: bool = true;
 
     fn decode(r: &mut F, bytes: &[u8]) {
-        *r = F::from_be_bytes_mod_order(bytes)
+        let numbers = bytes.rchunks(bytes.len() / F::extension_degree() as usize);
+        let coefficients = numbers.map(F::BasePrimeField::from_be_bytes_mod_order);
+        *r = F::from_base_prime_field_elems(coefficients).expect("there is one for each power")
     }
 
     fn encode(bytes: &mut [u8], a: &F) {
-        bytes.copy_from_slice(&a.into_bigint().to_bytes_be())
+        let numbers = bytes.rchunks_mut(bytes.len() / F::extension_degree() as usize);
+        for (number, coefficient) in numbers.zip(a.to_base_prime_field_elements()) {
+            number.copy_from_slice(&coefficient.into_bigint().to_bytes_be())
+        }
     }
 
     fn add(r: &mut F, a: &F, b: &F) {
@@ -38,7 +44,7 @@ impl<F: PrimeField> Field for Prime<F> {
     }
 }
 
-impl<F: PrimeField> Inverse for Prime<F> {
+impl<F: ark_ff::Field> Inverse for Finite<F> {
     fn inv(r: &mut F, a: &F) {
         *r = a.inverse().expect("the operand is not zero")
     }
@@ -48,13 +54,13 @@ impl<F: PrimeField> Inverse for Prime<F> {
     }
 }
 
-impl<F: PrimeField> SquareRoot for Prime<F> {
+impl<F: ark_ff::Field> SquareRoot for Finite<F> {
     fn sqrt(r: &mut F, a: &F) {
         *r = a.sqrt().expect("the operand is a square")
     }
 }
 
-impl<F: PrimeField> DotProduct for Prime<F> {
+impl<F: ark_ff::Field> DotProduct for Finite<F> {
     /// `sum_of_products` needs its length at compile time, so only the timed length goes through it.
     fn dot(r: &mut F, a: &[F], b: &[F]) {
         *r = match (a.try_into(), b.try_into()) {
@@ -65,12 +71,12 @@ impl<F: PrimeField> DotProduct for Prime<F> {
 }
 
 /// Jacobian coordinates.
-pub struct G1<C>(PhantomData<C>);
+pub struct Weierstrass<C>(PhantomData<C>);
 
 /// The table is sized for this many multiplications, which gives it a window of 8 bits.
 const EXPECTED_SCALARS: usize = 4096;
 
-impl<C: SWCurveConfig<BaseField: PrimeField>> Curve for G1<C> {
+impl<C: GLVConfig> Curve for Weierstrass<C> {
     type Point = Projective<C>;
     type BaseTable = BatchMulPreprocessing<Projective<C>>;
 
@@ -79,7 +85,11 @@ impl<C: SWCurveConfig<BaseField: PrimeField>> Curve for G1<C> {
     }
 
     fn decode(r: &mut Projective<C>, coordinates: Option<(&[u8], &[u8])>) {
-        let read = C::BaseField::from_be_bytes_mod_order;
+        let read = |bytes| {
+            let mut coordinate = C::BaseField::ZERO;
+            Finite::decode(&mut coordinate, bytes);
+            coordinate
+        };
         *r = match coordinates {
             Some((x, y)) => Affine::new_unchecked(read(x), read(y)).into(),
             None => Projective::ZERO,
@@ -90,8 +100,8 @@ impl<C: SWCurveConfig<BaseField: PrimeField>> Curve for G1<C> {
         let Some(coordinates) = p.into_affine().xy() else {
             return false;
         };
-        Prime::encode(x, &coordinates.0);
-        Prime::encode(y, &coordinates.1);
+        Finite::encode(x, &coordinates.0);
+        Finite::encode(y, &coordinates.1);
         true
     }
 
@@ -103,10 +113,10 @@ impl<C: SWCurveConfig<BaseField: PrimeField>> Curve for G1<C> {
         *r = p.double()
     }
 
-    /// Only a projective point is multiplied by the GLV method.
+    /// The operator `*` takes the GLV method only on G1, so it is called by its name.
     fn mul(r: &mut Projective<C>, p: &Projective<C>, k: &[u8]) {
         let scalar = C::ScalarField::from_be_bytes_mod_order(k);
-        *r = (*p * scalar).into_affine().into()
+        *r = C::glv_mul_projective(*p, scalar).into_affine().into()
     }
 
     fn mul_base(r: &mut Projective<C>, table: &Self::BaseTable, k: &[u8]) {
@@ -115,13 +125,23 @@ impl<C: SWCurveConfig<BaseField: PrimeField>> Curve for G1<C> {
 }
 
 #[cfg(feature = "bn254-fp")]
-export!(Prime<ark_bn254::Fq>: Inverse + SquareRoot + DotProduct, curve G1<ark_bn254::g1::Config>);
+export!(
+    Finite<ark_bn254::Fq>: Inverse + SquareRoot + DotProduct,
+    curve Weierstrass<ark_bn254::g1::Config>
+);
 #[cfg(feature = "bn254-fr")]
-export!(Prime<ark_bn254::Fr>: Inverse + SquareRoot + DotProduct);
+export!(Finite<ark_bn254::Fr>: Inverse + SquareRoot + DotProduct);
 #[cfg(feature = "bls12-381-fp")]
 export!(
-    Prime<ark_bls12_381::Fq>: Inverse + SquareRoot + DotProduct,
-    curve G1<ark_bls12_381::g1::Config>
+    Finite<ark_bls12_381::Fq>: Inverse + SquareRoot + DotProduct,
+    curve Weierstrass<ark_bls12_381::g1::Config>
 );
 #[cfg(feature = "bls12-381-fr")]
-export!(Prime<ark_bls12_381::Fr>: Inverse + SquareRoot + DotProduct);
+export!(Finite<ark_bls12_381::Fr>: Inverse + SquareRoot + DotProduct);
+#[cfg(feature = "bn254-fp2")]
+export!(Finite<ark_bn254::Fq2>: Inverse + SquareRoot + DotProduct);
+#[cfg(feature = "bls12-381-fp2")]
+export!(
+    Finite<ark_bls12_381::Fq2>: Inverse + SquareRoot + DotProduct,
+    curve Weierstrass<ark_bls12_381::g2::Config>
+);

@@ -5,7 +5,7 @@
 use blst::*;
 use fieldbench_worker::{export, reversed, Curve, Field, Inverse, SquareRoot};
 
-/// Implements the arithmetic that the two fields have under different names.
+/// Implements the arithmetic that the fields have under different names.
 macro_rules! field {
     ($name:ident, $element:ty, $decode:ident, $encode:ident,
      $add:ident, $sub:ident, $mul:ident, $sqr:ident, $inv:ident) => {
@@ -66,6 +66,16 @@ fn encode_fp(bytes: &mut [u8], a: &blst_fp) {
     unsafe { blst_bendian_from_fp(bytes.as_mut_ptr(), a) }
 }
 
+fn decode_fp2(r: &mut blst_fp2, bytes: &[u8]) {
+    decode_fp(&mut r.fp[1], &bytes[..FP_BYTES]);
+    decode_fp(&mut r.fp[0], &bytes[FP_BYTES..])
+}
+
+fn encode_fp2(bytes: &mut [u8], a: &blst_fp2) {
+    encode_fp(&mut bytes[..FP_BYTES], &a.fp[1]);
+    encode_fp(&mut bytes[FP_BYTES..], &a.fp[0])
+}
+
 fn decode_fr(r: &mut blst_fr, bytes: &[u8]) {
     unsafe { blst_fr_from_scalar(r, &blst_scalar { b: reversed(bytes) }) }
 }
@@ -83,6 +93,11 @@ field! {
 }
 
 field! {
+    Fp2, blst_fp2, decode_fp2, encode_fp2,
+    blst_fp2_add, blst_fp2_sub, blst_fp2_mul, blst_fp2_sqr, blst_fp2_inverse
+}
+
+field! {
     Fr, blst_fr, decode_fr, encode_fr,
     blst_fr_add, blst_fr_sub, blst_fr_mul, blst_fr_sqr, blst_fr_inverse
 }
@@ -93,65 +108,91 @@ impl SquareRoot for Fp {
     }
 }
 
-/// Jacobian coordinates. An affine point of all zeros is infinity.
-pub struct G1;
+impl SquareRoot for Fp2 {
+    fn sqrt(r: &mut blst_fp2, a: &blst_fp2) {
+        assert!(unsafe { blst_fp2_sqrt(r, a) })
+    }
+}
 
 const SCALAR_BITS: usize = 255;
 
-impl Curve for G1 {
-    type Point = blst_p1;
+/// Implements G1 or G2 in Jacobian coordinates. An affine point of all zeros is infinity.
+macro_rules! curve {
+    ($name:ident, $field:ty, $point:ty, $affine:ty, $generator:ident, $is_inf:ident,
+     $from_affine:ident, $to_affine:ident, $from_jacobian:ident,
+     $add:ident, $double:ident, $mult:ident) => {
+        pub struct $name;
 
-    /// blst has no table, so this is the base point itself.
-    type BaseTable = blst_p1;
+        impl Curve for $name {
+            type Point = $point;
 
-    fn base_table() -> blst_p1 {
-        unsafe { *blst_p1_generator() }
-    }
+            /// blst has no table, so this is the base point itself.
+            type BaseTable = $point;
 
-    fn decode(r: &mut blst_p1, coordinates: Option<(&[u8], &[u8])>) {
-        let mut affine = blst_p1_affine::default();
-        if let Some((x, y)) = coordinates {
-            decode_fp(&mut affine.x, x);
-            decode_fp(&mut affine.y, y);
+            fn base_table() -> $point {
+                unsafe { *$generator() }
+            }
+
+            fn decode(r: &mut $point, coordinates: Option<(&[u8], &[u8])>) {
+                let mut affine = <$affine>::default();
+                if let Some((x, y)) = coordinates {
+                    <$field>::decode(&mut affine.x, x);
+                    <$field>::decode(&mut affine.y, y);
+                }
+                unsafe { $from_affine(r, &affine) }
+            }
+
+            fn encode(x: &mut [u8], y: &mut [u8], p: &$point) -> bool {
+                if unsafe { $is_inf(p) } {
+                    return false;
+                }
+                let mut affine = <$affine>::default();
+                unsafe { $to_affine(&mut affine, p) }
+                <$field>::encode(x, &affine.x);
+                <$field>::encode(y, &affine.y);
+                true
+            }
+
+            fn add(r: &mut $point, p: &$point, q: &$point) {
+                unsafe { $add(r, p, q) }
+            }
+
+            fn double(r: &mut $point, p: &$point) {
+                unsafe { $double(r, p) }
+            }
+
+            fn mul(r: &mut $point, p: &$point, k: &[u8]) {
+                let scalar: [u8; 32] = reversed(k);
+                let mut product = <$point>::default();
+                unsafe {
+                    $mult(&mut product, p, scalar.as_ptr(), SCALAR_BITS);
+                    $from_jacobian(r, &product)
+                }
+            }
+
+            fn mul_base(r: &mut $point, base: &$point, k: &[u8]) {
+                Self::mul(r, base, k)
+            }
         }
-        unsafe { blst_p1_from_affine(r, &affine) }
-    }
+    };
+}
 
-    fn encode(x: &mut [u8], y: &mut [u8], p: &blst_p1) -> bool {
-        if unsafe { blst_p1_is_inf(p) } {
-            return false;
-        }
-        let mut affine = blst_p1_affine::default();
-        unsafe { blst_p1_to_affine(&mut affine, p) }
-        encode_fp(x, &affine.x);
-        encode_fp(y, &affine.y);
-        true
-    }
+curve! {
+    G1, Fp, blst_p1, blst_p1_affine, blst_p1_generator, blst_p1_is_inf,
+    blst_p1_from_affine, blst_p1_to_affine, blst_p1_from_jacobian,
+    blst_p1_add_or_double, blst_p1_double, blst_p1_mult
+}
 
-    fn add(r: &mut blst_p1, p: &blst_p1, q: &blst_p1) {
-        unsafe { blst_p1_add_or_double(r, p, q) }
-    }
-
-    fn double(r: &mut blst_p1, p: &blst_p1) {
-        unsafe { blst_p1_double(r, p) }
-    }
-
-    fn mul(r: &mut blst_p1, p: &blst_p1, k: &[u8]) {
-        let scalar: [u8; 32] = reversed(k);
-        let mut product = blst_p1::default();
-        unsafe {
-            blst_p1_mult(&mut product, p, scalar.as_ptr(), SCALAR_BITS);
-            blst_p1_from_jacobian(r, &product)
-        }
-    }
-
-    fn mul_base(r: &mut blst_p1, base: &blst_p1, k: &[u8]) {
-        Self::mul(r, base, k)
-    }
+curve! {
+    G2, Fp2, blst_p2, blst_p2_affine, blst_p2_generator, blst_p2_is_inf,
+    blst_p2_from_affine, blst_p2_to_affine, blst_p2_from_jacobian,
+    blst_p2_add_or_double, blst_p2_double, blst_p2_mult
 }
 
 #[cfg(feature = "bls12-381-fp")]
 export!(Fp: Inverse + SquareRoot, curve G1);
+#[cfg(feature = "bls12-381-fp2")]
+export!(Fp2: Inverse + SquareRoot, curve G2);
 #[cfg(feature = "bls12-381-fr")]
 export!(Fr: Inverse);
 
