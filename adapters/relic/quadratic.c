@@ -1,17 +1,11 @@
-/* fp2_*, by the methods that the build was configured with or, with PLAIN, by fp2_mul_basic. */
+/* fp2_*, by the methods that the build was configured with. */
 #include "quadratic.h"
 
-#ifdef PLAIN
-#define multiply fp2_mul_basic
-#else
-#define multiply fp2_mul
-#endif
-
-#if !defined(HAS_QUADRATIC_FIELDS) || (defined(PLAIN) && !HAS_METHOD(FPX_QDR, BASIC))
+#ifndef HAS_QUADRATIC_FIELDS
 
 const char *start_route(const bench_setup *setup) {
     (void)setup;
-    return refuse_build("the FPX module or this multiplication");
+    return refuse_build("the FPX module");
 }
 
 #else
@@ -47,7 +41,7 @@ void bench_sub(void *r, const void *a, const void *b) {
 }
 
 void bench_mul(void *r, const void *a, const void *b) {
-    multiply(r, a, b);
+    fp2_mul(r, a, b);
 }
 
 void bench_sqr(void *r, const void *a) {
@@ -62,14 +56,13 @@ void bench_inv(void *r, const void *a) {
 void bench_div(void *r, const void *a, const void *b) {
     fp2_t inverse;
     bench_inv(inverse, b);
-    multiply(r, a, inverse);
+    fp2_mul(r, a, inverse);
 }
 
 void bench_sqrt(void *r, const void *a) {
     REQUIRE(fp2_srt(r, a));
 }
 
-#ifndef PLAIN
 void bench_imul(void *wide, const void *a, const void *b) {
     fp2_muln_low(wide, a, b);
 }
@@ -94,6 +87,5 @@ void bench_dot(void *r, const void *a, const void *b, size_t n) {
     }
     fp2_rdcn_low(r, sum);
 }
-#endif
 
 #endif
