@@ -21,6 +21,8 @@ def counts(module: Module) -> dict[str, dict[str, int]]:
             found[f"{name} (vectors)"] = vectors.count(function.body.instructions)
         elif isinstance(function.body, LaneProgram):
             found[f"{name} (vectors)"] = lanes.count(function.body)
+        elif function.word_program and (fold := function.word_program.vector_fold):
+            found[f"{name} (vectors)"] = fold.counts
     return found
 
 

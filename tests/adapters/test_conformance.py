@@ -1,6 +1,8 @@
 """What every bundled adapter must do. A new folder under adapters/ is tested as it stands."""
 
 import functools
+import re
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +88,12 @@ def subjects(impl, examples):
     }
 
 
+def relic_has_faulty_fp2():
+    prefixes = (install.where for install in peers.installs("relic"))
+    settings = (Path(prefix, "include", "relic", "relic_conf.h") for prefix in prefixes)
+    return any(re.search(r"ARITH\s+X64_ASM_6L", s.read_text()) for s in settings if s.exists())
+
+
 def served_rows(impl, rows):
     """All but the refusals, which must give a reason."""
     refused = rows[rows.status == "unsupported"]
@@ -94,6 +102,8 @@ def served_rows(impl, rows):
         pytest.skip(f"{impl}: no build serves these subjects: {refused.reason.iloc[0]}")
     if set(rows.reason) == {"needs a CPU with IFMA"} and "avx512ifma" not in host.features():
         pytest.skip(f"{impl} builds and starts, but needs a CPU with IFMA")
+    if impl.startswith(("relic/fp2", "relic/ep2")) and relic_has_faulty_fp2():
+        pytest.xfail("RELIC's x64-asm-6l multiplies some elements wrongly; see docs/libraries.md")
     return rows.drop(refused.index)
 
 

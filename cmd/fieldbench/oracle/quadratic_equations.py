@@ -52,22 +52,24 @@ class QuadraticEquations:
         return monic
 
     def _character(self, monic: Polynomial) -> Polynomial:
-        """Returns x^((p^2 - 1) / 2) modulo the polynomial, as h h^p for h = x^((p - 1) / 2).
+        """Returns the quadratic character of x + 1 modulo the polynomial.
 
-        h^p is the conjugate of h at x^p = x h^2, which saves half of the squarings.
+        It is h h^p for h = (x + 1)^((p - 1) / 2). h^p is the conjugate of h at x^p, which is
+        (x + 1) h^2 - 1. The character of x itself could not tell x from x times a root of unity.
         """
         f = self._field
         h: Polynomial = [1]
         for bit in bin(f.p // 2)[2:]:
-            h = self._remainder([0] * int(bit) + [*self.mul(h, h)], monic)
-        frobenius = self._remainder([0, *self.mul(h, h)], monic)
+            h = self.mul(h, h)
+            h = self._remainder(self.mul(h, [1, 1]) if bit == "1" else h, monic)
+        frobenius = self.sub(self._remainder(self.mul(self.mul(h, h), [1, 1]), monic), [1])
         image: Polynomial = []
         for c0, c1 in map(f.coefficients, reversed(h)):
             image = self._remainder(self.sub(self.mul(image, frobenius), [f.pair(-c0, c1)]), monic)
         return self._remainder(self.mul(h, image), monic)
 
     def some_roots(self, polynomial: Polynomial) -> list[int]:
-        """Returns most roots. The squares among them have the character 1, and the others -1."""
+        """Returns most roots. Each has the character 1 or -1, which sorts them into two factors."""
         if len(polynomial := self.sub(polynomial, [])) < 2:
             return []
         f, monic, roots = self._field, self._monic(polynomial), []

@@ -42,6 +42,9 @@ IN_C = WordCosts(
     per_cycle_of_path=0.45,
 )  # fmt: skip
 REGISTERS, PER_SPILL = 12, 0.3
+# From Zen 3 on, AMD's vector units are apart from the scalar ones and 256 bits wide. There a vector
+# operation beside a word program weighs this much, as fitted on a Zen 3 for Fp2 in 3 to 8 words.
+ZEN_3_FEATURES, VECTOR_ALONGSIDE = {"sse4a", "vpclmulqdq"}, 0.25
 # An interleaved form keeps the multiplier and the adders busy at once, which the model cannot see.
 INTERLEAVED = 0.98
 

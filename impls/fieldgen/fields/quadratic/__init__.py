@@ -1,12 +1,14 @@
 """Generates GF(p)[z] / (z^2 - c) over a generated prime field, whose functions start with fp_."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from fieldgen import targets, variants
 from fieldgen.fields import prime
 from fieldgen.fields.field import Field, field_module
 from fieldgen.fields.quadratic import calls, fused
 from fieldgen.fields.quadratic.tower import Tower
+from fieldgen.fields.quadratic.vector_form import VectorForm
 from fieldgen.ir.function import Part
 from fieldgen.ir.module import nested
 from fieldgen.protocol import Preset
@@ -22,6 +24,14 @@ _METHODS = {
     "fp2-karatsuba": "Karatsuba's three products, each reduced",
     "fp2-lazy": "Karatsuba's three products and two reductions, by calls of the base field",
 }
+
+
+class _Products(NamedTuple):
+    """The parts define mul and sqr, and the line describes them."""
+
+    parts: list[Part]
+    line: str
+    needs_avx2: bool = False
 
 
 def presets(field: ExtensionField, machine: Machine) -> list[Preset]:
@@ -59,27 +69,30 @@ def open_forms(field: ExtensionField, machine: Machine, variant: str) -> dict[st
     }
 
 
-def _products(tower: Tower, machine: Machine, named: dict[str, str]) -> tuple[list[Part], str]:
-    """Returns mul and sqr, and a line that describes them."""
+def _products(tower: Tower, machine: Machine, named: dict[str, str]) -> _Products:
     if forms := _forms(tower, machine, named):
-        chosen = [fused.choose(forms[name], named.get(f"fp2-{name}")) for name in _PRODUCT]
+        chosen = [fused.choose(forms[name], named.get(f"fp2-{name}"), machine) for name in _PRODUCT]
         tokens = "+".join(f"fp2-{form.function}={form.name}" for form in chosen)
-        return [form.as_function() for form in chosen], f"Forms: {tokens}"
+        parts = [part for form in chosen for part in form.parts()]
+        in_vectors = [form for form in chosen if isinstance(form, VectorForm)]
+        if in_vectors:
+            return _Products([in_vectors[0].finish(), *parts], f"Forms: {tokens}", needs_avx2=True)
+        return _Products(parts, f"Forms: {tokens}")
     method = named.get("tower", "fp2-lazy")
     if method == "fp2-fused" or not named.keys().isdisjoint(_OWN_SLOTS[1:]):
         raise UnsupportedError(f"fp2-fused and its forms need {fused.NEEDS}")
-    return calls.products(tower, method), f"{_METHODS[method]}."
+    return _Products(calls.products(tower, method), f"{_METHODS[method]}.")
 
 
 def build(field: ExtensionField, machine: Machine, variant: str) -> Field:
     named = variants.QUADRATIC.parse(variant)
     tower = _tower(field, machine, named)
-    base, (products, described) = tower.base.module, _products(tower, machine, named)
+    base, products = tower.base.module, _products(tower, machine, named)
     parts = [
         *nested(base, "fp"),
         *calls.linear(tower),
         *calls.unreduced(tower),
-        *products,
+        *products.parts,
         *calls.inverse(tower),
         *calls.square_root(tower),
     ]
@@ -87,9 +100,11 @@ def build(field: ExtensionField, machine: Machine, variant: str) -> Field:
     summary = (
         f"Arithmetic in GF(p)[z] / (z^2 - c), where c = {c if abs(c) < 1 << 64 else hex(c)}.",
         "An element is c[0] + c[1] z. The names of the base field start with {P}_fp.",
-        described,
+        products.line,
         "",
         *base.summary,
     )
     held, needs = replace(base.representation, degree=2), replace(base.build, inline=False)
+    if products.needs_avx2:
+        needs = replace(needs, includes=("immintrin.h",), cflags=("-mavx2",))
     return Field(field_module(summary, held, parts, needs, base.labels.threads))

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from fieldgen.ir.word.vector_fold import VectorFold
+
 Kind = Literal[
     "load", "argument", "store", "return", "note", "assume", "deduce",
     "add", "sub", "mul", "mul_low", "mul_add", "accumulate", "clmul",
@@ -72,6 +74,7 @@ class WordProgram:
     `wide_core` says that chains of dependent operations limit it more than their number does.
     `staged_reads` is advice to a target with memory operands: so many of the products that read a
     word should load it first, since a word that was just stored arrives sooner that way.
+    A `vector_fold` is a second output, which only the x86-64 target prints.
     """
 
     def __init__(self, word_bits: int, carry_flags: bool = False, wide_core: bool = False) -> None:
@@ -80,6 +83,7 @@ class WordProgram:
         self.wide_core = wide_core
         self.ones = (1 << word_bits) - 1
         self.staged_reads = 2
+        self.vector_fold: VectorFold | None = None
         self.ops: list[Op] = []
         self.separate: set[str] = set()
         self.folds: list[Words] = []  # what each fold of a reduction brings down, for mutation

@@ -7,6 +7,7 @@ in .rodata, and makes a frame of its own, below the red zone, if it runs out of 
 
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.targets.order import streamed
+from fieldgen.targets.x86_64 import vector_fold
 from fieldgen.targets.x86_64.instructions import Selector
 from fieldgen.targets.x86_64.registers import BORROWED, CLOBBERED, OPERANDS, POOL, Registers
 
@@ -51,8 +52,15 @@ def statements(code: WordProgram, prefix: str) -> list[str]:
         lines.append(f"{declared}{name}_ = {expression};")
         operands.append(f'"+{OPERANDS[name]}"({name}_)')
     clobbers = [r for r in CLOBBERED if r in registers.touched and r not in registers.operands]
+    constants, inputs, after = _constants(registers), "", []
+    if fold := code.vector_fold:
+        registers.lines = vector_fold.woven(registers, fold)
+        lines += vector_fold.declarations(fold)
+        operands += vector_fold.outputs(fold)
+        constants += vector_fold.table(fold)
+        inputs, after = f" {vector_fold.INPUTS}", vector_fold.stores(fold)
     lines.append("__asm__ __volatile__(")
-    for line in _framed(registers) + _constants(registers):
+    for line in _framed(registers) + constants:
         lines.append(f"    {line}" if line.startswith("/*") else f'    "{line}\\n"')
     quoted = ", ".join(f'"{name}"' for name in (*clobbers, "cc", "memory"))
-    return [*lines, f"    : {', '.join(operands)}", "    :", f"    : {quoted});"]
+    return [*lines, f"    : {', '.join(operands)}", f"    :{inputs}", f"    : {quoted});", *after]

@@ -76,7 +76,9 @@ class Selector:
     def store(self, op: Op) -> None:
         self.flags.as_word(*op.args)
         source = self.name(self.registers.register(op.args[0]))
-        self.emit("mov", source, self.registers.address(self.element(op)))
+        address = self.registers.address(self.element(op))
+        self.registers.stores[len(self.registers.lines)] = op.count, address
+        self.emit("mov", source, address)
 
     def add(self, op: Op) -> None:
         self.flags.as_word(*op.args[:2])

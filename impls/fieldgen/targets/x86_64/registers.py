@@ -43,6 +43,7 @@ class Registers:
         self.word_bits = word_bits
         self.available = available
         self.lines: list[str] = []
+        self.stores: dict[int, tuple[int, str]] = {}  # by line: the word's index, and its address
         self.constants: list[int] = []
         self.touched: set[str] = set()
         self.frame_slots = 0

@@ -5,7 +5,7 @@ from itertools import count, product
 
 import pytest
 
-from fieldbench.oracle.primes import jacobi, random_prime
+from fieldbench.oracle.primes import is_prime, jacobi, random_prime
 from fieldbench.oracle.quadratic_field import QuadraticField as Oracle
 from fieldgen import explain, tuning
 from fieldgen.algebra.ring import QuadraticRing
@@ -23,10 +23,11 @@ from fieldgen.spec import (
 )
 from fieldgen_support.binary import exercises, generate, preset_names, x86
 from fieldgen_support.leaks import leak_test_together
-from fieldgen_support.prime import run_together
+from fieldgen_support.prime import HOST, run_together
 from fieldgen_support.requests import request_for
 
 ADX = x86({"adx", "bmi2"})
+IN_VECTORS = "fp2-mul=shared-avx2-load1+fp2-sqr=complex-avx2-load1"
 M127 = 2**127 - 1
 BN254, BLS12_381 = (request_for(name).field for name in ("bn254-fp2", "bls12-381-fp2"))
 
@@ -72,8 +73,39 @@ def test_fused_forms_for_each_number_of_spare_bits(bits):
         check_forms(quadratic(random_prime(bits), start, step))
 
 
+def needs_avx2():
+    if not HOST.features >= {"adx", "bmi2", "avx2"}:
+        pytest.skip("needs x86-64 with ADX and AVX2")
+
+
+@pytest.mark.parametrize(
+    ("compiler", "level"), [("gcc", "-O0"), pytest.param("clang++", "-O2", marks=pytest.mark.sweep)]
+)
+def test_the_reduction_in_vectors(compiler, level, tmp_path):
+    needs_avx2()
+    five_words = quadratic(random_prime(318), 2, 1)
+    choices = [(BN254, IN_VECTORS), (five_words, IN_VECTORS.partition("+")[0])]
+    run_together(tmp_path, exercises(choices, cases=12), compiler, [level])
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("bits", [193, 254, 257, 318, 382, 446, 510, 574])
+def test_the_reduction_in_vectors_at_each_size(bits, tmp_path):
+    needs_avx2()
+    start = 2**bits - 4 * 3 ** (bits * 6 // 11) - 1  # just below the power, and of no special form
+    p = next(p for p in range(start, 0, -4) if is_prime(p))
+    choices = [(quadratic(p), IN_VECTORS), (quadratic(p, 16), IN_VECTORS.partition("+")[0])]
+    run_together(tmp_path, exercises(choices))
+
+
+def test_vectors_are_chosen_only_for_a_cpu_like_the_one_that_was_timed():
+    intel = {"adx", "bmi2", "avx2", "vpclmulqdq"}
+    assert generate(BN254, "tuned", x86(intel)).module.build.cflags == ()
+    assert generate(BN254, "tuned", x86(intel | {"sse4a"})).module.build.cflags == ("-mavx2",)
+
+
 def test_primes_and_constants_of_each_kind(tmp_path):
-    choices = [(BN254, "tuned"), (quadratic(2**128 - 159), "tuned")]
+    choices = [(quadratic(random_prime(190)), "tuned"), (quadratic(2**128 - 159), "tuned")]
     choices += [(quadratic(2**89 - 1, 2**70), "fp2-karatsuba+w32+fermat")]
     choices += [(quadratic(3), "fp2-schoolbook"), (quadratic(97, 11, 1), "fp2-lazy")]
     run_together(tmp_path, exercises(choices, cases=8), "clang++")
@@ -89,9 +121,15 @@ def test_every_preset(field, tmp_path):
     run_together(tmp_path, exercises([(field, name) for name in preset_names(field)], cases=8))
 
 
-@pytest.mark.parametrize("compiler", [pytest.param("gcc", marks=pytest.mark.sweep), "clang"])
-def test_tuned_passes_the_leak_test(compiler, tmp_path):
-    choices = [(quadratic(M127), "tuned"), (quadratic(2**66 - 203), "tuned+c")]
+@pytest.mark.parametrize(
+    ("compiler", "choices"),
+    [
+        ("gcc", [(quadratic(2**66 - 203), "tuned")]),
+        pytest.param("gcc", [(BN254, "tuned"), (BLS12_381, "tuned")], marks=pytest.mark.sweep),
+        pytest.param("clang", [(BN254, "tuned"), (quadratic(M127), "c")], marks=pytest.mark.sweep),
+    ],
+)
+def test_tuned_passes_the_leak_test(compiler, choices, tmp_path):
     assert leak_test_together(tmp_path, exercises(choices, cases=1), compiler) == "passed"
 
 

@@ -55,7 +55,7 @@ class Montgomery(Reduction):
         low, high = code.mul(x.word(0), digits.word(0))
         return number.bounded(code, [low, code.add(high, code.add(*top)[0])[0]])
 
-    def _step(self, code: WordProgram, x: Number, count: int) -> Number:
+    def step(self, code: WordProgram, x: Number, count: int) -> Number:
         modulus, bits = self.modulus, (count or 1) * code.word_bits
         if not count or (not modulus.array and (modulus.p + 1) % (1 << bits) == 0):
             code.note(f"divide by 2^{bits}: the low part times 2^-{bits} mod p, plus the rest")
@@ -78,7 +78,7 @@ class Montgomery(Reduction):
         bits = self.factor.bit_length() - 1
         total, upper = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
         for count in self._schedule():
-            total = self._step(code, total, count)
+            total = self.step(code, total, count)
         code.note("add the upper half")
         return self.modulus.canonical(code, number.add(code, total, upper))
 
@@ -105,7 +105,7 @@ class Montgomery(Reduction):
                 for a, b in pairs:
                     total = number.add_row(code, total, a, b.word(done), offset)
                 done += 1
-            total = self._step(code, total, count)
+            total = self.step(code, total, count)
         return self.modulus.canonical(code, number.add(code, total, upper) if upper else total)
 
 
