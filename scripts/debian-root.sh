@@ -6,7 +6,7 @@
 set -eu
 
 [ $# -gt 0 ] || { echo "usage: $0 FOLDER [COMMAND...]" >&2; exit 2; }
-[ "$(id -u)" = 0 ] || { echo "$0: debootstrap and chroot need root" >&2; exit 2; }
+[ "$(id -u)" = 0 ] || { echo "$0: debootstrap needs root" >&2; exit 2; }
 root=$(realpath -m "$1")
 shift
 [ $# -gt 0 ] || set -- make bench test test-platforms
@@ -29,7 +29,8 @@ rm -rf "$root/src"
 git clone --quiet --no-hardlinks "$checkout" "$root/src/fieldbench"
 [ ! -d "$checkout/../shared" ] || cp -RH "$checkout/../shared" "$root/src/shared"
 
-# The mounts belong to a namespace of their own, and so end with the command.
+# The mounts belong to a namespace of their own, and so end with the command. The root is not entered
+# by chroot, under which the kernel would refuse the namespaces of `make test-remote`.
 # shellcheck disable=SC2016
 exec unshare --mount --pid --fork --kill-child sh -euc '
     root=$1
@@ -38,5 +39,8 @@ exec unshare --mount --pid --fork --kill-child sh -euc '
     mount -t proc proc "$root/proc"
     mount --rbind /dev "$root/dev"
     mount --rbind /sys "$root/sys"
-    exec chroot "$root" env -i -C /src/fieldbench HOME=/root LANG=C.UTF-8 \
+    cd "$root"
+    pivot_root . mnt
+    umount --lazy /mnt
+    exec /usr/bin/env -i -C /src/fieldbench HOME=/root LANG=C.UTF-8 \
         PATH=/usr/sbin:/usr/bin sh -c "\"\$@\"; exit" sh "$@"' sh "$root" "$@"
