@@ -34,7 +34,7 @@ def starter(folder, name, *edits):
     return {"curve": name, "effort": 0.05, **options}
 
 
-@pytest.mark.parametrize("name", [GS, "surf2113"])
+@pytest.mark.parametrize("name", [GS, pytest.param("surf2113", marks=pytest.mark.sweep)])
 def test_a_starter_passes_and_is_timed(tmp_path, name):
     frame = fieldbench.run(op="pdbl,pmul", budget=0.05, **starter(tmp_path, name))
     assert len(frame) == 3

@@ -52,7 +52,11 @@ def test_curve2251_gives_the_known_answer_of_mpfq(tmp_path):
 
 @pytest.mark.parametrize(
     ("curve", "variant"),
-    [("tiny-prime", "tuned"), ("no-rosenhain", "ladder+w32"), ("tiny-binary", "ladder+guide")],
+    [
+        ("tiny-prime", "tuned"),
+        pytest.param("no-rosenhain", "ladder+w32", marks=pytest.mark.sweep),
+        ("tiny-binary", "ladder+guide"),
+    ],
 )
 def test_a_users_tiny_surface(curve, variant):
     options = {"config": OWN_SURFACES, "impl": f"fieldgen/{variant}", "effort": 0.2}
@@ -86,12 +90,13 @@ int main(void) {
 """
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "compiler"),
     [
         ("gaudry-schost-kummer", "c++ -x c++"),
-        pytest.param("surf127eps", "cc -std=c11", marks=pytest.mark.sweep),
-        pytest.param("surf2113", "cc -std=c11", marks=pytest.mark.sweep),
+        ("surf127eps", "cc -std=c11"),
+        ("surf2113", "c++ -x c++"),
     ],
 )
 def test_two_parties_agree_by_the_header(tmp_path, name, compiler):
