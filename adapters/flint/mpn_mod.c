@@ -1,4 +1,4 @@
-/* mpn_mod: primes of 2 to 16 words, in arrays of fixed size. FLINT 2 has no such module. */
+/* mpn_mod: primes of 2 to 16 words, in arrays of fixed size. It came with FLINT 3.2. */
 #include "library.h"
 
 #if !__has_include(<flint/mpn_mod.h>) || __FLINT_VERSION < 3
@@ -6,7 +6,7 @@
 const char *bench_init(bench_setup *setup) {
     (void)setup;
     start_flint();
-    return "this FLINT has no mpn_mod, which came with FLINT 3";
+    return "this FLINT has no mpn_mod, which came with FLINT 3.2";
 }
 
 #else

@@ -43,11 +43,11 @@ def test_a_label_follows_the_leak_test(impl, curve, declared, verdict):
     assert (row.constant_time, row.leak_test) == (declared, verdict)
 
 
-def test_flint_2_says_that_it_has_no_mpn_mod():
+def test_an_older_flint_says_that_it_has_no_mpn_mod():
     version = peers.check("flint/fmpz_mod", field="p192", op="mul").library_version.iloc[0]
     row = peers.check("flint/mpn_mod", field="p192", op="mul").iloc[0]
-    if version.startswith("2."):
-        assert (row.status, "FLINT 3" in row.reason) == ("unsupported", True)
+    if tuple(map(int, version.split(".")[:2])) < (3, 2):
+        assert (row.status, "FLINT 3.2" in row.reason) == ("unsupported", True)
     else:
         assert row.status == "ok"
 

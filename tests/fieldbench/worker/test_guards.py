@@ -255,7 +255,7 @@ def test_a_guard_makes_the_row_wrong_and_shows_the_operands(tmp_path, capsys, in
 @pytest.mark.parametrize("key", ["family", "form"])
 def test_an_unknown_family_or_form_is_an_error(build, monkeypatch, key):
     built = build(on_curve=True)
-    description = built.subject.description() | {key: "edwards"}
+    description = built.subject.description() | {key: "hessian"}
     monkeypatch.setattr(type(built.subject), "description", lambda _: description)
     with pytest.raises(WorkerError, match=f"does not know this {key}"):
         built.start()
