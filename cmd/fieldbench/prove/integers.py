@@ -132,6 +132,8 @@ class Reading:
         for run in runs:
             is_top = modulus_bits is not None and run.offset + run.length >= modulus_bits
             value = self._slice(run.node, run.start, None if is_top else run.start + run.length)
+            if is_top and value:  # As one variable, it keeps its upper part whatever the modulus.
+                value = {self.system.define(value): 1}
             if run.negated:
                 value = plus(combined((value, -1)), (1 << run.length) - 1)
             parts.append((value, 1 << run.offset))

@@ -220,7 +220,7 @@ _BOTH: dict[str, Model] = {
     },
     **{f"padd{k}": _each(width, partial(_add, 1)) for k, width in _WIDTHS.items()},
     **{f"psub{k}": _each(width, partial(_add, -1)) for k, width in _WIDTHS.items()},
-    **{f"pcmpgt{k}": _each(_WIDTHS[k], _greater) for k in "dq"},
+    **{f"pcmpgt{k}": _each(width, _greater) for k, width in _WIDTHS.items()},
     **{f"pcmpeq{k}": _each(width, _equal) for k, width in _WIDTHS.items()},
     "pminud": _each(32, partial(_extreme, True)),
     "pmaxud": _each(32, partial(_extreme, False)),
