@@ -41,7 +41,10 @@ def test_a_starter_passes_and_is_timed(tmp_path, name):
     assert frame.ns.notna().all()
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(
+    "fault",
+    [*list(FAULTS)[:3], *(pytest.param(f, marks=pytest.mark.sweep) for f in list(FAULTS)[3:])],
+)
 def test_a_fault_is_caught(tmp_path, fault):
     name, op, old, new = FAULTS[fault]
     assert statuses(fieldbench.check(op=op, **starter(tmp_path, name, (old, new)))) == {op: "wrong"}

@@ -27,6 +27,7 @@ def test_tuned_gives_the_known_answers(tmp_path):
     assert frame[frame.op == "pmul"].note.str.contains("1 of the cases are given vectors").all()
 
 
+@pytest.mark.sweep
 def test_a_wrong_vector_is_reported(tmp_path):
     name = "gaudry-schost-kummer"
     path = vector_file(tmp_path, (name, K + 1, CATALOG.curve(name).base, KNOWN[name]))
@@ -55,7 +56,7 @@ def test_curve2251_gives_the_known_answer_of_mpfq(tmp_path):
     [
         ("tiny-prime", "tuned"),
         pytest.param("no-rosenhain", "ladder+w32", marks=pytest.mark.sweep),
-        ("tiny-binary", "ladder+guide"),
+        pytest.param("tiny-binary", "ladder+guide", marks=pytest.mark.sweep),
     ],
 )
 def test_a_users_tiny_surface(curve, variant):
