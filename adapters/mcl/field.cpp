@@ -55,6 +55,10 @@ void bench_inv(void *r, const void *a) {
     Element::inv(out(r), in(a));
 }
 
+void bench_inv_batch(void *r, const void *a, size_t n) {
+    mcl::invVec(&out(r), &in(a), n);
+}
+
 void bench_sqrt(void *r, const void *a) {
     REQUIRE(Element::squareRoot(out(r), in(a)));
 }

@@ -69,6 +69,11 @@ void bench_inv(void *r, const void *a) {
     check_relic();
 }
 
+void bench_inv_batch(void *r, const void *a, size_t n) {
+    fp_inv_sim(r, a, (int)n);
+    check_relic();
+}
+
 void bench_div(void *r, const void *a, const void *b) {
     fp_t inverse;
     bench_inv(inverse, b);

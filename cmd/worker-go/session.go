@@ -23,7 +23,7 @@ type session[V any] struct {
 	valueBytes, scalarBytes int // of all lanes together
 	registers               []V
 	pools                   [poolCount]pool[V]
-	outputs                 []V
+	outputs, batchOutputs   []V
 }
 
 func (impl Implementation[V]) start(subject Subject) responder {
@@ -34,6 +34,7 @@ func (impl Implementation[V]) start(subject Subject) responder {
 		scalarBytes:    impl.Lanes * subject.scalarBytes,
 		registers:      make([]V, registerCount),
 		outputs:        make([]V, ring),
+		batchOutputs:   make([]V, ring*batchLength),
 	}
 }
 
@@ -47,6 +48,9 @@ func (s *session[V]) offer() string {
 	}
 	for name := range s.Scalar {
 		names = append(names, name)
+	}
+	if s.InvBatch != nil {
+		names = append(names, invBatch)
 	}
 	offer := fmt.Sprintf("ops=%s\nlanes=%d\n", strings.Join(names, ","), s.Lanes)
 	var inlined []string
@@ -102,6 +106,9 @@ func (s *session[V]) eval(r *request) reply {
 		r, a, b *V
 	}
 	cases, values, scalars := r.number(), r.number(), r.number()
+	if len(r.words) > 0 && r.words[0] == invBatch {
+		return s.evalBatches(r, cases, values)
+	}
 	register := func() *V { return &s.registers[r.number()] }
 	var steps []step
 	result := &s.registers[0]

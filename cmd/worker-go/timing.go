@@ -9,6 +9,9 @@ type stretch func(start, end int)
 // throughput returns a loop of independent operations. Each is one indirect call, unless the
 // implementation has a loop of its own.
 func (s *session[V]) throughput(name string, a, b pool[V]) stretch {
+	if name == invBatch {
+		return s.batches(a)
+	}
 	outputs := (*[ring]V)(s.outputs)
 	if loop := s.Throughput[name]; loop != nil {
 		return func(start, end int) {
@@ -100,8 +103,12 @@ func (s *session[V]) time(r *request) reply {
 		results = []*V{&s.outputs[0]}
 	} else {
 		for t := start + count - shown; t < start+count; t++ {
-			s.Decode(&s.outputs[t%ring], rubbish)
-			results = append(results, &s.outputs[t%ring])
+			output := &s.outputs[t%ring]
+			if name == invBatch {
+				output = &s.batchOutput(t)[t%batchLength]
+			}
+			s.Decode(output, rubbish)
+			results = append(results, output)
 		}
 	}
 

@@ -41,6 +41,9 @@ type Implementation[V any] struct {
 	Unary  map[string]func(r, a *V) *V
 	Binary map[string]func(r, a, b *V) *V
 
+	// InvBatch sets each r[i] to the inverse of a[i]. The slices have one length, from 1 to 64.
+	InvBatch func(r, a []V)
+
 	// Throughput may hold a timing loop for an operation of Unary or Binary, which sets each r[i]
 	// from a[i] and b[i]. Go can inline the call there, as it does in a testing.B benchmark.
 	Throughput map[string]func(r, a, b []V)

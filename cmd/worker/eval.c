@@ -106,6 +106,8 @@ static void run_case(const uint8_t *operands, const uint8_t *scalar, bool watche
         watched |= execute(&code.steps[i], scalar);
     const step *last = code.length > 0 ? &code.steps[code.length - 1] : NULL;
     const uint8_t *result = reply_value(code.registers[last ? last->result : 0]);
+    for (size_t i = 1; last && last->op->is_batch && i < last->inputs[0].count; i++)
+        reply_value(code.registers[last->result + i]);
     if (last && last->reduce.function)
         check_wide_value(last, result);
     check_operands(operands);

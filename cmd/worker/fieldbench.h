@@ -151,6 +151,11 @@ void bench_reduce(void *r, const void *wide);
 #define BENCH_DOT_TIMED 4 /* the n that is timed */
 void bench_dot(void *r, const void *a, const void *b, size_t n);
 
+/* r[i] = 1/a[i] over arrays of elements, for 1 <= n <= BENCH_BATCH_MAX, which is the n that is
+ * timed. Under the label inverts_zero, a zero among them gives zero. */
+#define BENCH_BATCH_MAX 64
+void bench_inv_batch(void *r, const void *a, size_t n);
+
 /* ---- Points ---- */
 
 extern const size_t bench_point_size;

@@ -9,7 +9,7 @@
 /* machine/follower.py has the same numbers. */
 typedef enum { TELL_VALUE = 0x666f6c00, TELL_ENCODING, TELL_SCALAR, TELL_CALL, TELL_RESULT } event;
 
-enum { ENTRIES = BENCH_DOT_TIMED }; /* Each operand's pool has this many. */
+enum { ENTRIES = BENCH_DOT_TIMED }; /* So many of each operand are sent; a batch repeats them. */
 
 static bool under_valgrind;
 
@@ -64,9 +64,10 @@ typedef struct {
 static void decode_operands(const trial *t) {
     size_t size = worker_layout.encoded_size;
     for (size_t i = 0; i < t->entries; i++) {
-        worker_layout.value.decode(pool_at(&t->a, i), t->encoded + i * size);
+        worker_layout.value.decode(pool_at(&t->a, i), t->encoded + i % ENTRIES * size);
         if (t->b.holds == VALUE)
-            worker_layout.value.decode(pool_at(&t->b, i), t->encoded + (ENTRIES + i) * size);
+            worker_layout.value.decode(pool_at(&t->b, i),
+                                       t->encoded + (ENTRIES + i % ENTRIES) * size);
     }
     if (t->b.holds == SCALAR)
         __builtin_memcpy(t->b.bytes, t->encoded + 2 * size * ENTRIES, t->b.stride);
@@ -117,12 +118,13 @@ void serve_follow(request *r) {
     under_valgrind = text_equal(request_word(r), "valgrind");
     t.calls = request_number(r);
     t.loops = request_number(r) != 0;
-    t.entries = t.op->on_arrays ? ENTRIES : t.loops ? 2 : 1;
+    t.entries = t.op->on_arrays ? timed_entries(t.op) : t.loops ? 2 : 1;
     t.encoded = request_bytes(r, 2 * worker_layout.encoded_size * ENTRIES +
                                      (t.op->b == SCALAR ? worker_layout.scalar_size : 0));
-    t.a = worker_pool(VALUE, ENTRIES);
-    t.b = worker_pool(t.op->b == SCALAR ? SCALAR : VALUE, ENTRIES);
-    t.out = worker_pool(t.op->result, 2);
+    size_t room = t.op->is_batch ? t.entries : ENTRIES;
+    t.a = worker_pool(VALUE, room);
+    t.b = worker_pool(t.op->b == SCALAR ? SCALAR : VALUE, room);
+    t.out = worker_pool(t.op->result, room);
     if (t.op->a == WIDE)
         t.wide = worker_pool(WIDE, 1);
 

@@ -56,6 +56,7 @@
 #define CALL_mul(r, a, b) bench_mul(r, a, b)
 #define CALL_sqr(r, a, b) bench_sqr(r, a)
 #define CALL_inv(r, a, b) bench_inv(r, a)
+#define CALL_inv_batch(r, a, b) bench_inv_batch(r, a, BENCH_BATCH_MAX)
 #define CALL_div(r, a, b) bench_div(r, a, b)
 #define CALL_sqrt(r, a, b) bench_sqrt(r, a)
 #define CALL_imul(r, a, b) bench_imul(r, a, b)
@@ -81,6 +82,9 @@ CHAINED(sqr, STRAIGHT)
 #endif
 #ifdef HAS_inv
 UNCHAINED(inv)
+#endif
+#ifdef HAS_inv_batch
+UNCHAINED(inv_batch)
 #endif
 #ifdef HAS_div
 UNCHAINED(div)
@@ -129,6 +133,9 @@ const operation offered_operations[] = {
 #endif
 #ifdef HAS_inv
     {"inv", VALUE, VALUE, NOTHING, CALLS(inv)},
+#endif
+#ifdef HAS_inv_batch
+    {"inv-batch", VALUE, VALUE, NOTHING, .on_arrays = true, .is_batch = true, CALLS(inv_batch)},
 #endif
 #ifdef HAS_div
     {"div", VALUE, VALUE, VALUE, CALLS(div)},

@@ -28,12 +28,18 @@ typedef struct {
     kind result, a, b;
     bool on_points;
     bool on_arrays; /* If so, a and b are arrays, and their length is a further argument. */
+    bool is_batch;  /* If so, the result is an array too, and there is no b. */
     const char *symbol;
     any_function function; /* The check calls this directly, so that no wrapper saves a register. */
     void (*once)(void *r, const void *a, const void *b);
     void (*throughput)(const loop *);
     void (*latency)(const loop *); /* It is NULL where the result cannot be an operand. */
 } operation;
+
+/* Returns how many entries of a pool one timed call reads. */
+static inline size_t timed_entries(const operation *op) {
+    return op->is_batch ? BENCH_BATCH_MAX : op->on_arrays ? BENCH_DOT_TIMED : 1;
+}
 
 typedef struct {
     const size_t *size;

@@ -11,10 +11,28 @@ static step read_step(request *r) {
     require(s.op->a != WIDE, "reduce is evaluated as part of imul");
     require(!s.op->on_arrays || (a < b && 2 * b - a <= REGISTERS),
             "the arrays do not fit the registers");
+    require(!s.op->is_batch || (a == 0 && s.result == b && b <= BENCH_BATCH_MAX),
+            "a batch takes the first registers, and its results the next");
     size_t count = s.op->on_arrays ? b - a : 1;
     s.inputs[0] = (span){a, s.op->a == VALUE ? count : 0};
     s.inputs[1] = (span){b, s.op->b == VALUE ? count : 0};
     return s;
+}
+
+/* Places so many registers in a row of their own, which is kept for the next time. */
+static void place_row(program *p, region rows[], size_t first, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        p->registers[first + i] = values_in(&rows[count], VALUE, 0, count);
+        p->registers[first + i].at += i * worker_size(VALUE);
+    }
+}
+
+/* Places the operands of a batch and its results apart, so that each has margins. */
+static void place_batch(program *p) {
+    static region rows[2][BENCH_BATCH_MAX + 1];
+    size_t count = p->steps[0].inputs[0].count;
+    for (size_t i = 0; i < 2; i++)
+        place_row(p, rows[i], i * count, count);
 }
 
 /* Places in one row all the registers that serve as arrays, since a value may not be moved. */
@@ -28,10 +46,8 @@ static void place_arrays(program *p) {
         if (s->op->on_arrays && last > end)
             end = last;
     }
-    for (size_t i = first; i < end; i++) {
-        p->registers[i] = values_in(&rows[end - first], VALUE, 0, end - first);
-        p->registers[i].at += (i - first) * worker_size(VALUE);
-    }
+    if (first < end)
+        place_row(p, rows, first, end - first);
 }
 
 /* Returns a register's place. Outside the arrays, each register has margins of its own. */
@@ -64,10 +80,15 @@ void program_read(program *p, request *r, size_t values) {
     for (p->length = 0; *r->words; p->length++) {
         require(p->length < MAX_STEPS, "the program is too long");
         p->steps[p->length] = read_step(r);
+        require(!p->steps[p->length].op->is_batch || (p->length == 0 && !*r->words),
+                "a batch must be the only step");
     }
     for (size_t i = 0; i < REGISTERS; i++)
         p->registers[i] = (place){NULL, NULL};
-    place_arrays(p);
+    if (p->length == 1 && p->steps[0].op->is_batch)
+        place_batch(p);
+    else
+        place_arrays(p);
     for (size_t i = 0; i == 0 || i < values; i++)
         place_register(p, i);
     for (size_t i = 0; i < p->length; i++)

@@ -55,6 +55,22 @@ static const pool *outputs_for(kind result) {
     return ring;
 }
 
+/* Returns the outputs of a batch, each of which is a whole array. */
+static const pool *batch_outputs(void) {
+    static pool ring;
+    if (!ring.bytes) {
+        pool values = worker_pool(VALUE, (size_t)RING * BENCH_BATCH_MAX);
+        ring = (pool){values.bytes, values.stride * BENCH_BATCH_MAX, RING, VALUE};
+    }
+    return &ring;
+}
+
+/* Returns the output of operation number t. Of a batch, the entries take turns. */
+static void *output_of(const operation *op, const pool *out, size_t t) {
+    size_t entry = op->is_batch ? t % BENCH_BATCH_MAX : 0;
+    return pool_at(out, t % RING) + entry * worker_size(VALUE);
+}
+
 /* A wide output is set to the square of the encoded value. */
 static void poison(const operation *op, void *output, const uint8_t *encoded) {
     void *value = op->result == WIDE ? outputs_for(VALUE)->bytes : output;
@@ -117,7 +133,7 @@ void serve_time(request *r) {
     const char *mode = request_word(r);
     bool chained = text_equal(mode, "latency"), counted = text_equal(mode, "counted");
     pool a = take_operands(r, op->a), b = take_operands(r, op->b);
-    const pool *out = outputs_for(op->result);
+    const pool *out = op->is_batch ? batch_outputs() : outputs_for(op->result);
     loop l = {out->bytes, a.bytes, b.bytes, out->stride, a.stride, b.stride, 0, 0, 0};
     l.size = request_number(r);
     l.start = request_number(r);
@@ -126,7 +142,7 @@ void serve_time(request *r) {
     size_t quiet_ratio = *r->words ? request_number(r) : 0;
 
     void (*run)(const loop *) = chained ? op->latency : op->throughput;
-    size_t reach = l.size + (op->on_arrays ? BENCH_DOT_TIMED - 1 : 0);
+    size_t reach = l.size + timed_entries(op) - 1;
     require(run && l.size % RING == 0 && l.start < l.size && reach <= a.count && reach <= b.count &&
                 warm <= l.size && shown <= RING && shown <= l.count &&
                 (!chained || (l.start | l.count | warm) % 2 == 0),
@@ -155,12 +171,12 @@ void serve_time(request *r) {
         poison(op, pool_at(out, 1), rubbish);
     } else {
         for (size_t i = 0; i < shown; i++)
-            poison(op, pool_at(out, (last + i) % RING), rubbish);
+            poison(op, output_of(op, out, last + i), rubbish);
     }
     if (counted)
         run_counted(op, &l);
     else
         run_timed(run, &l, quiet_ratio);
     for (size_t i = 0; i < shown; i++)
-        reply_output(op, chained ? l.out : pool_at(out, (last + i) % RING));
+        reply_output(op, chained ? l.out : output_of(op, out, last + i));
 }

@@ -20,11 +20,11 @@ def test_a_branching_product_is_not_labelled_constant_time(arch, variant, label)
     ("variant", "leaking"),
     [
         ("tuned", ""),
-        ("eea", "inv div"),
+        ("eea", "inv inv-batch div"),
         ("div-bea", "div"),
-        ("sqr-table", "sqr inv div"),
-        ("comb-w4", "imul mul dot sqrt inv div"),
-        ("karatsuba-table+barrett", "imul reduce mul sqr dot sqrt inv div"),
+        ("sqr-table", "sqr inv inv-batch div"),
+        ("comb-w4", "imul mul dot sqrt inv inv-batch div"),
+        ("karatsuba-table+barrett", "imul reduce mul sqr dot sqrt inv inv-batch div"),
     ],
 )
 def test_a_binary_field_names_each_operation_that_a_leak_reaches(variant, leaking):

@@ -4,9 +4,11 @@ use ark_ec::scalar_mul::glv::GLVConfig;
 use ark_ec::scalar_mul::BatchMulPreprocessing;
 use ark_ec::short_weierstrass::{Affine, Projective};
 use ark_ec::{AffineRepr, CurveGroup, PrimeGroup};
-use ark_ff::{AdditiveGroup, BigInteger, PrimeField};
+use ark_ff::{batch_inversion, AdditiveGroup, BigInteger, PrimeField};
 use core::marker::PhantomData;
-use fieldbench_worker::{export, Curve, DotProduct, Field, Inverse, SquareRoot, TIMED_TERMS};
+use fieldbench_worker::{
+    export, BatchInverse, Curve, DotProduct, Field, Inverse, SquareRoot, TIMED_TERMS,
+};
 
 pub struct Finite<F>(PhantomData<F>);
 
@@ -51,6 +53,14 @@ impl<F: ark_ff::Field> Inverse for Finite<F> {
 
     fn div(r: &mut F, a: &F, b: &F) {
         *r = *a / b
+    }
+}
+
+impl<F: ark_ff::Field> BatchInverse for Finite<F> {
+    /// The library works in place, and allocates its running products.
+    fn inv_batch(r: &mut [F], a: &[F]) {
+        r.copy_from_slice(a);
+        batch_inversion(r)
     }
 }
 
@@ -126,22 +136,22 @@ impl<C: GLVConfig> Curve for Weierstrass<C> {
 
 #[cfg(feature = "bn254-fp")]
 export!(
-    Finite<ark_bn254::Fq>: Inverse + SquareRoot + DotProduct,
+    Finite<ark_bn254::Fq>: Inverse + BatchInverse + SquareRoot + DotProduct,
     curve Weierstrass<ark_bn254::g1::Config>
 );
 #[cfg(feature = "bn254-fr")]
-export!(Finite<ark_bn254::Fr>: Inverse + SquareRoot + DotProduct);
+export!(Finite<ark_bn254::Fr>: Inverse + BatchInverse + SquareRoot + DotProduct);
 #[cfg(feature = "bls12-381-fp")]
 export!(
-    Finite<ark_bls12_381::Fq>: Inverse + SquareRoot + DotProduct,
+    Finite<ark_bls12_381::Fq>: Inverse + BatchInverse + SquareRoot + DotProduct,
     curve Weierstrass<ark_bls12_381::g1::Config>
 );
 #[cfg(feature = "bls12-381-fr")]
-export!(Finite<ark_bls12_381::Fr>: Inverse + SquareRoot + DotProduct);
+export!(Finite<ark_bls12_381::Fr>: Inverse + BatchInverse + SquareRoot + DotProduct);
 #[cfg(feature = "bn254-fp2")]
-export!(Finite<ark_bn254::Fq2>: Inverse + SquareRoot + DotProduct);
+export!(Finite<ark_bn254::Fq2>: Inverse + BatchInverse + SquareRoot + DotProduct);
 #[cfg(feature = "bls12-381-fp2")]
 export!(
-    Finite<ark_bls12_381::Fq2>: Inverse + SquareRoot + DotProduct,
+    Finite<ark_bls12_381::Fq2>: Inverse + BatchInverse + SquareRoot + DotProduct,
     curve Weierstrass<ark_bls12_381::g2::Config>
 );

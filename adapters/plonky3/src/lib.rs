@@ -1,9 +1,11 @@
 //! Plonky3's prime fields, one value at a time or packed into the CPU's widest vectors.
 
 use core::marker::PhantomData;
-use fieldbench_worker::{export, DotProduct, Field, Inverse, SquareRoot, TIMED_TERMS};
+use fieldbench_worker::{
+    export, BatchInverse, DotProduct, Field, Inverse, SquareRoot, TIMED_TERMS,
+};
 use p3_field::integers::QuotientMap;
-use p3_field::{PackedField, PrimeField64};
+use p3_field::{batch_multiplicative_inverse, PackedField, PrimeField64};
 
 /// A scalar counts as a packing of one lane, so `P` is either.
 pub struct Lanes<P, const CANONICAL: bool>(PhantomData<P>);
@@ -66,6 +68,13 @@ impl<F: PrimeField64, const C: bool> Inverse for Lanes<F, C> {
     }
 }
 
+impl<F: PrimeField64, const C: bool> BatchInverse for Lanes<F, C> {
+    /// The library allocates its result, and packs the values by itself.
+    fn inv_batch(r: &mut [F], a: &[F]) {
+        r.copy_from_slice(&batch_multiplicative_inverse(a))
+    }
+}
+
 impl<F: PrimeField64, const C: bool> SquareRoot for Lanes<F, C> {
     fn sqrt(r: &mut F, a: &F) {
         *r = a.try_sqrt().expect("the operand is a square")
@@ -75,7 +84,7 @@ impl<F: PrimeField64, const C: bool> SquareRoot for Lanes<F, C> {
 macro_rules! export_variant {
     ($field:ty, canonical = $canonical:literal) => {
         #[cfg(feature = "scalar")]
-        export!(Lanes<$field, $canonical>: Inverse + SquareRoot + DotProduct);
+        export!(Lanes<$field, $canonical>: Inverse + BatchInverse + SquareRoot + DotProduct);
         #[cfg(feature = "packed")]
         export!(Lanes<<$field as p3_field::Field>::Packing, $canonical>: DotProduct);
     };

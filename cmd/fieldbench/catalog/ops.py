@@ -45,6 +45,7 @@ class Op:
     signature: Signature
     chained: bool = False  # whether it has a latency row; long operations have none
     checked_as: str = ""  # the operation whose check it shares
+    batch: int = 1  # the results of one timed call
 
     @property
     def on_curve(self) -> bool:
@@ -60,6 +61,7 @@ _BINARY = Signature((Kind.ELEMENT, Kind.ELEMENT), Kind.ELEMENT)
 _WIDENING = Signature((Kind.ELEMENT, Kind.ELEMENT), Kind.WIDE)
 _NARROWING = Signature((Kind.WIDE,), Kind.ELEMENT)
 _ON_ARRAYS = Signature((Kind.ELEMENTS, Kind.ELEMENTS), Kind.ELEMENT)
+_ON_EACH = Signature((Kind.ELEMENTS,), Kind.ELEMENTS)
 
 
 def _on_curve(*operands: Kind) -> Signature:
@@ -74,6 +76,7 @@ OPS = {
         Op("mul", "product, reduced", _BINARY, chained=True),
         Op("sqr", "square, reduced", _UNARY, chained=True),
         Op("inv", "inverse", _UNARY),
+        Op("inv-batch", "inverse, for each value of an array of 64", _ON_EACH, batch=64),
         Op("div", "quotient", _BINARY),
         Op("sqrt", "square root of a square", _UNARY),
         Op("imul", "product before reduction", _WIDENING),

@@ -48,6 +48,8 @@ def examples(subject: Subject, mismatches: Sequence[Mismatch], lanes: int) -> tu
     return tuple(
         (
             *operand_lines(subject, m.case_set, m.case),
+            *[("entry", f"{m.case // lanes % m.case_set.batch} of an array of {m.case_set.batch}")]
+            * (m.case_set.batch > 1),
             *[("lane", str(m.case % lanes))] * (lanes > 1),
             *result_lines(subject, m.expected, m.got),
         )
@@ -124,7 +126,7 @@ def _difference(subject: Subject, expected: bytes, got: bytes) -> str:
 
 
 def operand_names(subject: Subject, case_set: CaseSet) -> list[str]:
-    if OPS[case_set.chain[0].op].signature.takes_arrays:
+    if OPS[case_set.chain[0].op].signature.takes_arrays and case_set.values > 1:
         return [f"{side}[{i}]" for side in "ab" for i in range(case_set.values // 2)]
     return list("PQ" if subject.curve else "abcd")[: case_set.values]
 

@@ -33,7 +33,7 @@ class Evaluator:
 
     def mismatches(self, case_set: CaseSet) -> list[Mismatch]:
         """Returns the cases whose result is wrong. Raises WorkerLostError."""
-        size, lanes = self._built.subject.value_size, self._built.lanes
+        size, lanes = self._built.subject.value_size, self._built.lanes * case_set.batch
         found, done = list[Mismatch](), 0
         try:
             for reply in self._replies(case_set):
@@ -59,7 +59,9 @@ class Evaluator:
     def _replies(self, case_set: CaseSet) -> Iterator[bytes]:
         """Yields the encoded results, a request at a time."""
         worker = self._worker = self._worker or self._built.start()
-        lanes, size = worker.lanes, self._built.subject.value_size
+        # The entries of a batch follow each other as the lanes of a value do.
+        lanes, size = worker.lanes * case_set.batch, self._built.subject.value_size
+        values = case_set.values * case_set.batch
         steps = " ".join(str(word) for step in case_set.chain for word in step)
         most = max(1, _REQUEST_BYTES // (lanes * len(case_set.operands[0])))
         ops, length = frozenset(step.op for step in case_set.chain), max(1, len(case_set.chain))
@@ -67,7 +69,7 @@ class Evaluator:
         done, groups = 0, max(4, self._steps.get(ops, 0) // length * is_even)
         while cases := case_set.operands[done : done + min(groups, most) * lanes]:
             count = -(-len(cases) // lanes)
-            words = f"eval {count} {case_set.values} {int(case_set.scalar)} {steps}"
+            words = f"eval {count} {values} {int(case_set.scalar)} {steps}"
             payload = _interleaved(cases, lanes, case_set.values, size)
             _, reply = worker.ask(words, payload, count * lanes * size)
             elapsed = worker.answer_ns / 1e9

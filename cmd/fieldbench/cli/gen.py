@@ -135,6 +135,8 @@ def command(
     if tune:
         from fieldbench.cli import tuning  # slow to import
 
+        if "tuned-lanes" in variant.split("+"):
+            raise InputError("--tune has no candidates for tuned-lanes. Leave one of them out.")
         if target.lower() in TARGETS or not catalog.platform(target).is_this_cpu:
             raise InputError(
                 f"--tune times code on this CPU, and {target} is no platform that runs on it. "

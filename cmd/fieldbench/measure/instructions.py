@@ -61,7 +61,7 @@ def _count(cell: Cell, counter: Counter, sampler: Sampler) -> InstructionCount:
             sampler.run(replace(cell, mode="counted"), worker, start, OPERANDS // 2)
         halves = _beyond_empty_calls(worker)
     instructions, cycles = map(sum, zip(*halves, strict=True))
-    values = OPERANDS * cell.built.lanes
+    values = OPERANDS * cell.built.lanes * cell.batch
     varies = halves[0][0] != halves[1][0]
     return InstructionCount(
         instructions / values, cycles / values if cycles else None, counter.name, varies

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
+from fieldbench.catalog.ops import OPS
 from fieldbench.checks.counterexample import result_lines
 from fieldbench.measure.workload import Workload, lane_shifts
 from fieldbench.worker.built import BuiltWorker
@@ -51,7 +52,11 @@ class Cell:
 
     @property
     def values_per_call(self) -> int:
-        return 1 if self.chained else self.built.lanes
+        return 1 if self.chained else self.built.lanes * self.batch
+
+    @property
+    def batch(self) -> int:
+        return 1 if self.op == FLOOR else OPS[self.op].batch
 
 
 class WrongOutputError(Exception):
@@ -106,7 +111,9 @@ class Sampler:
         else:
             most = SHOWN_POINTS if subject.curve else SHOWN_ELEMENTS
             last = range(max(0, count - most), count) if op != FLOOR else ()
-            accepted = [workload.results(op, (at + t) % size) for t in last for at in starts]
+            # Of a batch, operation number t shows the entry t modulo its length.
+            steps = [t + (start + t) % cell.batch for t in last]
+            accepted = [workload.results(op, (at + t) % size) for t in steps for at in starts]
 
         words = [a, b, size, start, count, _warm_up(cell, size), len(accepted) // lanes]
         if self.wait_for and cell.built in self._with_canary:

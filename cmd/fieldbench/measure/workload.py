@@ -111,8 +111,9 @@ class FieldWorkload(Workload[int]):
         self._encoded = [list(map(field.encode, pool)) for pool in (self.a, self.b)]
 
     def load(self, worker: Worker, ops: set[str]) -> None:
+        spare = max(DOT_TERMS, *(OPS[op].batch for op in ops if op in OPS), 1) - 1
         for pool, entries in enumerate(self._encoded):
-            _load(worker, pool, "values", entries, spare=DOT_TERMS - 1)
+            _load(worker, pool, "values", entries, spare)
         if "reduce" in ops:
             worker.tell(f"derive 2 imul 0 1 {len(self.a)}")
 
@@ -137,6 +138,8 @@ class FieldWorkload(Workload[int]):
         if op == "dot":
             terms = [i % size for i in range(index, index + DOT_TERMS)]
             result = reduce(field.add, (field.mul(self.a[i], self.b[i]) for i in terms))
+        elif op == "inv-batch":
+            result = self._inverses[index]
         elif op in ("inv", "div"):
             inverses = self._inverses
             result = inverses[index] if op == "inv" else field.mul(a, inverses[size + index])

@@ -34,6 +34,11 @@ class CaseSet(msgspec.Struct, frozen=True, kw_only=True):
     beyond: frozenset[str] = frozenset()  # declared limits that these cases lie outside
     origins: list[str] = []  # where each case was read
 
+    @property
+    def batch(self) -> int:
+        """Returns how many neighbouring cases go through one call, as the entries of an array."""
+        return next((step.b - step.a for step in self.chain if step.op == "inv-batch"), 1)
+
     def subset(self, cases: Sequence[int]) -> "CaseSet":
         """Returns the cases with these numbers."""
 

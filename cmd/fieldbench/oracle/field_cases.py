@@ -23,6 +23,7 @@ Case = tuple[int, ...]  # the operands, then the result
 
 DOT_LENGTHS = (1, 2, 3, 4, 5, 8, 17, 64)
 _TIMED_DOT_LENGTH = 4
+BATCH_LENGTHS = (1, 2, 3, 4, 5, 7, 8, 9, 17, 33, 63, 64)
 _ROOMY_UP_TO = 128  # bytes in an element; beyond, landmarks as operands are paired with each other
 
 
@@ -67,6 +68,8 @@ class FieldCases:
     def case_sets(self, op: str) -> list[CaseSet]:
         if op == "dot":
             return [self._dot(terms) for terms in DOT_LENGTHS]
+        if op == "inv-batch":
+            return list(self._batches())
         makers: dict[str, Callable[[], list[Case]]] = {
             "add": lambda: self._binary(self.field.add, self._addends),
             "sub": lambda: self._binary(self.field.sub, self._subtrahends),
@@ -223,6 +226,25 @@ class FieldCases:
         operands = self._with_inverses(self._elements(places) + self._small_on_the_way(places))
         results = self._with_inverses(self._elements(self._landmarks_as_results(24)))
         return drawn + operands + [(inverse, a) for a, inverse in drawn[::3] + results]
+
+    def _batches(self) -> Iterator[CaseSet]:
+        """Yields arrays of each length: of one value throughout, of pairs whose product is 1, and
+        mixed. The inversion of an array of one meets the edge values themselves.
+        """
+        rng, edges = self.rng, self._with_inverses(self.patterns.edges)
+        drawn = self._with_inverses(self._singles(self._few))
+        drawn += [(inverse, a) for a, inverse in drawn]
+        for n in BATCH_LENGTHS:
+            chain = (Assignment("inv-batch", n, 0, n),)
+            cases = [edge for edge in (edges if n == 1 else edges[:4]) for _ in range(n)]
+            cases += [case for pair in rng.choices(drawn, k=n) for case in (pair, pair[::-1])]
+            cases += rng.choices(drawn, k=n * max(4, self._few // (8 * n + 32)))
+            yield field_case_set(self.field, chain, cases)
+            with_zeros: list[Case] = [(0, 0)] * n
+            for place in (0, n // 2, n - 1):
+                with_zeros += [(0, 0) if i == place else rng.choice(drawn) for i in range(n)]
+            found = field_case_set(self.field, chain, with_zeros)
+            yield replace(found, needs=frozenset({"inverts_zero"}))
 
     def _quotients(self) -> list[Case]:
         mul, patterns = self.field.mul, self.patterns

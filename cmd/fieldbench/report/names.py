@@ -10,7 +10,7 @@ from typing import TypeVar
 from fieldbench.store.row import MODES, Row
 
 LONGEST_SUBJECT = 48
-_OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sqrt")
+_OPS = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "inv-batch", "div", "sqrt")
 _CURVE_OPS = ("padd", "pdbl", "pmul", "pmul-base")
 _BASES = {"pmul": "variable-base", "pmul-base": "fixed-base"}
 # Rows are told apart by the first of these sets that suffices: 0 is operation, 1 subject, 2 place.

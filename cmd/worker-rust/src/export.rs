@@ -78,6 +78,15 @@ macro_rules! export_part {
         $crate::export_call!(bench_inv(a), Element, <$field as $crate::Inverse>::inv);
         $crate::export_call!(bench_div(a, b), Element, <$field as $crate::Inverse>::div);
     };
+    (BatchInverse, $field:ty) => {
+        #[no_mangle]
+        unsafe extern "C" fn bench_inv_batch(r: *mut Element, a: *const Element, n: usize) {
+            <$field as $crate::BatchInverse>::inv_batch(
+                from_raw_parts_mut(r, n),
+                from_raw_parts(a, n),
+            )
+        }
+    };
     (SquareRoot, $field:ty) => {
         $crate::export_call!(bench_sqrt(a), Element, <$field as $crate::SquareRoot>::sqrt);
     };

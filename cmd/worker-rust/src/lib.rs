@@ -35,6 +35,11 @@ pub trait Inverse: Field {
     fn div(r: &mut Self::Element, a: &Self::Element, b: &Self::Element);
 }
 
+/// The slices have the same length, from 1 to 64, and no operand is zero.
+pub trait BatchInverse: Field {
+    fn inv_batch(r: &mut [Self::Element], a: &[Self::Element]);
+}
+
 /// The operand is a square, and either root passes.
 pub trait SquareRoot: Field {
     fn sqrt(r: &mut Self::Element, a: &Self::Element);

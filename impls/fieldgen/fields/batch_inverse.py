@@ -24,4 +24,7 @@ def with_batch_inverse(field: Field) -> Field:
     values = {"chains": 4 if held.limbs * held.degree == 1 else 2, "block": _BLOCK}
     added = written_in(Template("field/inv_batch", values), [_DECLARED])
     parts = with_contracts((*module.parts, *added), held)
-    return replace(field, module=replace(module, parts=parts))
+    labels = module.labels
+    if {"mul", "inv"} & labels.variable_time:
+        labels = replace(labels, variable_time=labels.variable_time | {"inv-batch"})
+    return replace(field, module=replace(module, parts=parts, labels=labels))

@@ -6,7 +6,7 @@ from fieldgen.protocol import Preset
 from fieldgen.spec import BinaryField, Machine, UnsupportedError
 
 _PRODUCTS = ("mul", "imul", "dot")
-_INVERSES = ("inv", "div")
+_INVERSES = ("inv", "inv-batch", "div")
 _ONE_PRODUCT = (*variant.CARRYLESS, "mulgf2")  # as fast in constant time as in any
 _SHOWN = (
     Preset("guide", "The Guide to ECC's C code: comb, table, fast reduction, extended Euclid"),

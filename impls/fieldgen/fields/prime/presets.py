@@ -6,7 +6,7 @@ from fieldgen.spec import Machine, PrimeField
 
 _PRODUCT = ("imul", "mul", "sqr", "dot")
 _REDUCTION = ("reduce", "mul", "sqr", "dot")
-_INVERSION = ("inv", "div")
+_INVERSION = ("inv", "inv-batch", "div")
 
 _PRESETS = (
     Preset("tuned", "Our fastest constant-time code", default=True),
