@@ -9,6 +9,7 @@ from fieldbench.errors import InputError
 from fieldbench.starters import TEMPLATES, identifier
 
 _LINK = "fieldbench-worker"  # as in each build-own.sh
+_FAMILIES = ("prime", "binary")  # that have a starter
 # For each language: the file that describes its package, its source file, and what git ignores.
 _LAYOUTS = {
     "go": ("go.mod", "main.go", (_LINK,)),
@@ -45,7 +46,7 @@ def worker_link(folder: Path, language: str) -> tuple[Path, Path]:
 
 def _require_starter(subject: Subject, language: str) -> None:
     curve, family = subject.curve, subject.field.family
-    if (curve.form, family) != ("weierstrass", "prime") if curve else family == "extension":
+    if (curve.form, family) != ("weierstrass", "prime") if curve else family not in _FAMILIES:
         example = "--curve P-256" if curve else "--field p256"
         raise InputError(
             f"the starters in {language.title()} are for prime and binary fields and Weierstrass "

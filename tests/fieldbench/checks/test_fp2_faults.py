@@ -8,6 +8,8 @@ import fieldbench
 import support
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.subjects import Subject
+from fieldbench.errors import InputError
+from fieldbench.starters import languages
 from support import assert_all_ok
 from support.planting import edited_starter, statuses
 
@@ -74,7 +76,13 @@ def test_a_fault_in_the_field_is_caught(tmp_path, fault):
     assert statuses(check_field(tmp_path, op, *edits)) == {op: "wrong"}
 
 
-@pytest.mark.parametrize("fault", CURVE_FAULTS)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "half an abscissa",
+        *(pytest.param(f, marks=pytest.mark.sweep) for f in ("P - P", "tangent in GF(p)")),
+    ],
+)
 def test_a_fault_on_the_curve_is_caught(tmp_path, fault):
     op, *edit = CURVE_FAULTS[fault]
     assert statuses(check_curve(tmp_path, op, edit)) == {op: "wrong"}
@@ -84,3 +92,8 @@ def test_a_fault_on_the_curve_is_caught(tmp_path, fault):
 def test_our_code_on_a_users_curve():
     frame = fieldbench.check(curve=CURVE.name, config=CONFIG, impl="fieldgen/*", effort=0.2)
     assert_all_ok(frame[frame.status != "unsupported"])
+
+
+def test_no_starter_for_a_prime_field_is_given_for_fp2(tmp_path):
+    with pytest.raises(InputError, match="are for prime and binary fields"):
+        languages.folder_files(tmp_path, Subject(FIELD), "rust")
