@@ -1,6 +1,7 @@
 """Defines `bench gen`."""
 
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 import click
@@ -17,14 +18,16 @@ from fieldbench.options import Options
 from fieldbench.toolchain.compiler import Machine, Toolchain
 from fieldbench.toolchain.cuda_build import CUDA_MACHINE
 from fieldbench.toolchain.generator import question
-from fieldgen import spec
+from fieldgen import shipping, spec
 from fieldgen.explain import explain
 from fieldgen.targets.code import Code
 
 # What Broadwell, Zen and their successors all have.
 _X86_64 = ("adx", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq", "sse2", "sse4_1", "ssse3")
+_DISPATCH = "x86-64-dispatch"
 TARGETS = {
     "x86-64-adx": Machine("x86_64", 64, _X86_64, portable=False),
+    _DISPATCH: Machine("x86_64", 64, _X86_64, portable=False),  # that of its fastest tier
     "portable64": Machine("any", 64, (), portable=True),
     "portable32": Machine("any", 32, (), portable=True),
 }
@@ -64,9 +67,12 @@ def _variant(impl: str) -> str:
     return "tuned" if variant == "fieldgen" else variant
 
 
-def _generate(request: spec.Request, variant: str, prefix: str, subject: Subject) -> Code:
+def _generate(
+    request: spec.Request, variant: str, prefix: str, subject: Subject, dispatches: bool = False
+) -> Code:
     try:
-        return fieldgen.generate(request, variant, prefix)
+        generate = shipping.dispatch.generate if dispatches else fieldgen.generate
+        return generate(request, variant, prefix)
     except spec.UnknownVariantError as error:
         raise InputError(str(error)) from None
     except spec.UnsupportedError as error:
@@ -78,12 +84,19 @@ def _is_proved(
 ) -> bool:
     from fieldbench.cli import proved_header  # slow to import
 
+    if target.lower() == _DISPATCH:
+        raise InputError(f"--prove takes one instruction set, not {target}. Try x86-64-adx.")
     platform = "native" if target.lower() in TARGETS else target
     if not catalog.platform(platform).is_this_cpu:
         raise InputError(f"--prove reads x86-64 code on this CPU, and {target} does not run on it.")
     source, options = code.source(), Options.of(platform=platform, config=config)
     text = proved_header.field_source(code.header(), code.prefix) if subject.curve else source.text
     return proved_header.is_proved(text, source.cflags + source.link, subject, options)
+
+
+def _command(**options: str | None) -> list[str]:
+    given = ((f"--{name}", value) for name, value in options.items() if value is not None)
+    return ["bench", "gen", *(word for pair in given for word in pair)]
 
 
 @click.command("gen")
@@ -131,7 +144,8 @@ def command(
     if out:
         ensure_writable(out)
     prefix = _prefix(prefix, subject)
-    code, failed = _generate(request, variant, prefix, subject), False
+    dispatches = target.lower() == _DISPATCH
+    code, failed = _generate(request, variant, prefix, subject, dispatches), False
     if tune:
         from fieldbench.cli import tuning  # slow to import
 
@@ -147,8 +161,15 @@ def command(
         code = _generate(request, variant, prefix, subject)
     if prove and not _is_proved(code, subject, catalog, target, config):
         return EXIT_FINDING
+    again = _command(
+        field=field, curve=curve, impl=variant, prefix=prefix, target=target, config=config
+    )
+    header = shipping.header(code, request, version("fieldbench"), again)
     if out:
-        write_atomically(out, code.header())
-    if explaining or not out:
-        click.echo(explain(code) if explaining else code.header(), nl=False)
+        write_atomically(out, header)
+    if explaining:
+        fastest = _generate(request, variant, prefix, subject) if dispatches else code
+        click.echo(explain(fastest), nl=False)
+    elif not out:
+        click.echo(header, nl=False)
     return int(failed)

@@ -67,6 +67,7 @@ class Function:
     target: str = "c"  # the name of the target that a word or lane program was written for
     flatten: bool = False  # whether the compiler should inline all that it calls
     inner: str = ""  # as in a Template; the name starts with it
+    wiped_elements: int = 0  # if it wipes the stack: how many elements its callees may hold there
 
     @property
     def parameters(self) -> dict[str, Type]:

@@ -3,20 +3,21 @@
 import copy
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
+from typing import Self
 
 from fieldgen import targets
 from fieldgen.algebra.digits import split
 from fieldgen.ir.formula.program import FormulaProgram
-from fieldgen.ir.function import Function, FusedProgram, Template, VectorBody
+from fieldgen.ir.function import Function, FusedProgram, Part, Template, VectorBody
 from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.module import Labels, Module
 from fieldgen.ir.types import Type
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.protocol import Source
-from fieldgen.targets import formula
+from fieldgen.targets import formula, wiping
 from fieldgen.targets.render import braces, render
 
 _STANDARD_TYPES = {"byte": "uint8_t", "flag": "int", "count": "size_t", "uint32": "uint32_t"}
@@ -26,7 +27,7 @@ class Code:
     """This prints a module, starting every name with the prefix. A dialect of C is a subclass.
 
     Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
-    types fe and wide, the first three constants below, and the methods `element` and `initializer`.
+    types fe and wide, the first four constants below, and the methods `element` and `initializer`.
     It starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
     function that is a program with `define(name)`.
     """
@@ -34,6 +35,7 @@ class Code:
     INLINE = "static inline"  # qualifies a function
     TABLE = "static const"  # qualifies a table outside any function
     ON_DEVICE = False  # whether the code runs on a GPU, which has little of the C library
+    HAS_AVX2 = "defined(__AVX2__)"  # tells the preprocessor whether AVX2 may be used
     HEADER, WRAPPERS = "header.h.j2", "bench.c.j2"
 
     def __init__(self, module: Module, prefix: str) -> None:
@@ -45,8 +47,18 @@ class Code:
     def summary(self) -> list[str]:
         return [line.replace("{P}", self.prefix) for line in self.module.summary]
 
-    def header(self) -> str:
-        """Returns the header. Its guard depends on the text, so two under one prefix clash."""
+    def followed_by(self, parts: Iterable[Part]) -> Self:
+        """Returns the code with more parts at its end."""
+        longer = copy.copy(self)
+        longer.module = replace(self.module, parts=(*self.module.parts, *parts))
+        vars(longer).pop("text", None)
+        return longer
+
+    def header(self, *origin: str) -> str:
+        """Returns the header, whose first comment ends with the lines that tell of its `origin`.
+
+        Its guard depends on the text, so two under one prefix clash.
+        """
         build = self.module.build
         return render(
             self.HEADER,
@@ -54,6 +66,7 @@ class Code:
             P=self.prefix,
             digest=f"{zlib.crc32(self.text.encode()):08X}",
             summary=self.summary,
+            origin=origin,
             includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *build.includes)),
             flags=dict.fromkeys(build.cflags + build.link),
             text=self.text,
@@ -71,9 +84,13 @@ class Code:
         """Returns the inside of the header: each part in order, unless a template placed it."""
         self._printed.clear()
         texts = []
+        wiped = [f for f in self.module.functions.values() if self._wipes(f)]
         for part in self.module.parts:
+            if wiped and part is wiped[0].body:
+                texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
             if isinstance(part, Template):
                 texts.append(self._filled(part))
+                texts += (self._wiping_wrapper(f) for f in wiped if f.body is part)
             elif part.body and part.name not in self._printed:
                 texts.append(self.define(part))
         return "\n\n".join(texts) + "\n"
@@ -83,19 +100,49 @@ class Code:
             return "__attribute__((noinline))\nstatic"
         return "__attribute__((flatten))\n" * function.flatten + self.INLINE
 
-    def head(self, function: Function) -> str:
-        """Returns what stands before a function's opening brace."""
-        self._printed.add(function.name)
-        parameters = []
+    def parameters(self, function: Function) -> str:
+        declared = []
         for name, type_ in function.parameters.items():
             const = "const " if name in function.inputs else ""
             spelt = self._type(type_)
-            parameters.append(
+            declared.append(
                 f"{spelt} {name}" if type_.kind == "scalar" else f"{const}{spelt} *{name}"
             )
-        result = self._type(function.result) if function.result else "void"
-        name = f"{self.prefix}_{function.name}"
-        return f"{self.qualifiers(function)} {result} {name}({', '.join(parameters)})"
+        return ", ".join(declared) or "void"
+
+    def signature(self, function: Function, suffix: str = "") -> str:
+        name = f"{self.prefix}_{function.name}{suffix}"
+        return f"{self._result(function)} {name}({self.parameters(function)})"
+
+    def head(self, function: Function) -> str:
+        """Returns what stands before the opening brace of a function's body."""
+        self._printed.add(function.name)
+        if self._wipes(function):
+            return f"{self.prefix}_IN_FRAME {self.INLINE} {self.signature(function, '_unwiped')}"
+        return f"{self.qualifiers(function)} {self.signature(function)}"
+
+    def _result(self, function: Function) -> str:
+        return self._type(function.result) if function.result else "void"
+
+    def _wipes(self, function: Function) -> bool:
+        return function.wiped_elements > 0 and not self.ON_DEVICE
+
+    def _element_type(self, function: Function) -> str:
+        """Returns the type of the field elements that a function computes on."""
+        return f"{self.prefix}_fe"
+
+    def _wiping_wrapper(self, function: Function) -> str:
+        values = {
+            "function": function,
+            "head": f"{self.INLINE} {self.signature(function)}",
+            "name": f"{self.prefix}_{function.name}",
+            "result": self._result(function),
+            "parameters": self.parameters(function),
+            "arguments": ", ".join(function.parameters),
+            "fe": self._element_type(function),
+            "gap": wiping.GAP_BYTES,
+        }
+        return self._filled(Template("wipe/wrapper", values))
 
     def define(self, function: Function) -> str:
         """Returns the definition of a function whose body is a program."""
@@ -182,6 +229,7 @@ class Code:
             "INLINE": self.INLINE,
             "TABLE": self.TABLE,
             "ON_DEVICE": self.ON_DEVICE,
+            "HAS_AVX2": self.HAS_AVX2,
             "element": self._coefficient if template.inner else self.element,
             "initializer": self.initializer,
             "head": lambda name: self.head(named(name)),

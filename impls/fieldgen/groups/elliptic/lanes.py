@@ -54,7 +54,13 @@ def parts(request: spec.Request, variant: str, scalar: Module, in_vectors: bool)
         builder = GroupBuilder(field, ring, method, formulas, None, {"group": group}, SCOPE)
         values["base_point"] = bool(method.comb) and not group.x_only
         own = list(map(_on_lanes, _multiplications(group, builder)))
-    return [*own, *written_in(Template("lanes/point_arrays", values), _ARRAYS)]
+    arrays = [_wiping(function, scalar) if in_vectors else function for function in _ARRAYS]
+    return [*own, *written_in(Template("lanes/point_arrays", values), arrays)]
+
+
+def _wiping(batch: Function, scalar: Module) -> Function:
+    single = scalar.functions[batch.name.removesuffix("_batch")]
+    return replace(batch, wiped_elements=single.wiped_elements)
 
 
 def _multiplications(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:

@@ -30,6 +30,9 @@ class LaneCode(Code):
             return formula.statements(function.body, self._in_lanes, self._in_every_lane)
         return super().statements(function)
 
+    def _element_type(self, function: Function) -> str:
+        return f"{self._in_lanes if function.name.endswith('_batch') else self.prefix}_fe"
+
     def _in_every_lane(self, element: int) -> str:
         assert self._slots
         return braces([self._slots(element)])

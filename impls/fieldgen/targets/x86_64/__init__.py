@@ -8,6 +8,7 @@ in .rodata, and makes a frame of its own, below the red zone, if it runs out of 
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.targets.order import streamed
 from fieldgen.targets.x86_64 import vector_fold
+from fieldgen.targets.x86_64.dialects import in_both
 from fieldgen.targets.x86_64.instructions import Selector
 from fieldgen.targets.x86_64.registers import BORROWED, CLOBBERED, OPERANDS, POOL, Registers
 
@@ -61,6 +62,6 @@ def statements(code: WordProgram, prefix: str) -> list[str]:
         inputs, after = f" {vector_fold.INPUTS}", vector_fold.stores(fold)
     lines.append("__asm__ __volatile__(")
     for line in _framed(registers) + constants:
-        lines.append(f"    {line}" if line.startswith("/*") else f'    "{line}\\n"')
+        lines.append(f"    {line}" if line.startswith("/*") else f'    "{in_both(line)}\\n"')
     quoted = ", ".join(f'"{name}"' for name in (*clobbers, "cc", "memory"))
     return [*lines, f"    : {', '.join(operands)}", f"    :{inputs}", f"    : {quoted});", *after]

@@ -1,0 +1,46 @@
+"""Sizes the wiping of the stack after a function that has handled a secret.
+
+Zeroing named variables would miss the copies that a compiler makes. So the function's body gets a
+frame of its own, whose lower end it notes, and a second call then zeroes the same addresses:
+
+    the public function's frame
+    a gap                          later the frame of the function that wipes
+    the body's frame               measured; it holds the scalar and its recoding
+    the frames of its callees      estimated: some field elements, and a margin for spills
+"""
+
+from fieldgen.ir.formula.program import FormulaProgram
+from fieldgen.ir.function import Function, VectorBody
+from fieldgen.ir.lane.program import LaneProgram
+from fieldgen.ir.module import Module
+
+GAP_BYTES = 320  # more than the frame of the function that wipes, even at -O0
+
+
+def _compiled_bytes(function: Function) -> int:
+    """Returns the size of all the values that a program leaves to the compiler to place."""
+    if isinstance(function.body, VectorBody):
+        return 32 * len(function.body.instructions)
+    if isinstance(function.body, LaneProgram):
+        return 32 * len(function.body.instructions())
+    program = function.word_program
+    if not program or function.target == "x86-64":
+        return 0
+    return len(program.ops) * program.word_bits // 8
+
+
+def margins(module: Module) -> dict[str, int]:
+    """Returns the bytes to allow for spills with and without optimisation.
+
+    Without it every value has a slot, and some have several. The fixed part then also covers the
+    registers that the dynamic linker saves when it binds memcpy.
+    """
+    sizes = {name: _compiled_bytes(function) for name, function in module.functions.items()}
+    flattened = (
+        sum(sizes.get(step.op, 0) for step in function.body.steps)
+        for function in module.functions.values()
+        if function.flatten and isinstance(function.body, FormulaProgram)
+    )
+    largest = max(sizes.values())
+    unoptimised = max([4 * largest, *(3 * size // 2 for size in flattened)])
+    return {"optimised": 512 + largest // 4, "unoptimised": 12288 + unoptimised}

@@ -1,0 +1,82 @@
+"""What a constant-time scalar multiplication leaves on the stack."""
+
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from fieldgen_support.requests import request_for
+from fieldgen_support.shipped import ADX, DISPATCH, build, header, sweep
+
+DRIVER = (Path(__file__).parent / "stack.c").read_text()
+STACK_BYTES = 1 << 19
+COMMANDS = [f"{compiler} -O{level}" for compiler in ("gcc", "clang") for level in range(4)]
+
+
+def words(k, order, size):
+    """Returns each 32-bit word of the scalar, of its odd mirror, and of their recodings."""
+    numbers = [k, k % order, -k % order]
+    spelt = [k.to_bytes(size)]
+    spelt += [(n >> shift).to_bytes(size, "little") for n in numbers for shift in (0, 1)]
+    return {each[at : at + 4] for each in spelt for at in range(0, size - 7, 4)}
+
+
+def leftovers(folder, name, target, command, variant="tuned"):
+    """Returns, for each multiplication, the scalars' words that remain and the bytes that vary."""
+    curve, text = request_for(curve=name).curve, header(target, variant, curve=name)
+    functions = 1 + ("ec_base_mul(" in text)
+    command += f" -DSTACK_BYTES={STACK_BYTES}" + " -DNO_BASE_MUL" * (functions == 1)
+    size, rng = (curve.scalar_bits + 7) // 8, random.Random(name)
+    scalars = [rng.getrandbits(curve.scalar_bits) for _ in range(4)]
+    given = b"".join(k.to_bytes(size) for k in scalars)
+    output = subprocess.check_output([build(folder, text, DRIVER, command)], input=given)
+    stacks = [output[at : at + STACK_BYTES] for at in range(0, len(output), STACK_BYTES)]
+    results = []
+    for first in range(functions):
+        own = stacks[first::functions]
+        pairs = zip(scalars, own, strict=True)
+        found = sum(word in stack for k, stack in pairs for word in words(k, curve.order, size))
+        # The first call differs from the others in that it binds symbols and asks the CPU.
+        differences = (int.from_bytes(own[1]) ^ int.from_bytes(other) for other in own[2:])
+        results.append((found, sum(each.bit_count() for each in differences)))
+    return results
+
+
+QUICK = [
+    *(("secp128r1", ADX, command) for command in COMMANDS),
+    ("Ed25519", ADX, "gcc -O1"),
+    ("surf2113", "portable64", "clang -O0"),
+]
+CURVES = "P-256 secp256k1 Curve25519 Ed25519 FourQ K-233 curve2251 surf2113 gaudry-schost-kummer"
+SUBJECTS = [
+    *((name, ADX) for name in f"{CURVES} P-521 Ed448 B-571 BLS12-381-G2".split()),
+    *((name, "portable64") for name in ("P-256", "Ed25519", "B-163", "surf127eps")),
+    ("P-256", "portable32"),
+    ("P-256", DISPATCH),
+]
+THOROUGH = [
+    sweep(*subject, c) for subject in SUBJECTS for c in COMMANDS if (*subject, c) not in QUICK
+]
+
+
+@pytest.mark.parametrize(("name", "target", "command"), QUICK + THOROUGH)
+def test_nothing_on_the_stack_depends_on_the_scalar(name, target, command, tmp_path):
+    assert set(leftovers(tmp_path, name, target, command)) == {(0, 0)}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("name", ["P-256", "Curve25519"])
+def test_nor_does_anything_after_a_batch_in_lanes(name, command, tmp_path):
+    assert set(leftovers(tmp_path, name, ADX, command, "tuned-lanes+lanes-avx2")) == {(0, 0)}
+
+
+@pytest.mark.parametrize("command", [c if c == "gcc -O2" else sweep(c) for c in COMMANDS])
+def test_without_the_wipe_the_scalar_is_found(command, tmp_path):
+    for found, varying in leftovers(tmp_path, "secp128r1", ADX, f"{command} -DUNWIPED"):
+        assert found > 0 and varying > 0
+
+
+def test_variable_time_code_does_not_pay_for_wiping():
+    assert "stack_wipe" not in header("portable64", "tuned-var", curve="secp112r1")
