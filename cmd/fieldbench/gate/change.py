@@ -2,14 +2,14 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from fieldbench.errors import InputError
 from fieldbench.stats import Estimate
-from fieldbench.store.key import CellKey
+from fieldbench.store.key import CellKey, as_typed, typed_fields
 from fieldbench.store.row import FINDINGS, PASSED, Row
 
 METRICS = ("time", "instructions")
@@ -50,6 +50,17 @@ class Change:
     head: float | None = None
     ratio: Estimate | None = None  # head over base
     already_broken: bool = False  # whether the base is broken too
+    cell_as_typed: str = ""  # what tables call the cell, if not by its name
+
+    def answers_to(self, pattern: str) -> bool:
+        return matches(pattern, self.cell) or matches(pattern, self.cell_as_typed or self.cell)
+
+
+def with_typed_fields(changes: Iterable[Change], rows: Iterable[Row]) -> list[Change]:
+    """Returns the changes, which also name their cells as the rows' fields were typed."""
+    typed = typed_fields(rows)
+    named = ((change, as_typed(change.cell, typed)) for change in changes)
+    return [c if name == c.cell else replace(c, cell_as_typed=name) for c, name in named]
 
 
 @dataclass(frozen=True)
@@ -78,13 +89,13 @@ class Rules:
     def applied(self, changes: Sequence[Change]) -> list[Change]:
         """Returns the changes, worst first, with the accepted ones marked. No broken one is."""
         for pattern in self.accept:
-            if not any(matches(pattern, change.cell) for change in changes):
+            if not any(change.answers_to(pattern) for change in changes):
                 warnings.warn(f"no cell matches the accepted pattern {pattern}", stacklevel=1)
         return sorted(map(self._excused, changes), key=_badness)
 
     def _excused(self, change: Change) -> Change:
         excusable = change.verdict in EXCUSABLE
-        if not excusable or not any(matches(pattern, change.cell) for pattern in self.accept):
+        if not excusable or not any(change.answers_to(pattern) for pattern in self.accept):
             return change
         remark = ": ".join(filter(None, (change.verdict, change.remark)))
         return replace(change, verdict=Verdict.ACCEPTED, remark=remark)

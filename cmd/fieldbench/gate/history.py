@@ -1,6 +1,6 @@
 """`bench history` follows each cell of a folder of runs from commit to commit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from fieldbench import store
 from fieldbench.errors import InputError
 from fieldbench.gate.change import Change, Rules, confidence, matches
 from fieldbench.gate.saved import judge
-from fieldbench.store.key import CellKey
+from fieldbench.store.key import CellKey, as_typed, typed_fields
 from fieldbench.store.row import ABSENT, Row
 from fieldbench.toolchain.git import Repository
 
@@ -23,6 +23,7 @@ class HistoryPoint:
 class Series:
     machine: str
     key: CellKey
+    title: str  # the cell's name, with its field as it was typed
     counted: bool  # in instructions, and not in time
     steps: list[HistoryPoint]  # oldest first
 
@@ -35,8 +36,10 @@ def history(folder: Path, patterns: tuple[str, ...], rules: Rules) -> list[Serie
     rows = [row for row in _read(folder) if row.mode and row.status not in ABSENT]
     if not rows:
         raise InputError(f"the runs in {folder} hold no figures. Save some with `bench --out`.")
+    typed = typed_fields(rows)
+    rows = [replace(row, field_as_typed=typed.get(row.field, "")) for row in rows]
     if patterns:
-        rows = [row for row in rows if any(matches(p, CellKey.of(row).name) for p in patterns)]
+        rows = [row for row in rows if any(_answers_to(row, pattern) for pattern in patterns)]
         if not rows:
             raise InputError("--cell matches nothing. Names look like p256/mul/latency/gmp/mpn.")
     cells: dict[tuple[str, CellKey], list[Row]] = {}
@@ -44,6 +47,14 @@ def history(folder: Path, patterns: tuple[str, ...], rules: Rules) -> list[Serie
         cells.setdefault((_machine(row), CellKey.of(row)), []).append(row)
     found = [s for (m, key), own in cells.items() for s in _series(m, key, own, rules, len(cells))]
     return sorted(found, key=lambda series: series.machine)
+
+
+def _title(row: Row) -> str:
+    return as_typed(CellKey.of(row).name, typed_fields([row]))
+
+
+def _answers_to(row: Row, pattern: str) -> bool:
+    return matches(pattern, CellKey.of(row).name) or matches(pattern, _title(row))
 
 
 def _read(folder: Path) -> list[Row]:
@@ -78,7 +89,7 @@ def _series(machine: str, key: CellKey, rows: list[Row], rules: Rules, cells: in
     failures = [row for row in failures if row.status not in ("ok", "noisy")]
     found: list[Series] = []
     for counted in (False, True):
-        series = Series(machine, key, counted, [])
+        series = Series(machine, key, _title(rows[0]), counted, [])
         own = [row for row in rows if series.figure(row) is not None or row in failures]
         figures = [row for row in own if series.figure(row) is not None]
         level = confidence(cells * len(figures))

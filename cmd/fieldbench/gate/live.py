@@ -19,6 +19,7 @@ from fieldbench.gate.change import (
     by_status,
     has_finding,
     passed,
+    with_typed_fields,
 )
 from fieldbench.gate.leaks import new_leaks
 from fieldbench.gate.proofs import lost_proofs
@@ -79,7 +80,7 @@ def compare_trees(ref: str, options: Options, rules: Rules, observer: Observer) 
         notes.append(f"Timed on {cpus}, busy or not: quote only the changes.")
     advice = "Choose cells that both trees offer, or raise --budget if they were too noisy."
     only_new = _adds_an_adapter(base, head) and all(c.verdict is Verdict.NEW for c in changes)
-    changes = rules.applied(changes)
+    changes = rules.applied(with_typed_fields(changes, [*head.rows.values(), *base.rows.values()]))
     return Comparison(name, "the working tree", rules, changes, notes, advice, only_new)
 
 

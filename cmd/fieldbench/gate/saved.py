@@ -21,6 +21,7 @@ from fieldbench.gate.change import (
     has_finding,
     passed,
     why,
+    with_typed_fields,
 )
 from fieldbench.store.key import CellKey
 from fieldbench.store.row import FINDINGS, Row
@@ -50,7 +51,8 @@ def compare_files(old: PathLike, new: PathLike, metric: str, rules: Rules) -> Co
     advice = _advice(both, counting)
     notes = [*_differences(both), *filter(None, [advice])]
     advice = advice or "Measure again, with a higher --budget if the runs were noisy."
-    return Comparison(str(old), str(new), rules, rules.applied(changes), notes, advice)
+    changes = rules.applied(with_typed_fields(changes, runs[1] + runs[0]))
+    return Comparison(str(old), str(new), rules, changes, notes, advice)
 
 
 def _keyed(path: PathLike, rows: Sequence[Row], by_machine: bool) -> Keyed:

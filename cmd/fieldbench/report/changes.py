@@ -90,7 +90,8 @@ def _table(changes: list[Change]) -> str:
 def _line(change: Change) -> list[str]:
     verdict = f"**{change.verdict}**" if change.verdict in FAILING else change.verdict
     figures = [_figure(number, change) for number in (change.base, change.head)]
-    return [plain(change.cell), verdict, *figures, *difference(change), plain(change.remark)]
+    cell = change.cell_as_typed or change.cell
+    return [plain(cell), verdict, *figures, *difference(change), plain(change.remark)]
 
 
 def _figure(number: float | None, change: Change) -> str:

@@ -58,7 +58,7 @@ def _by_machine(history: Sequence[Series]) -> dict[str, list[Series]]:
 
 
 def _title(series: Series) -> str:
-    return names.one_line(series.key.name) + " (instructions)" * series.counted
+    return names.one_line(series.title) + " (instructions)" * series.counted
 
 
 def _commit(row: Row) -> str:
@@ -145,6 +145,4 @@ def _panel(axes: "Axes", series: Series) -> None:
     ticks = range(len(rows) - 1, -1, -math.ceil(len(rows) / _MOST_TICKS))
     labels = [_commit(rows[x]) or names.one_line(rows[x].date[:10]) for x in ticks]
     axes.set_xticks(ticks, labels, rotation=45, ha="right", fontsize=7)
-    axes.set(
-        title=names.one_line(series.key.name), ylabel="instructions" if series.counted else "ns"
-    )
+    axes.set(title=names.one_line(series.title), ylabel="instructions" if series.counted else "ns")

@@ -1,5 +1,6 @@
 """Defines the key that identifies a row from one run to the next."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from fieldbench.store.row import Row
@@ -25,3 +26,13 @@ class CellKey(NamedTuple):
         platform = "" if self.platform == "native" else self.platform
         parts = (platform, self.curve or self.field, self.op, self.mode, self.impl)
         return "/".join(filter(None, parts))
+
+
+def typed_fields(rows: Iterable[Row]) -> dict[str, str]:
+    """Returns how each field was first typed, where that is not its name."""
+    return {row.field: row.field_as_typed for row in reversed(list(rows)) if row.field_as_typed}
+
+
+def as_typed(cell: str, typed: Mapping[str, str]) -> str:
+    """Returns a cell's name with its field spelt as `typed_fields` has it."""
+    return "/".join(typed.get(part, part) for part in cell.split("/"))

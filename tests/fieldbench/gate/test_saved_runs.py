@@ -166,6 +166,20 @@ def test_history_follows_commits_and_keeps_machines_apart(command, project, tmp_
         assert "p192/mul/latency/x/a" in "".join(ElementTree.parse(plot).getroot().itertext())
 
 
+def test_a_prime_is_shown_as_typed_and_answers_to_both_spellings(command, compare, tmp_path):
+    name, typed = "2^250+2^248-1", "5*2^248-1"
+    old = [timed("x/a", 100, field=name)]
+    new = [timed("x/a", 150, field=name, field_as_typed=typed)]
+    shown = compare(old, new)[1].replace("\\", "")
+    assert (typed in shown, name in shown) == (True, False)
+    [cell] = json.loads(compare(old, new, "--format=json")[1])["cells"]
+    assert [cell[key].partition("/")[0] for key in ("cell", "cell_as_typed")] == [name, typed]
+    for spelling in (name, typed):
+        assert compare(old, new, f"--accept={spelling}/*")[0] == 0
+        shown = command("history", tmp_path, f"--cell={spelling}/*")[1]
+        assert (shown.count(typed), name in shown, "%" in shown) == (1, False, True)  # one series
+
+
 def test_history_without_runs(command, tmp_path):
     assert "no folder" in command("history", tmp_path / "absent")[2]
     assert "no *.csv" in command("history", tmp_path)[2]
