@@ -49,19 +49,25 @@ def decode(data: bytes, path: PathLike) -> str:
     """Returns what `read_text` does, of a file that is already read."""
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
-    if data in _EMPTY_UTF16:
-        return ""
-    from bs4.dammit import UnicodeDammit  # slow to import
-
-    decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
-    text, marked = decoded.unicode_markup or "", decoded.detector.sniffed_encoding
-    promised = (marked,) if marked else _UNMARKED_ENCODINGS
-    known = decoded.original_encoding in promised and not decoded.contains_replacement_characters
-    if (text and not known) or _NOT_TEXT.search(text):
+    text = data.decode() if data.isascii() else _unicode(data)  # Every start reads ASCII files.
+    if text is None or _NOT_TEXT.search(text):
         raise InputError(
             f"{path} is binary, cut short or in an unknown encoding. Save it as UTF-8 text."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _unicode(data: bytes) -> str | None:
+    """Returns the text, or None if it is not in the encoding that it should be in."""
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    if data in _EMPTY_UTF16:
+        return ""
+    decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
+    text, marked = decoded.unicode_markup or "", decoded.detector.sniffed_encoding
+    promised = (marked,) if marked else _UNMARKED_ENCODINGS
+    known = decoded.original_encoding in promised and not decoded.contains_replacement_characters
+    return text if known or not text else None
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -100,11 +106,17 @@ def parse_table(text: str, path: PathLike, headers: Sequence[Sequence[str]]) -> 
     for name in columns:
         if columns.count(name) > 1:
             raise InputError(f"{path}, line {start}: two columns are named {name!r}. Rename one.")
-    records = [
-        (line, _record(f"{path}, line {line}", names, cells))
+    rows = [
+        (line, cells)
         for line, cells in _split(path, lines, start, delimiter)
         if any(cells) and not _is_comment(cells, names) and _names(cells) != names
     ]
+    # A last column without a name, such as pandas' index, is full. A stray separator fills none.
+    for column in range(len(names), len(_cells(lines[start - 1], delimiter))):
+        if not all(any(cells[column : column + 1]) for _, cells in rows):
+            break
+        names.append("")
+    records = [(line, _record(f"{path}, line {line}", names, cells)) for line, cells in rows]
     return Table(tuple(header), columns, delimiter, records)
 
 
@@ -115,10 +127,7 @@ def _find_header(
     hint, best = "", 0.5
     for number, line in enumerate(lines[:HEADER_WITHIN], 1):
         for delimiter in DELIMITERS:
-            reader = csv.reader(
-                [line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True
-            )
-            names = _names(next(reader))
+            names = _names(_cells(line, delimiter))
             for header in headers:
                 missing = [name for name in header if name not in names]
                 if not missing:
@@ -129,6 +138,11 @@ def _find_header(
         f"{path} has no header line with {_describe(headers)}, "
         f"separated by commas, semicolons or tabs.{hint}"
     )
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    shortened = line[: csv.field_size_limit()]
+    return next(csv.reader([shortened], delimiter=delimiter, skipinitialspace=True))
 
 
 def _describe(headers: Sequence[Sequence[str]]) -> str:

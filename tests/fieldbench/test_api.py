@@ -53,6 +53,7 @@ def test_values_are_taken_as_a_notebook_has_them():
         fieldbench.save,
         lambda rows, path: fieldbench.save(rows.set_index(["field", "impl"]), path),
         lambda rows, path: rows.to_csv(path),
+        lambda rows, path: rows.assign(**{"": rows.index}).to_csv(path, index=False),
         lambda rows, path: rows.to_csv(path, index=False, sep=";", decimal=","),
     ],
 )

@@ -1,5 +1,7 @@
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +63,16 @@ def test_an_empty_file_may_have_a_mark(saved, encoding):
     assert read_text(saved(b"")) == read_text(saved("\ufeff".encode(encoding))) == ""
 
 
+def test_the_bundled_files_are_read_without_the_slow_import_of_a_decoder():
+    code = """if True:
+        import sys
+        from fieldbench.options import Options
+        from fieldbench.runs.plan import make_plan
+        make_plan(Options.of(field="p192", op="mul"), check_only=True)
+        sys.exit("bs4" in sys.modules)"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_a_missing_file_and_a_folder_are_named_as_such(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read_text(tmp_path / "nothing")
@@ -80,6 +92,7 @@ def test_a_missing_file_and_a_folder_are_named_as_such(tmp_path):
         "field,op,a,,\np192,mul,ff,,\nb163,sqr,\n",
         "```csv\nfield,op,a\np192,\xa0mul,ff\nb163,sqr,\n```\n",
         ",field,op,a\n0,p192,mul,ff\n1,b163,sqr,\n",
+        "field,op,a,\np192,mul,ff,0\nb163,sqr,,1\n",
         "field,op,a\np192,mul,ff\n\ufefffield,op,a\nb163,sqr,\n",
     ],
 )
@@ -107,6 +120,7 @@ def test_a_table_tells_its_header_columns_delimiter_and_lines(saved):
         ("\nfield,op,b\n", "Line 2 lacks a"),
         ("field,op,a\np192,mul,ff\np192,mu", "line 3: 2 of the header's 3 cells"),
         ("field,op,a\n\np192,mul,f,f\n", "line 3: 4 cells"),
+        ("field,op,a,\np192,mul,ff,\np192,mul,f,f\n", "line 3: 4 cells"),
         ('field,op,a\np192,mul,"ff\np192,mul,ff\n', "line 2: unexpected end"),
         ("field,op,a,A\n", "two columns are named 'a'"),
         pytest.param("x" * 200_000, "no header line", id="long-line"),
