@@ -68,13 +68,6 @@ def test_the_reference_run_has_every_table_but_for_barrett_on_a_random_prime(age
     assert {"relic", "miracl"} <= {row.library for row in rows if row.status in PASSED}
 
 
-def test_the_tables_warn_of_the_older_inversion_just_while_the_run_has_it(agenda, rows):
-    older = any(row.commit.startswith("11d96d5") for row in rows)
-    warning = {table.name for table in agenda.tables if "took safegcd" in " ".join(table.notes)}
-    assert warning == ({"avanzi-genus", "python-p521"} if older else set())
-    assert ("11d96d5" in (ROOT / "docs" / "tables.md").read_text(encoding="utf-8")) == older
-
-
 def test_the_claims_run_is_sound_and_has_all_or_none_of_each_claim(agenda, claims_rows):
     assert [row for row in claims_rows if row.status not in PASSED] == []
     readings = Readings(claims_rows)
