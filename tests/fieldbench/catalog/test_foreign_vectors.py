@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,15 @@ def test_the_cases_that_do_not_apply_are_counted_by_cause(tmp_path):
     assert "1 on the unknown curve 'FRP256v1'" in said
     assert read(tmp_path, CDH)[1] == []
     assert "2 of 4 cases" in read(tmp_path, CDH.replace("K-163", "K-999"))[1][0]
+
+
+def test_a_web_key_may_call_secp256k1_p_256k(tmp_path):
+    curve = Catalog().curve("secp256k1")
+    x, y, d = (urlsafe_b64encode(n.to_bytes(32)).decode() for n in (curve.gx, curve.gy, 1))
+    test = {"tcId": 1, "public": {"x": x, "y": y}, "private": {"d": d}, "result": "valid"}
+    group = {"curve": "P-256K", "tests": [test | {"shared": f"{curve.gx:x}"}]}
+    [(found, _)], said = read(tmp_path, json.dumps({"testGroups": [group]}))
+    assert (found, said) == (curve, [])
 
 
 def test_keys_in_pem_read_as_they_do_in_der(tmp_path):

@@ -18,6 +18,7 @@ from fieldbench.oracle.curves import INFINITY
 _LAYOUT = "Wycheproof's layout for ECDH or XDH"
 _INVALID = "marked invalid, for a test of input validation, which is not arithmetic"
 _MERELY_ACCEPTABLE = "marked acceptable, with a key that is malformed or outside the subgroup"
+_WEB_NAMES = {"P-256K": "secp256k1"}
 
 Key = str | dict[str, object]  # hexadecimal, PEM, or a JSON web key
 
@@ -54,7 +55,7 @@ def read(text: str, path: Path, answers: Answers) -> None:
         for test in group.tests:
             if test.result == "invalid":
                 answers.leave_out(_INVALID)
-            elif curve := answers.curve(group.curve):
+            elif curve := answers.curve(_WEB_NAMES.get(group.curve, group.curve)):
                 place = f"tcId {test.tc_id}"
                 try:
                     product = (_xdh if curve.form == "montgomery" else _ecdh)(group, test, curve)
