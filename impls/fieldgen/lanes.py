@@ -25,6 +25,9 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         raise spec.UnsupportedError(
             "lanes serve fields, and Weierstrass, Montgomery and binary curves"
         )
+    names_method = "method" in variants.ELLIPTIC.split(variant)[0]
+    if request.curve and request.curve.form == "binary" and not names_method:
+        others.append("ladder")  # Koblitz curves have a faster method, but not in lanes.
     scalar_variant = "+".join(["tuned", *others])
     scalar = families.build(request, scalar_variant)
     if scalar.labels.variable_time or not scalar.labels.constant_time:

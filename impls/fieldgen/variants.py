@@ -138,7 +138,9 @@ ELLIPTIC = Grammar("curves", {
     "coordinates": (
         "affine", "affine-div", "projective", "jacobian", "chudnovsky", "modified", "lopez-dahab",
     ),
-    "method": ("double-add", "ladder", "naf", "tnaf", "wnafN", "wtnafN", "fixed-windowN"),
+    "method": (
+        "double-add", "ladder", "naf", "tnaf", "wnafN", "wtnafN", "fixed-windowN", "tau-windowN",
+    ),
     "table": ("base-combN", "base-windowN"),
 }, options=("glv", "gls", "subgroup", "lazy", "fused", "generic-a", "rescale-a"))  # fmt: skip
 

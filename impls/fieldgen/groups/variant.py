@@ -26,7 +26,7 @@ class GroupVariant:
 
     @property
     def constant_time(self) -> bool:
-        regular = self.method in ("fixed-window", "ladder")
+        regular = self.method in ("fixed-window", "tau-window", "ladder")
         return regular and not self.coordinates.startswith("affine") and self.base != "tuned-var"
 
     @property

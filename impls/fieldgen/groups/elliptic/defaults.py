@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from fieldgen import spec
 from fieldgen.groups.elliptic.model import Model
+from fieldgen.groups.scalar import tau_window
 from fieldgen.groups.scalar.koblitz import is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
 from fieldgen.groups.variant import GroupVariant
@@ -12,6 +13,7 @@ from fieldgen.variants import WIDTHS
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
+_WIDER_TAU_WINDOW_FROM = 300  # bits
 
 
 def complete(
@@ -75,11 +77,15 @@ def _fastest_method(curve: spec.Curve, secret: bool) -> str:
     if curve.form == "weierstrass":
         return "fixed-window" if secret else "wnaf"
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
+    if secret and long and tau_window.suits(curve) and not curve.x_only:
+        return "tau-window"
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"
 
 
 def _width(variant: GroupVariant, bits: int) -> int:
     """Returns the window that costs the fewest field products, its table included."""
+    if variant.method == "tau-window":
+        return 4 if bits < _WIDER_TAU_WINDOW_FROM else 5
 
     def cost(width: int) -> float:
         if variant.method == "fixed-window":

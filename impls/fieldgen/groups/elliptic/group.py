@@ -7,6 +7,7 @@ from fieldgen import spec
 from fieldgen.groups.elliptic.formulas import binary, coz, ladders, twist, weierstrass
 from fieldgen.groups.elliptic.formulas.system import AFFINE, PointSystem
 from fieldgen.groups.elliptic.model import Model
+from fieldgen.groups.scalar import tau_window
 from fieldgen.groups.scalar.frobenius import TwistedFrobenius
 from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
@@ -50,6 +51,14 @@ class EllipticGroup:
             return "the ladder needs a Montgomery curve or a binary one"
         if variant.method == "wtnaf" and not is_koblitz(self.curve):
             return "the τ-adic NAF needs a Koblitz curve"
+        if variant.method == "tau-window" and not tau_window.suits(self.curve):
+            return (
+                "tau-window needs a Koblitz curve with the least cofactor, and an order above 2^16"
+            )
+        if variant.method == "tau-window" and (
+            variant.width < tau_window.NARROWEST or not self.adds_distinct
+        ):
+            return f"tau-window needs lopez-dahab and a width of at least {tau_window.NARROWEST}"
         if "glv" in variant.options and not self.cube_root:
             return "glv needs a curve y^2 = x^3 + b with p = 1 mod 3"
         if "gls" in variant.options and (not self.frobenius or "glv" in variant.options):
@@ -101,9 +110,10 @@ class EllipticGroup:
             lattice = self.cube_root.subgroup if self.subgroup_only else self.cube_root.whole
         if self.frobenius and "gls" in self.variant.options:
             lattice = self.frobenius.lattice
-        if self.variant.method == "wtnaf":
+        if self.variant.method in ("wtnaf", "tau-window"):
             degree = self.model.a.ring.size.bit_length() - 1
-            tau = TauAdic(1 if curve.a else -1, degree, self.variant.width)
+            width = self.variant.width + (self.variant.method == "tau-window")
+            tau = TauAdic(1 if curve.a else -1, degree, width)
             lattice = tau.lattice
         everywhere = curve.cofactor == 1 or self.subgroup_only
         return ScalarMethod(
@@ -127,6 +137,15 @@ class EllipticGroup:
             formulas["point_frobenius"] = Formula(
                 "r = tau p", lambda p: [value**2 for value in p], {"r": point}, {"p": point}
             )
+            if self.variant.method == "tau-window":
+                width = self.variant.width
+                formulas["point_frobenius_window"] = Formula(
+                    f"r = tau^{width} p",
+                    lambda p: [value ** (1 << width) for value in p],
+                    {"r": point},
+                    {"p": point},
+                    hot=True,
+                )
         if self.frobenius and "gls" in self.variant.options:
             formulas |= twist.formulas(self.model.a.ring, self.frobenius)
         elif self.cube_root:

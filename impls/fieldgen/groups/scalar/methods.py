@@ -1,11 +1,13 @@
 """Describes a scalar multiplication to the templates. Of the group it needs only a few facts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from fieldgen.algebra.digits import split
 from fieldgen.groups.scalar.koblitz import TauAdic
 from fieldgen.groups.scalar.lattice import Lattice
 from fieldgen.groups.scalar.regular import Comb, first_safe_position
+from fieldgen.groups.scalar.tau_window import TauWindow
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.spec import UnsupportedError
 
@@ -38,7 +40,7 @@ class ScalarMethod:
     @property
     def entries(self) -> int:
         """Returns the size of the table of odd multiples."""
-        return 1 << self.variant.width - (1 if self.variant.method == "fixed-window" else 2)
+        return 1 << self.variant.width - (1 if self.variant.method.endswith("-window") else 2)
 
     @property
     def ordinary_table(self) -> bool:
@@ -94,6 +96,11 @@ class ScalarMethod:
         steps = low_bits - 8
         return low_bits, steps, ((2 * self.part_bits + 32) // steps + 1) * steps
 
+    @cached_property
+    def tau_window(self) -> TauWindow:
+        assert self.tau
+        return TauWindow(self.tau, self.order)
+
     def words_of(self, number: int) -> list[list[int]]:
         """Returns a scalar's one member, which is its words in two's complement."""
         return [split(number, self.words, self.word_bits)]
@@ -106,6 +113,7 @@ class ScalarMethod:
             "ladder": "a ladder on x",
             "wnaf": f"width-{width} NAF",
             "wtnaf": f"width-{width} tau-adic NAF",
+            "tau-window": f"a regular window of {width} tau-adic digits",
             "fixed-window": f"a signed fixed window of {width} bits",
         }
         glv = ", on a scalar split by an endomorphism" if self.lattice and not self.tau else ""

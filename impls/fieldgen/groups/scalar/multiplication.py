@@ -25,7 +25,7 @@ def scalars(builder: GroupBuilder) -> list[Part]:
     if method.lattice and not method.tau:
         powers = ("", "2", "3")[: method.parts - 1]
         parts += (builder.formula(f"affine_endomorphism{power}") for power in powers)
-    if method.comb or method.variant.method == "fixed-window":
+    if method.comb or method.variant.method.endswith("-window"):
         parts += builder.template("scalar/regular")
     return parts
 
@@ -39,7 +39,10 @@ def any_point(builder: GroupBuilder, table: list[Part] | None = None) -> list[Pa
     parts = builder.template(f"scalar/{name.replace('-', '_')}", "affine_mul")
     if name in ("wnaf", "fixed-window"):
         return (table or builder.template("scalar/table")) + parts
-    return [builder.formula("point_frobenius"), *parts] if name == "wtnaf" else parts
+    maps = [
+        formula for formula in builder.formulas if builder.method.tau and "frobenius" in formula
+    ]
+    return [*map(builder.formula, maps), *parts]
 
 
 def base_point(builder: GroupBuilder) -> list[Part]:

@@ -1,0 +1,56 @@
+"""The regular τ-adic window has enough digits, a right table, and right results."""
+
+from random import Random
+
+import pytest
+
+import fieldbench
+from fieldgen.groups.scalar.koblitz import TAU, TauAdic
+from fieldgen.groups.scalar.tau_window import TauWindow
+from support import assert_all_ok
+
+sweep = pytest.mark.sweep
+PLANS = [TauWindow(TauAdic(mu, 163, width + 1), 2**160) for mu in (1, -1) for width in range(3, 9)]
+
+
+def name_of(plan):
+    return f"mu={plan.tau.mu} w={plan.width}"
+
+
+@pytest.mark.parametrize("plan", PLANS, ids=name_of)
+def test_the_steps_make_the_table(plan):
+    tau, slots = plan.tau, {0: (1, 0)}
+    for to, source, sign, maps, unit in plan.table_steps:
+        c, d = tau.times(slots[source], tau.power(TAU, maps))
+        slots[to] = (sign * c + unit, sign * d)
+        assert maps > 0
+    assert [slots[i] for i in range(len(tau.digits))] == tau.digits
+
+
+@pytest.mark.parametrize("plan", PLANS, ids=name_of)
+def test_the_longest_scalars_end_in_a_digit(plan):
+    tau, width, rng = plan.tau, plan.width, Random(1)
+    signed = [*((-c, -d) for c, d in reversed(tau.digits)), *tau.digits]
+    for _ in range(40):
+        weights = [rng.choice((-129, 129, rng.randrange(-129, 130))) for _ in range(2)]
+        c, d = (
+            (u * weights[0] + v * weights[1]) // 256
+            for u, v in zip(*tau.lattice.basis, strict=True)
+        )
+        if c % 2 == 0:
+            c, d = c + plan.odd_zero[0], d + plan.odd_zero[1]
+        for _ in range(plan.digits - 1):
+            digit = signed[(c + d * tau.tau_as_integer) % (2 << width) // 2]
+            c, d = (
+                n >> width for n in tau.times((c - digit[0], d - digit[1]), plan.conjugate_power)
+            )
+        assert (c, d) in signed
+
+
+@sweep
+@pytest.mark.parametrize("curve", ["K-163", "K-233"])
+@pytest.mark.parametrize("tokens", ["tau-window3", "tau-window6", "tau-window8", "tau-window5+w32"])
+def test_other_widths_pass_the_check(curve, tokens):
+    assert_all_ok(
+        fieldbench.check(curve=curve, op="pmul", impl=f"fieldgen/tuned+{tokens}", effort=0.2)
+    )
