@@ -6,4 +6,4 @@ from fieldgen.targets.lane import portable, x86
 
 def statements(target: str, code: LaneProgram) -> list[str]:
     """Returns the C statements for the target `x86-64`, which needs immintrin.h, or for `c`."""
-    return {"x86-64": x86, "c": portable}[target].statements(code)
+    return {"x86-64": x86.statements, "c": portable.statements}[target](code)
