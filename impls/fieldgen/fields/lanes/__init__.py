@@ -100,13 +100,22 @@ def choose(request: spec.Request, named: str, weak: bool, emulated: bool) -> Lay
     return limbs.in_limbs(field.p, unit, weak) if named or pays else None
 
 
+def _worth_converting(layout: Layout) -> tuple[str, ...]:
+    """Returns the operations that gain more from lanes than it costs to move arrays in and out."""
+    if layout.limbs == 1:
+        return "add", "sub", "mul", "sqr"
+    if layout.characteristic == 2:
+        return ("mul",)
+    return ("mul", "sqr") if layout.unit == IFMA else ()
+
+
 def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list[Part]:
     """Returns what follows the scalar code in the header."""
     if not layout:
         loops = [each for name, each in _ARITHMETIC.items() if name != "normalise"]
         return [
             *written_in(Template("lanes/loop", {"L": LOOP_LANES}, SCOPE), [*loops, *_OTHERS]),
-            *written_in(Template("lanes/arrays", {"through_lanes": False}), _ARRAYS),
+            *written_in(Template("lanes/arrays", {"through_lanes": ()}), _ARRAYS),
         ]
     p = scalar.characteristic
     ratio = layout.factor * pow(scalar.factor, -1, p) % p if p > 2 else 1
@@ -116,7 +125,7 @@ def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list
         "words": scalar.limbs,
         "entering": ratio,
         "leaving": pow(ratio, -1, p),
-        "through_lanes": layout.unit == IFMA or layout.slot_bits == 32 or layout.radix_bits == 64,
+        "through_lanes": _worth_converting(layout),
     }
     programs = [
         replace(
