@@ -24,6 +24,7 @@ type session[V any] struct {
 	registers               []V
 	pools                   [poolCount]pool[V]
 	outputs, batchOutputs   []V
+	steps                   []Step[V]
 }
 
 func (impl Implementation[V]) start(subject Subject) responder {
@@ -39,7 +40,12 @@ func (impl Implementation[V]) start(subject Subject) responder {
 }
 
 func (s *session[V]) offer() string {
-	var names []string
+	var inlined []string
+	for name := range s.Loops {
+		inlined = append(inlined, name)
+	}
+	slices.Sort(inlined)
+	names := slices.Clone(inlined)
 	for name := range s.Unary {
 		names = append(names, name)
 	}
@@ -53,12 +59,8 @@ func (s *session[V]) offer() string {
 		names = append(names, invBatch)
 	}
 	offer := fmt.Sprintf("ops=%s\nlanes=%d\n", strings.Join(names, ","), s.Lanes)
-	var inlined []string
-	for name := range s.Throughput {
-		inlined = append(inlined, name)
-	}
-	if slices.Sort(inlined); len(inlined) > 0 {
-		offer += "note=may be inlined into the throughput loop: " + strings.Join(inlined, ", ") + "\n"
+	if len(inlined) > 0 {
+		offer += "note=may be inlined into the timing loop: " + strings.Join(inlined, ", ") + "\n"
 	}
 	return offer
 }
@@ -81,6 +83,9 @@ func (s *session[V]) respond(name string, r *request) reply {
 type anyOperation[V any] func(r, a, b *V, k []byte)
 
 func (s *session[V]) operation(name string) anyOperation[V] {
+	if loop := s.Loops[name]; loop != nil {
+		return oneStep(loop)
+	}
 	if op := s.Unary[name]; op != nil {
 		return func(r, a, _ *V, _ []byte) { op(r, a) }
 	}

@@ -6,23 +6,12 @@ const ring = 16
 // stretch runs the operations on the entries from start to end of the pools.
 type stretch func(start, end int)
 
-// throughput returns a loop of independent operations. Each is one indirect call, unless the
-// implementation has a loop of its own.
+// throughput returns a loop of independent operations. Each is one indirect call.
 func (s *session[V]) throughput(name string, a, b pool[V]) stretch {
 	if name == invBatch {
 		return s.batches(a)
 	}
 	outputs := (*[ring]V)(s.outputs)
-	if loop := s.Throughput[name]; loop != nil {
-		return func(start, end int) {
-			for start < end {
-				first := start % ring
-				count := min(ring-first, end-start)
-				loop(outputs[first:first+count], a.values[start:start+count], b.values[start:start+count])
-				start += count
-			}
-		}
-	}
 	if op := s.Unary[name]; op != nil {
 		return func(start, end int) {
 			x := a.values[:end]
@@ -87,11 +76,16 @@ func (s *session[V]) time(r *request) reply {
 	rubbish := r.take(s.valueBytes)
 
 	var run stretch
-	if chained {
+	switch {
+	case s.Loops[name] != nil:
+		run = s.ownLoop(name, chained, a, b, size)
+	case chained:
 		run = s.latency(name, b)
-		s.Decode(&s.outputs[0], rubbish)
-	} else {
+	default:
 		run = s.throughput(name, a, b)
+	}
+	if chained {
+		s.Decode(&s.outputs[0], rubbish)
 	}
 	// Warm up on the operands just before the sample's, so that no branch is learnt.
 	run.around(size, (start+size-warm)%size, warm)

@@ -44,9 +44,10 @@ type Implementation[V any] struct {
 	// InvBatch sets each r[i] to the inverse of a[i]. The slices have one length, from 1 to 64.
 	InvBatch func(r, a []V)
 
-	// Throughput may hold a timing loop for an operation of Unary or Binary, which sets each r[i]
-	// from a[i] and b[i]. Go can inline the call there, as it does in a testing.B benchmark.
-	Throughput map[string]func(r, a, b []V)
+	// Loops takes the place of Unary or Binary for a short operation, since Go can inline the call
+	// in a loop, as it does in a testing.B benchmark. A loop takes its steps in
+	// turn, since an operand may be the result before it.
+	Loops map[string]func(steps []Step[V])
 
 	// Scalar holds "pmul" and "pmul-base", which ignores p. The scalar is big-endian.
 	Scalar map[string]func(r, p *V, k []byte) *V
