@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ _COUNTERS = paths.ROOT / "cmd" / "counters"
 _SIMULATOR = paths.ROOT / "cmd" / "mips32"
 _HOST = Platform(name="native", cc=("gcc", "cc", "clang"), install="sudo apt install gcc")
 _QEMU_FOR = {"x86_64": "qemu-x86_64", "i686": "qemu-i386", "aarch64": "qemu-aarch64"}
+_TRIAL_SECONDS = 60.0
 
 COUNT_REPORT = re.compile(r"^fieldbench-count ([0-9]+) ([0-9]+)$", re.MULTILINE)
 
@@ -71,10 +73,20 @@ class Launcher:
         """Tries the counter on two loops. Returns why it failed, or nothing if it counted them."""
         objects = [self._toolchain.compile(_COUNTERS / "trial.c", [], _COUNTERS)]
         trial = self._toolchain.link(objects, [], _COUNTERS, cxx=False)
-        done = process.run([*counter.prefix, trial])
-        counts = [int(count) for count, _ in COUNT_REPORT.findall(done.stderr)]
-        if done.returncode:
-            return done.stderr.strip().partition("\n")[0] or f"status {done.returncode}"
+        try:
+            child = process.start([*counter.prefix, trial])
+        except OSError as error:
+            return f"{counter.prefix[0]}: {error.strerror}"
+        try:  # This waits for the pipes to close, since the reader of a log outlives QEMU.
+            log = child.communicate(timeout=_TRIAL_SECONDS)[1].decode(errors="replace")
+        except subprocess.TimeoutExpired:
+            return f"no end within {_TRIAL_SECONDS:g} s"
+        finally:
+            process.stop(child)
+        process.raise_if_stopping()
+        counts = [int(count) for count, _ in COUNT_REPORT.findall(log)]
+        if child.returncode:
+            return log.strip().partition("\n")[0] or f"status {child.returncode}"
         return "" if len(counts) == 2 and 0 < counts[0] < counts[1] else "it gave no true count"
 
     def _under_qemu(self, command: tuple[str, ...]) -> Counter:

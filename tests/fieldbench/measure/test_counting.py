@@ -9,6 +9,8 @@ import pytest
 import fieldbench
 from fieldbench.catalog.config import Catalog
 from fieldbench.toolchain import host
+from fieldbench.toolchain.compiler import Toolchain
+from fieldbench.toolchain.launch import Launcher
 from support.platforms import OWN_PLATFORMS, need, need_gmp
 
 HERE = Path(__file__).parent
@@ -84,12 +86,20 @@ def with_the_log(name, folder):
 
 
 @pytest.mark.platforms
+def test_a_platform_can_ask_for_the_log(tmp_path):
+    """Without this, the next two tests might compare the plugin with itself."""
+    logged = Catalog(with_the_log("aarch64", tmp_path)).platform("logged")
+    assert [counter.means for counter in Launcher(Toolchain(logged)).counters()] == ["from its log"]
+
+
+@pytest.mark.platforms
 @pytest.mark.parametrize("platform", ["native", "i686", "aarch64", "sparc32", "sparc64", "mips32"])
 def test_the_log_counts_as_the_usual_counter_does(platform, tmp_path):
     """That is the plugin where QEMU loads it, and the simulator on MIPS."""
     given = {**OWN, "config": with_the_log(platform, tmp_path), "platform": f"{platform},logged"}
     frame = fieldbench.run(curve="secp112r1", op="mul,inv,pmul", impl="fieldgen/tuned-var", **given)
     assert list(frame.status) == ["ok"] * 6, frame.reason.tolist()
+    assert set(frame[frame.platform == "logged"].counted_by) == {"qemu"}  # Steps did not stand in.
     assert (frame.groupby("op").instructions.nunique() == 1).all()
 
 
@@ -103,6 +113,7 @@ def test_an_instruction_that_qemu_starts_again_counts_once(platform, tmp_path):
     for name in (platform, "logged"):
         short, long = (counted(name, f"-DRESTARTS={n}", config=config) for n in (1, 41))
         assert long.instructions - short.instructions == (40 * 9 if "sparc" in platform else 0)
+        assert long.counted_by == "qemu"
 
 
 @pytest.mark.platforms

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 import fieldbench
 from fieldbench.catalog.config import Catalog
 from fieldbench.errors import InputError
-from fieldbench.toolchain import host, readiness
+from fieldbench.toolchain import host, launch, readiness
 from support import assert_all_ok, bench
 from support.platforms import OWN_PLATFORMS, need
 
@@ -97,3 +97,17 @@ def test_doctor_tries_the_counter_that_it_names(refused, said, tmp_path):
     qemu.chmod(0o755)
     platform = replace(Catalog().platform("aarch64"), launcher=(str(qemu),))
     assert readiness.summary(platform, []).split("; ")[1] == said
+
+
+def tried(script):
+    """Returns why a counter that is this shell script fails its trial."""
+    return launch.Launcher(need("native")).why_not(launch.Counter("qemu", ("sh", "-c", script), 1))
+
+
+def test_a_trial_waits_for_counts_that_come_after_the_program_has_ended():
+    assert tried("(for n in 1 2; do sleep 0.2; echo fieldbench-count $n 0; done) >&2 &") == ""
+
+
+def test_a_counter_that_hangs_fails_its_trial(monkeypatch):
+    monkeypatch.setattr(launch, "_TRIAL_SECONDS", 0.1)
+    assert tried("sleep 30") == "no end within 0.1 s"
