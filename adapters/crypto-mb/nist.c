@@ -22,10 +22,10 @@ const size_t bench_point_size = sizeof(points);
 
 const char *bench_init(bench_setup *setup) {
     REQUIRE(setup->curve->scalar_bytes == BENCH_BYTES);
-    /* ECDH's last addition, of a signed digit of 4 bits, is incomplete. It meets two equal points
-     * where the scalar is n - 2(n mod 16), if that digit exists. */
-    if (BENCH_BITS != 521)
-        bench_label("excluded_scalars", BENCH_BITS == 256 ? "n-2" : "n-6");
+    /* ECDH's last addition meets two equal points where the scalar is n - 2. The code for AVX-IFMA
+     * was seen to fail there. That for AVX-512 is separate, and gets the whole check. */
+    if (BENCH_BITS == 256 && !(mbx_get_cpu_features() & mbcpCPUID_AVX512IFMA))
+        bench_label("excluded_scalars", "n-2");
     return start_library(WITH_BITS(MBX_ALGO_ECDHE_NIST_P, BENCH_BITS, ));
 }
 

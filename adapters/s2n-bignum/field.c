@@ -1,4 +1,4 @@
-/* The fields with special code. p256 and p384 are in Montgomery form. */
+/* The fields with special code. p256, p384 and p-sm2 are in Montgomery form. */
 #include "routines.h"
 
 const size_t bench_element_size = WORDS * sizeof(uint64_t);

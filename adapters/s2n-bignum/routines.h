@@ -48,6 +48,18 @@ enum { WORDS = BENCH_WORDS64 };
 #define point_double PICK(p521_jdouble)
 #define point_multiply PICK(p521_jscalarmul)
 
+#elif defined(BENCH_FIELD_P_SM2)
+#define field_add bignum_add_sm2
+#define field_sub bignum_sub_sm2
+#define field_mul PICK(bignum_montmul_sm2)
+#define field_sqr PICK(bignum_montsqr_sm2)
+#define field_inv bignum_montinv_sm2
+#define to_montgomery bignum_tomont_sm2
+#define from_montgomery bignum_demont_sm2
+#define point_add PICK(sm2_montjadd)
+#define point_double PICK(sm2_montjdouble)
+#define point_multiply PICK(sm2_montjscalarmul)
+
 #elif defined(BENCH_FIELD_P25519)
 #define field_add bignum_add_p25519
 #define field_sub bignum_sub_p25519

@@ -1,4 +1,4 @@
-/* P-256, P-384, P-521 and secp256k1 in Jacobian coordinates, with z = 0 at infinity. */
+/* P-256, P-384, P-521, SM2 and secp256k1 in Jacobian coordinates, with z = 0 at infinity. */
 #include "routines.h"
 
 #if defined(BENCH_CURVE_NAME) && BENCH_FORM == BENCH_WEIERSTRASS

@@ -114,3 +114,8 @@ def test_a_known_fault_of_a_library_is_avoided(impl, subject, op):
 def test_blst_inverts_in_constant_time_in_its_scalar_field():
     [row] = peers.check("blst/asm", field="bls12-381-fr", op="inv", constant_time=True).itertuples()
     assert (row.constant_time, row.leak_test) == ("yes", "passed")
+
+
+def test_s2n_bignum_runs_its_special_code_for_sm2():
+    rows = peers.check("s2n-bignum/alt", curve="SM2", op="mul,inv,pmul")
+    assert statuses(rows) == {"mul": "ok", "inv": "ok", "pmul": "ok"}
