@@ -30,7 +30,7 @@ _OF_OPERANDS = (Degree(1, 0, 1), Degree(0, 1, 1))
 _OF_OPERATIONS = {"mul": Degree(1, 1, 2), "sqr": Degree(1, 0, 1)}
 
 
-def _highest(degrees: Iterable[Degree]) -> Degree:
+def highest(degrees: Iterable[Degree]) -> Degree:
     return Degree(*map(max, zip(Degree(), *set(degrees), strict=True)))
 
 
@@ -51,22 +51,24 @@ def degree_of(graph: Graph, op: str, operands: Sequence[Word], result: Word) -> 
             for i, bits in enumerate(zip(*node.words, strict=True)):
                 if used >> i & 1:
                     first, *others = map(of, bits)
-                    rest = _highest(others)
+                    rest = highest(others)
                     is_sum = node.kind == "xor"
-                    by_bit[number][i] = _highest([first, rest]) if is_sum else first.times(rest)
-            found = _highest(by_bit[number].values())
+                    by_bit[number][i] = highest([first, rest]) if is_sum else first.times(rest)
+            found = highest(by_bit[number].values())
         elif node.kind == "clmul":
-            x, y = (_highest(map(of, word)) for word in node.words)
+            x, y = (highest(map(of, word)) for word in node.words)
             found = whole[number] = x if node.words[0] == node.words[1] else x.times(y)
         elif node.kind == "input":
             if number not in whole:
-                raise OpenError(f"the result may depend on what {HERE} finds unset", address)
+                raise OpenError(
+                    f"the result may depend on another lane, or on what {HERE} finds unset", address
+                )
             continue
         else:
             raise OpenError(f"cannot bound the degree of the integer arithmetic at {HERE}", address)
         if found.total > _MOST:
             raise OpenError(f"cannot show that the bits at {HERE} are at most quadratic", address)
-    return _highest([_OF_OPERATIONS.get(op, Degree(1, 1, 1)), *map(of, result)])
+    return highest([_OF_OPERATIONS.get(op, Degree(1, 1, 1)), *map(of, result)])
 
 
 def _with_bits(count: int, bits: Sequence[int]) -> list[int]:

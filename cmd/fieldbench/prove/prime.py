@@ -127,7 +127,7 @@ class _Goal:
             if not (left := _reduced(system, difference, p)):
                 return
             latest = sorted(left.keys() - {ONE}, reverse=True)[:_MOST_LEMMAS]
-            if not any(reading.settle(v, 0) for v in latest):
+            if not (any(reading.settle(v, 0) for v in latest) or _vanishes(reading, left, p)):
                 break
         small = system.undecided(left)
         steady = [v for v in small if len(system.seen(system.samples[v])) <= 1]
@@ -140,6 +140,20 @@ class _Goal:
         unsettled = system.undecided(system.suspects) if len(small) == 1 else []
         varying = [v for v in (*small, *unsettled) if v not in steady]
         raise _UnmetError(f"cannot show that {claim}", address, varying[:1] or small)
+
+
+def _vanishes(reading: Reading, left: Form, p: int) -> bool:
+    """Returns whether a multiple of the form, with least coefficients, is shown to be constant.
+
+    So it is where a difference is known to be small, and only its low words are computed.
+    """
+    system = reading.system
+    for v in system.undecided(left):
+        inverse = pow(left[v], -1, p)
+        form = {u: (c * inverse + p // 2) % p - p // 2 for u, c in left.items()}
+        if len(form) > 1 and system.seen(system.values(form)) <= {0}:
+            return reading.settle(system.define(form), 0)
+    return False
 
 
 def _reduced(system: System, form: Form, p: int) -> Form:

@@ -1,7 +1,7 @@
 """Proves the operations of one running worker."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from random import Random
 
@@ -83,13 +83,17 @@ class Prover:
         if graph.evaluate([result], inputs, len(pairs)) != [results]:
             raise OpenError("the model and the worker disagree: it may read what it has not set")
 
-        if form.is_binary:
-            self._prove_binary(op, binary.degree_of(graph, op, operands, result), deadline)
-            return
+        degrees = []
         for lane in range(form.lanes):
             starts = [form.offset(lane, i) for i in range(len(form.positions))]
             *own, limbs = ([w[at : at + form.width] for at in starts] for w in (*operands, result))
-            prime.prove(graph, op, form, own, limbs, inputs, deadline)
+            if form.is_binary:
+                whole = [sum(words, ()) for words in own]
+                degrees.append(binary.degree_of(graph, op, whole, sum(limbs, ())))
+            else:
+                prime.prove(graph, op, form, own, limbs, inputs, deadline)
+        if form.is_binary:
+            self._prove_binary(op, binary.highest(degrees), deadline)
 
     def _operand(self, graph: Graph, name: str, bounded: bool = True) -> Word:
         """Returns a symbolic value. Limbs that are always zero, as padding is, are so here."""
@@ -134,10 +138,9 @@ class Prover:
         return memory.read(places.result, size)
 
     def _prove_binary(self, op: str, degree: binary.Degree, deadline: Deadline) -> None:
+        """Tries all lanes at once, since each has been shown to depend on its own operands only."""
         form, field = self._form, self._field
         assert isinstance(field, BinaryField)
-        if form.lanes > 1:
-            raise OpenError("binary fields are not proved in lanes")
         powers = [field.reduce(1 << i) for i in range(2 * field.bits)]
 
         def right(a: int, b: int) -> int:
@@ -145,13 +148,18 @@ class Prover:
                 return powers[a.bit_length() + b.bit_length() - 2]
             return field.step(op)(a, b)
 
+        @cache
+        def stored(element: int) -> int:
+            return form.stored([form.split(element)] * form.lanes)
+
         deciding = binary.deciding_operands(degree, range(field.bits))
         pairs = ((a, b) for a, seconds in deciding for b in seconds)
         while batch := list(islice(pairs, _BATCH)):
             deadline.check()
-            for pair, got in zip(batch, self._image.computed(op, batch), strict=True):
-                if got != right(*pair):
-                    raise _WrongError(pair)
+            cases = [(stored(a), stored(b)) for a, b in batch]
+            for pair, case, got in zip(batch, cases, self._image.computed(op, cases), strict=True):
+                if got != stored(right(*pair)):
+                    raise _WrongError(case)
 
     def _search(self, graph: Graph, error: OpenError) -> Iterator[list[Pair]]:
         form, rng = self._form, Random(2)

@@ -191,6 +191,19 @@ def test_every_form_of_every_model_agrees_with_the_cpu(cpu, rounds):
     assert tried == call.MODELS.keys() - PROGRAMS.keys()
 
 
+def test_the_short_forms_of_avx512_and_gfni_agree_with_a_cpu_that_has_them(cpu):
+    if "avx512vl" not in (features := {name.replace("_", "") for name in host.features()}):
+        pytest.skip("this CPU lacks AVX-512")
+    rng, names, compared = Random(1), named(iced.CpuidFeature), 0
+    for info in map(iced.OpCodeInfo, named(iced.Code)):
+        (made := iced.Instruction()).code = info.code
+        needed = {names[feature].lower().replace("_", "") for feature in made.cpuid_features()}
+        if needed <= features and needed & {"avx512vl", "gfni"}:
+            code = encoded(info, rng, rng.random() < 0.5)
+            compared += bool(code) and any(agrees(cpu, code, rng, share) for share in (1, 0))
+    assert compared > 100
+
+
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_short_programs_agree_with_the_cpu(cpu, name):
     rng, code = Random(name), bytes.fromhex(PROGRAMS[name])
@@ -204,6 +217,6 @@ def test_a_wrong_model_is_noticed(cpu, monkeypatch):
         agrees(cpu, bytes.fromhex("4811c8"), Random(1), 1)
 
 
-@pytest.mark.parametrize("code", ["48f7f1", "0f31", "62f1fd48d4c1", "7200", "488b00", "48d3e0"])
+@pytest.mark.parametrize("code", ["48f7f1", "0f31", "c5fd58c1", "7200", "488b00", "48d3e0"])
 def test_what_is_not_modelled_or_depends_on_data_is_declined(cpu, code):
     assert not agrees(cpu, bytes.fromhex(code), Random(1), 1)

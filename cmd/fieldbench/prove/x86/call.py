@@ -7,7 +7,7 @@ from iced_x86 import EncodingKind, MemorySizeExt, Register
 from fieldbench.machine.instruction import Instruction
 from fieldbench.prove.graph import constant
 from fieldbench.prove.verdict import HERE, Deadline, OpenError
-from fieldbench.prove.x86 import scalar, vector
+from fieldbench.prove.x86 import avx512, scalar, vector
 from fieldbench.prove.x86.state import Model, State
 
 _RETURN = 0x5EED  # No code lies at this address.
@@ -70,10 +70,10 @@ MODELS: dict[str, Model] = {
 }
 
 
-def _model(instruction: Instruction) -> Model | None:
+def _model(instruction: Instruction, s: State) -> Model | None:
     raw = instruction.raw
     is_plain = (
-        raw.encoding in (EncodingKind.LEGACY, EncodingKind.VEX)
+        raw.encoding in (EncodingKind.LEGACY, EncodingKind.VEX, EncodingKind.EVEX)
         and not (raw.is_jmp_far_indirect or raw.is_call_far_indirect)
         and raw.stack_pointer_increment in (-8, 0, 8)
         and not (raw.is_string_instruction and (raw.has_repne_prefix or raw.has_segment_prefix))
@@ -81,7 +81,11 @@ def _model(instruction: Instruction) -> Model | None:
     )
     if not is_plain:
         return None
-    return _branch if raw.is_jcc_short_or_near else MODELS.get(instruction.name)
+    if raw.is_jcc_short_or_near:
+        return _branch
+    if raw.encoding != EncodingKind.EVEX and instruction.name in MODELS:
+        return MODELS[instruction.name]
+    return avx512.model_of(instruction.name, s)
 
 
 def follow(
@@ -105,7 +109,7 @@ def follow(
         instruction = instruction_at(s.next)
         s.raw, s.graph.address, s.next = instruction.raw, s.next, instruction.raw.next_ip
         try:
-            if (model := _model(instruction)) is None:
+            if (model := _model(instruction, s)) is None:
                 raise OpenError(f"the instruction at {HERE} is not modelled")
             model(s)
         except OpenError as error:

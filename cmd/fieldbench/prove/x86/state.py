@@ -26,8 +26,10 @@ def _place(register: Any) -> tuple[Any, int, int, int]:
     whole, width = RegisterExt.full_register(register), 8 * RegisterExt.size(register)
     if RegisterExt.is_gpr(register):
         return whole, 64, 8 * (register in _HIGH_BYTES), width
-    if RegisterExt.is_xmm(register) or RegisterExt.is_ymm(register):
-        return whole, 256, 0, width
+    if RegisterExt.is_vector_register(register):
+        return whole, 512, 0, width
+    if RegisterExt.is_k(register):
+        return whole, 64, 0, 64
     raise OpenError(f"a register at {HERE} is not modelled")
 
 
@@ -80,10 +82,10 @@ class State:
         return self.registers[whole][first : first + width]
 
     def set_register(self, register: Any, word: Word) -> None:
-        """Writes of 32 bits, and those of VEX instructions, clear the rest of the register."""
+        """Writes of 32 bits, and those with VEX or EVEX, clear the rest of the register."""
         whole, size, first, width = _place(register)
         assert len(word) == width
-        if width in (32, size) or (width == 128 and self.is_vex):
+        if width in (32, size) or (width >= 128 and self.is_vex):
             self.registers[whole] = extended(word, size)
         else:
             self.register(register)
@@ -143,7 +145,17 @@ class State:
             return constant(raw.immediate(operand), width or self.width(0))
         if raw.memory_segment == Register.FS and known(self.effective_address()) == _STACK_GUARD:
             return extended(self.graph.input("the stack's guard", 64), self.width(operand))
-        return self.memory.read(self._address(), self.width(operand) // 8)
+        word = self.memory.read(self._address(), self.width(operand) // 8)
+        if raw.is_broadcast:
+            return word * (iced.MemorySizeExt.size(raw.op_code().memory_size) * 8 // len(word))
+        return word
+
+    def masked(self, chosen: Word, others: Word, width: int) -> Word:
+        """Returns the elements of `chosen` that the instruction's mask selects, among `others`."""
+        if not self.raw.op_mask:
+            return chosen
+        conditions = tuple(bit for bit in self.register(self.raw.op_mask) for _ in range(width))
+        return self.graph.bitwise("select", conditions[: len(chosen)], chosen, others)
 
     def set(self, operand: int, word: Word) -> None:
         if self.is_memory(operand):

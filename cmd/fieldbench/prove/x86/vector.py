@@ -17,15 +17,15 @@ _SHIFTS = {"ll": "shl", "rl": "shr", "ra": "sar"}
 Pairwise = Callable[[Graph, Word, Word], Word]
 
 
-def _cut(word: Word, width: int) -> list[Word]:
+def cut(word: Word, width: int) -> list[Word]:
     return [word[at : at + width] for at in range(0, len(word), width)]
 
 
-def _joined(parts: Iterable[Word]) -> Word:
+def joined(parts: Iterable[Word]) -> Word:
     return tuple(chain.from_iterable(parts))
 
 
-def _immediate(s: State) -> int:
+def immediate(s: State) -> int:
     return s.raw.immediate(s.raw.op_count - 1) & 0xFF
 
 
@@ -34,13 +34,13 @@ def _sources(s: State) -> tuple[Word, Word]:
     return s.get(int(s.is_vex)), s.get(s.is_vex + 1, 8)
 
 
-def _pairwise(width: int, function: Pairwise, s: State) -> None:
-    x, y = (_cut(word, width) for word in _sources(s))
-    s.set(0, _joined(function(s.graph, *pair) for pair in zip(x, y, strict=True)))
+def pairwise(width: int, function: Pairwise, s: State) -> None:
+    x, y = (cut(word, width) for word in _sources(s))
+    s.set(0, joined(function(s.graph, *pair) for pair in zip(x, y, strict=True)))
 
 
 def _each(width: int, function: Pairwise) -> Model:
-    return partial(_pairwise, width, function)
+    return partial(pairwise, width, function)
 
 
 def _add(sign: int, graph: Graph, x: Word, y: Word) -> Word:
@@ -59,27 +59,27 @@ def _equal(graph: Graph, x: Word, y: Word) -> Word:
     return (graph.is_zero(graph.bitwise("xor", x, y)),) * len(x)
 
 
-def _extreme(least: bool, graph: Graph, x: Word, y: Word) -> Word:
+def extreme(least: bool, graph: Graph, x: Word, y: Word) -> Word:
     less = graph.sum([(x, 1), (y, -1)], len(x) + 1)[-1]
     return graph.select(less ^ (not least), x, y)
 
 
-def _shift(width: int, kind: str, s: State) -> None:
+def shift(width: int, kind: str, s: State) -> None:
     word, count = _sources(s)
     distance = s.number(count[:64], "a shift's count") * (8 if width == 128 else 1)
-    s.set(0, _joined(shifted(part, kind, distance) for part in _cut(word, width)))
+    s.set(0, joined(shifted(part, kind, distance) for part in cut(word, width)))
 
 
 def _shift_each(width: int, kind: str, s: State) -> None:
-    _pairwise(width, lambda _, x, y: shifted(x, kind, s.number(y, "a shift's count")), s)
+    pairwise(width, lambda _, x, y: shifted(x, kind, s.number(y, "a shift's count")), s)
 
 
 def _unpack(width: int, high: bool, _: Graph, x: Word, y: Word) -> Word:
-    halves = (_cut(word[64:] if high else word[:64], width) for word in (x, y))
-    return _joined(first + second for first, second in zip(*halves, strict=True))
+    halves = (cut(word[64:] if high else word[:64], width) for word in (x, y))
+    return joined(first + second for first, second in zip(*halves, strict=True))
 
 
-def _fields(value: int, width: int, count: int) -> list[int]:
+def fields(value: int, width: int, count: int) -> list[int]:
     return [value >> width * i & (1 << width) - 1 for i in range(count)]
 
 
@@ -87,29 +87,30 @@ def _permute(width: int, s: State) -> None:
     """Reorders each group of four elements."""
     if s.raw.op_kind(2) != OpKind.IMMEDIATE8:
         raise OpenError(f"this form of the instruction at {HERE} is not modelled")
-    groups = (_cut(group, width) for group in _cut(s.get(1), 4 * width))
-    s.set(0, _joined(group[i] for group in groups for i in _fields(_immediate(s), 2, 4)))
+    groups = (cut(group, width) for group in cut(s.get(1), 4 * width))
+    s.set(0, joined(group[i] for group in groups for i in fields(immediate(s), 2, 4)))
 
 
-def _permute_by_vector(s: State) -> None:
-    parts = _cut(s.get(2), 32)
-    s.set(0, _joined(parts[s.number(i[:3], "a permutation")] for i in _cut(s.get(1), 32)))
+def permute_by_vector(width: int, s: State) -> None:
+    parts = cut(s.get(2), width)
+    bits = len(parts).bit_length() - 1
+    s.set(0, joined(parts[s.number(i[:bits], "a permutation")] for i in cut(s.get(1), width)))
 
 
 def _permute_halves(s: State) -> None:
-    parts = _cut(s.get(1) + s.get(2), 128)
-    s.set(0, _joined((0,) * 128 if i & 8 else parts[i & 3] for i in _fields(_immediate(s), 4, 2)))
+    parts = cut(s.get(1) + s.get(2), 128)
+    s.set(0, joined((0,) * 128 if i & 8 else parts[i & 3] for i in fields(immediate(s), 4, 2)))
 
 
 def _shuffle_doubles(s: State) -> None:
-    sources = [_cut(word, 64) for word in _sources(s)]
-    choices = enumerate(_fields(_immediate(s), 1, len(sources[0])))
-    s.set(0, _joined(sources[i % 2][i - i % 2 + choice] for i, choice in choices))
+    sources = [cut(word, 64) for word in _sources(s)]
+    choices = enumerate(fields(immediate(s), 1, len(sources[0])))
+    s.set(0, joined(sources[i % 2][i - i % 2 + choice] for i, choice in choices))
 
 
 def _shuffle_singles(s: State) -> None:
-    choices = list(enumerate(_fields(_immediate(s), 2, 4)))
-    _pairwise(128, lambda _, *xy: _joined(_cut(xy[i // 2], 32)[c] for i, c in choices), s)
+    choices = list(enumerate(fields(immediate(s), 2, 4)))
+    pairwise(128, lambda _, *xy: joined(cut(xy[i // 2], 32)[c] for i, c in choices), s)
 
 
 def _looked_up(graph: Graph, entries: list[Word], index: Word) -> Word:
@@ -127,31 +128,31 @@ def _looked_up(graph: Graph, entries: list[Word], index: Word) -> Word:
 
 
 def _shuffle_bytes(graph: Graph, table: Word, indices: Word) -> Word:
-    entries = _cut(table, 8)
-    return _joined(
+    entries = cut(table, 8)
+    return joined(
         graph.select(index[7], (0,) * 8, _looked_up(graph, entries, index[:4]))
-        for index in _cut(indices, 8)
+        for index in cut(indices, 8)
     )
 
 
 def _align(s: State) -> None:
-    _pairwise(128, lambda _, x, y: shifted(y + x, "shr", 8 * _immediate(s))[:128], s)
+    pairwise(128, lambda _, x, y: shifted(y + x, "shr", 8 * immediate(s))[:128], s)
 
 
 def _blend(width: int, s: State) -> None:
-    pairs = zip(*(_cut(word, width) for word in _sources(s)), strict=True)
-    s.set(0, _joined(pair[_immediate(s) >> i % 8 & 1] for i, pair in enumerate(pairs)))
+    pairs = zip(*(cut(word, width) for word in _sources(s)), strict=True)
+    s.set(0, joined(pair[immediate(s) >> i % 8 & 1] for i, pair in enumerate(pairs)))
 
 
 def _blend_by_signs(width: int, s: State) -> None:
     words = (*_sources(s), s.get(3) if s.is_vex else s.register(Register.XMM0))
-    triples = zip(*(_cut(word, width) for word in words), strict=True)
-    s.set(0, _joined(s.graph.select(mask[-1], y, x) for x, y, mask in triples))
+    triples = zip(*(cut(word, width) for word in words), strict=True)
+    s.set(0, joined(s.graph.select(mask[-1], y, x) for x, y, mask in triples))
 
 
 def _clmul(s: State) -> None:
-    first, second = 64 * (_immediate(s) & 1), 64 * (_immediate(s) >> 4 & 1)
-    _pairwise(128, lambda graph, x, y: graph.clmul(x[first:][:64], y[second:][:64]), s)
+    first, second = 64 * (immediate(s) & 1), 64 * (immediate(s) >> 4 & 1)
+    pairwise(128, lambda graph, x, y: graph.clmul(x[first:][:64], y[second:][:64]), s)
 
 
 def _move_low(width: int, s: State) -> None:
@@ -161,37 +162,37 @@ def _move_low(width: int, s: State) -> None:
 def _move_half(half: int, s: State) -> None:
     """Stores one half of a register, or replaces it by the low half of a source."""
     if s.is_memory(0):
-        s.set(0, _cut(s.get(1), 64)[half])
+        s.set(0, cut(s.get(1), 64)[half])
     else:
         _replace(64, half, s)
 
 
 def _replace(width: int, index: int, s: State) -> None:
     word, part = _sources(s)
-    parts = _cut(word, width)
+    parts = cut(word, width)
     parts[index % len(parts)] = part[:width]
-    s.set(0, _joined(parts))
+    s.set(0, joined(parts))
 
 
-def _insert(width: int, s: State) -> None:
-    _replace(width, _immediate(s), s)
+def insert(width: int, s: State) -> None:
+    _replace(width, immediate(s), s)
 
 
-def _extract(width: int, s: State) -> None:
-    parts = _cut(s.get(1), width)
-    s.set(0, extended(parts[_immediate(s) % len(parts)], s.width(0)))
+def extract(width: int, s: State) -> None:
+    parts = cut(s.get(1), width)
+    s.set(0, extended(parts[immediate(s) % len(parts)], s.width(0)))
 
 
-def _broadcast(width: int, s: State) -> None:
+def broadcast(width: int, s: State) -> None:
     s.set(0, s.get(1)[:width] * (s.width(0) // width))
 
 
 def _duplicate(width: int, odd: int, s: State) -> None:
-    s.set(0, _joined(part * 2 for part in _cut(s.get(1), width)[odd::2]))
+    s.set(0, joined(part * 2 for part in cut(s.get(1), width)[odd::2]))
 
 
 def _widen(narrow: int, wide: int, s: State) -> None:
-    s.set(0, _joined(extended(part, wide) for part in _cut(s.get(1), narrow))[: s.width(0)])
+    s.set(0, joined(extended(part, wide) for part in cut(s.get(1), narrow))[: s.width(0)])
 
 
 def _clear_upper_halves(s: State) -> None:
@@ -222,12 +223,12 @@ _BOTH: dict[str, Model] = {
     **{f"psub{k}": _each(width, partial(_add, -1)) for k, width in _WIDTHS.items()},
     **{f"pcmpgt{k}": _each(width, _greater) for k, width in _WIDTHS.items()},
     **{f"pcmpeq{k}": _each(width, _equal) for k, width in _WIDTHS.items()},
-    "pminud": _each(32, partial(_extreme, True)),
-    "pmaxud": _each(32, partial(_extreme, False)),
+    "pminud": _each(32, partial(extreme, True)),
+    "pmaxud": _each(32, partial(extreme, False)),
     "pmuludq": _each(64, lambda graph, x, y: graph.product(x[:32], y[:32], 64)),
     "pmulld": _each(32, lambda graph, x, y: graph.product(x, y, 32)),
     **{
-        f"ps{name}{k}": partial(_shift, _WIDTHS.get(k, 128), kind)
+        f"ps{name}{k}": partial(shift, _WIDTHS.get(k, 128), kind)
         for name, kind in _SHIFTS.items()
         for k in (("w", "d") if kind == "sar" else ("w", "d", "q", "dq"))
     },
@@ -253,8 +254,8 @@ _BOTH: dict[str, Model] = {
     "blendvps": partial(_blend_by_signs, 32),
     "blendvpd": partial(_blend_by_signs, 64),
     "pclmulqdq": _clmul,
-    **{f"pinsr{k}": partial(_insert, _WIDTHS[k]) for k in "dq"},
-    **{f"pextr{k}": partial(_extract, _WIDTHS[k]) for k in "dq"},
+    **{f"pinsr{k}": partial(insert, _WIDTHS[k]) for k in "dq"},
+    **{f"pextr{k}": partial(extract, _WIDTHS[k]) for k in "dq"},
     "pmovzxbw": partial(_widen, 8, 16),
     "pmovzxdq": partial(_widen, 32, 64),
 }
@@ -266,15 +267,15 @@ MODELS: dict[str, Model] = {
         for name, kind in _SHIFTS.items()
         for k in ("d" if kind == "sar" else "dq")
     },
-    **{f"vpbroadcast{k}": partial(_broadcast, width) for k, width in _WIDTHS.items()},
-    "vbroadcastss": partial(_broadcast, 32),
-    "vbroadcastsd": partial(_broadcast, 64),
-    **{f"vbroadcast{k}128": partial(_broadcast, 128) for k in "if"},
-    **{f"vinsert{k}128": partial(_insert, 128) for k in "if"},
-    **{f"vextract{k}128": partial(_extract, 128) for k in "if"},
+    **{f"vpbroadcast{k}": partial(broadcast, width) for k, width in _WIDTHS.items()},
+    "vbroadcastss": partial(broadcast, 32),
+    "vbroadcastsd": partial(broadcast, 64),
+    **{f"vbroadcast{k}128": partial(broadcast, 128) for k in "if"},
+    **{f"vinsert{k}128": partial(insert, 128) for k in "if"},
+    **{f"vextract{k}128": partial(extract, 128) for k in "if"},
     **dict.fromkeys(("vperm2i128", "vperm2f128"), _permute_halves),
     **dict.fromkeys(("vpermq", "vpermpd"), partial(_permute, 64)),
-    **dict.fromkeys(("vpermd", "vpermps"), _permute_by_vector),
+    **dict.fromkeys(("vpermd", "vpermps"), partial(permute_by_vector, 32)),
     "vpermilps": partial(_permute, 32),
     "vpblendd": partial(_blend, 32),
     "vzeroupper": _clear_upper_halves,
