@@ -67,6 +67,10 @@ class Prover:
         pairs = samples.pairs(form, rng, _SAMPLES)
         results = image.computed(op, pairs)
         image.forget()
+        for (a, b), got in zip(pairs, results, strict=True):
+            right = list(map(self._field.step(op), form.elements(a), form.elements(b)))
+            if form.elements(got) != right or not form.holds(got):
+                raise _WrongError((a, b))
         operands = [self._operand(graph, name) for name in ("a" if op == "sqr" else "ab")]
         result = self._result(graph, op, operands, deadline)
 
@@ -189,5 +193,6 @@ class Prover:
 
 class _WrongError(OpenError):
     def __init__(self, pair: Pair) -> None:
-        super().__init__(f"the stored result is wrong for a = {pair[0]:#x}, b = {pair[1]:#x}")
+        shown = " and ".join(map(hex, pair))
+        super().__init__(f"the result is wrong, or out of bounds, for the stored values {shown}")
         self.pair = pair

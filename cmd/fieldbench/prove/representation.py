@@ -24,6 +24,7 @@ class Representation:
     positions: tuple[int, ...]
     lanes: int
     group: int  # So many lanes have their first limbs side by side, then their second, and so on.
+    adjacent: int = 1  # So many limbs of a lane stay together in that order, as if they were one.
     factor: int = 1
     limit: int = 0  # the largest sum
     limits: tuple[int, ...] = ()  # the largest limbs, whatever the sum
@@ -42,7 +43,8 @@ class Representation:
     def offset(self, lane: int, limb: int) -> int:
         """Returns the first bit of a limb within a stored value."""
         block, within = divmod(lane, self.group)
-        return ((block * len(self.positions) + limb) * self.group + within) * self.width
+        first = block * len(self.positions) + limb - limb % self.adjacent
+        return (first * self.group + within * self.adjacent + limb % self.adjacent) * self.width
 
     def limbs(self, stored: int, lane: int) -> list[int]:
         mask = (1 << self.width) - 1
@@ -110,6 +112,8 @@ def _layouts(
             for group in (g for g in range(lanes, 0, -1) if lanes % g == 0):
                 if positions[-1] + width >= bits and max(positions[1:2], default=0) <= width:
                     yield Representation(modulus, is_binary, width, positions, lanes, group)
+                    if group > 1 and count % 2 == 0:
+                        yield Representation(modulus, is_binary, width, positions, lanes, group, 2)
 
 
 def candidates(

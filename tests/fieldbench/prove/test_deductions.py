@@ -68,7 +68,7 @@ def test_whatever_is_proved_holds_for_all_operands(count):
     for seed in range(count):
         rng, graph = Random(seed), Graph()
         p = rng.choice((37, 43, 53, 59, 61))
-        form = Representation(p, False, W, (0, W), 1, 1, 4**W % p, p - 1, (2**W - 1,) * 2)
+        form = Representation(p, False, W, (0, W), 1, 1, 1, 4**W % p, p - 1, (2**W - 1,) * 2)
         a, b = ([graph.input(f"{name}{i}", W) for i in range(2)] for name in "ab")
         place = 0 if seed < 3 else rng.randrange(1, 42)
         result = montgomery(graph, a, b, p, spoiler(graph, rng, place))
