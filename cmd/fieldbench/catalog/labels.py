@@ -1,7 +1,7 @@
 """What an implementation says of itself: the same keys in a manifest, in C and in the protocol."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -32,9 +32,9 @@ class Labels(Schema, frozen=True, kw_only=True):
     unsupported: dict[str, str] = {}
     aliasing: bool = False
     inverts_zero: bool = False
-    radix: int | None = None
+    radix: Annotated[int, msgspec.Meta(ge=0)] | None = None
     limb_bounds: str = ""
-    value_bound: int | None = None
+    value_bound: Annotated[int, msgspec.Meta(ge=0)] | None = None
 
     max_additions: int | None = None
     incomplete_addition: bool = False
@@ -62,10 +62,7 @@ class Labels(Schema, frozen=True, kw_only=True):
 
     def limb_limits(self) -> tuple[int, ...]:
         """Returns the largest value of each limb, or one for all, that `limb_bounds` declares."""
-        bounds = [parse_integer(text) for text in self.limb_bounds.split(",") if text.strip()]
-        if not all(0 < bound <= 1 << 64 for bound in bounds):
-            raise InputError(f"limb_bounds must be from 1 to 2^64, not {self.limb_bounds!r}.")
-        return tuple(bound - 1 for bound in bounds)
+        return _limb_limits(self.limb_bounds)
 
     def is_constant_time(self, op: str) -> bool | None:
         return False if op in self.variable_time else self.constant_time
@@ -85,9 +82,18 @@ def updated(labels: L, pairs: Mapping[str, str]) -> L:
     return msgspec.structs.replace(labels, **changes)
 
 
+def _limb_limits(text: str) -> tuple[int, ...]:
+    bounds = [parse_integer(part) for part in text.split(",") if part.strip()]
+    if not all(0 < bound <= 1 << 64 for bound in bounds):
+        raise InputError(f"limb_bounds must be from 1 to 2^64, not {text!r}.")
+    return tuple(bound - 1 for bound in bounds)
+
+
 def _parse(key: str, text: str) -> object:
     if key not in Labels.__struct_fields__ or key == "unsupported":
         raise unknown("label", key, Labels.__struct_fields__)
+    if key == "limb_bounds":
+        _limb_limits(text)
     if key in _TEXTS:
         return text
     if key == "excluded_scalars":

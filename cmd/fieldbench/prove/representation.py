@@ -128,7 +128,7 @@ def candidates(
         if factor and list(map(found.elements, stored)) == known:
             bounded = [form for form in _bounded(found, labels) if all(map(form.holds, stored))]
             if not bounded:
-                raise OpenError("decode gives values outside the bounds")
+                raise OpenError("its bounds leave out some values that decode gives")
             return bounded
     raise OpenError("its values are not limbs without a sign, in a layout that is recognised")
 

@@ -67,6 +67,22 @@ def test_a_fault_without_a_witness_stays_open_at_its_line(fault, reason):
     assert "montgomery.c:" in rows["mul"]["proof_reason"]
 
 
+@pytest.mark.parametrize(
+    ("labels", "outcome", "reason"),
+    [
+        ("radix=43; limb_bounds=2^43+2^12", "proved", "each at most 0x80000000fff"),
+        pytest.param("", "proved", "3 limbs of 43 bits", marks=pytest.mark.sweep),
+        pytest.param("limb_bounds=2^43", "open", "", marks=pytest.mark.sweep),
+        pytest.param("limb_bounds=2^60", "open", "", marks=pytest.mark.sweep),
+    ],
+)
+def test_weakly_reduced_code_is_proved_only_within_bounds_that_it_keeps(labels, outcome, reason):
+    flags = f"-DLABELS='\"{labels}\"'"
+    _, rows, _ = proved("2^129-25", "mul", *own(PLAIN_C.with_name("weak.c"), flags))
+    assert (rows["mul"]["status"], rows["mul"]["proof"]) == ("ok", outcome)
+    assert reason in rows["mul"]["proof_reason"]
+
+
 def test_nothing_in_scope_is_no_success():
     status, rows, _ = proved("p256", "imul", "--impl", "fieldgen/tuned")
     assert (status, rows["imul"]["proof"]) == (1, "")
