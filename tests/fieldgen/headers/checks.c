@@ -3,8 +3,7 @@
 #include "ec.h"
 #include <stdio.h>
 
-static size_t about_the_field(int kind, const uint8_t *in, uint8_t *out)
-{
+static size_t about_the_field(int kind, const uint8_t *in, uint8_t *out) {
     ec_fe a;
     ec_set_one(&a);
     if (!ec_from_bytes_checked(&a, in))
@@ -14,8 +13,7 @@ static size_t about_the_field(int kind, const uint8_t *in, uint8_t *out)
 }
 
 #ifdef ec_SCALAR_BYTES
-static size_t about_the_curve(int kind, const uint8_t *in, size_t size, uint8_t *out)
-{
+static size_t about_the_curve(int kind, const uint8_t *in, size_t size, uint8_t *out) {
     ec_affine p;
     out[0] = 1;
     if (kind == 'k')
@@ -39,8 +37,7 @@ static size_t about_the_curve(int kind, const uint8_t *in, size_t size, uint8_t 
 #define about_the_curve(kind, in, size, out) 0
 #endif
 
-int main(void)
-{
+int main(void) {
     uint8_t in[256] = {0}, out[256] = {0};
     for (int kind; (kind = getchar()) != EOF; putchar('\n')) {
         const size_t size = (size_t)getchar();

@@ -25,15 +25,18 @@ static uint8_t k[COUNT * ec_SCALAR_BYTES];
 static ec_affine point[COUNT], product[COUNT];
 static ucontext_t outside, inside, fresh;
 
-static void any_point(void) { (void)CALL(affine_mul, product, point, k); }
+static void any_point(void) {
+    (void)CALL(affine_mul, product, point, k);
+}
 
 #ifndef NO_BASE_MUL
 static ec_base_table table;
-static void base_point(void) { CALL(base_mul, product, &table, k); }
+static void base_point(void) {
+    CALL(base_mul, product, &table, k);
+}
 #endif
 
-static void run(void (*multiply)(void))
-{
+static void run(void (*multiply)(void)) {
     memset(stack, 0xa5, sizeof stack);
     inside = fresh;
     inside.uc_stack.ss_sp = stack;
@@ -44,8 +47,7 @@ static void run(void (*multiply)(void))
     fwrite(stack, 1, sizeof stack, stdout);
 }
 
-int main(void)
-{
+int main(void) {
     getcontext(&fresh);
     for (int i = 0; i < COUNT; i++)
         ec_affine_set_base(&point[i]);

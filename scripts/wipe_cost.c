@@ -1,0 +1,62 @@
+/* Prints what wiping adds to each scalar multiplication of ec.h, as docs/shipping.md describes.
+ * Both sides run the same body, by turns, so the median of their ratios resists a busy machine. */
+#include "ec.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { PAIRS = 4001, CALLS = 4 };
+
+static uint8_t k[ec_SCALAR_BYTES];
+static ec_affine point, product;
+static uintptr_t mark;
+
+static void any_point(int wiped) {
+    (void)(wiped ? ec_affine_mul(&product, &point, k)
+                 : ec_affine_mul_in_frame(&product, &point, k, &mark));
+}
+
+#ifndef ec_POINT_BYTES /* A Kummer surface has no table. */
+static ec_base_table table;
+
+static void base_point(int wiped) {
+    wiped ? ec_base_mul(&product, &table, k) : ec_base_mul_in_frame(&product, &table, k, &mark);
+}
+#endif
+
+static double nanoseconds(void (*multiply)(int), int wiped) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    for (int i = 0; i < CALLS; i++)
+        multiply(wiped);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
+}
+
+static int ascending(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static void report(const char *name, void (*multiply)(int)) {
+    static double ratios[PAIRS];
+    for (int i = 0; i < PAIRS; i++) {
+        double times[2];
+        times[i & 1] = nanoseconds(multiply, i & 1);
+        times[~i & 1] = nanoseconds(multiply, ~i & 1);
+        ratios[i] = times[1] / times[0];
+    }
+    qsort(ratios, PAIRS, sizeof *ratios, ascending);
+    printf("%s %+.2f%%\n", name, 100 * (ratios[PAIRS / 2] - 1));
+}
+
+int main(void) {
+    memset(k, 0x6b, sizeof k);
+    ec_affine_set_base(&point);
+    report("affine_mul", any_point);
+#ifndef ec_POINT_BYTES
+    ec_base_table_init(&table);
+    report("base_mul", base_point);
+#endif
+    return 0;
+}
