@@ -7,7 +7,7 @@ import pytest
 
 from fieldgen_support.prime import need
 from fieldgen_support.shipped import ADX, DISPATCH, build, header, sweep
-from support import bench
+from support import ROOT, bench
 
 # The arrays are longer than a block, since a tier with shorter elements repacks them.
 PROGRAM = """
@@ -102,3 +102,17 @@ def test_the_emulator_does_stop_a_header_without_dispatch(tmp_path):
 def test_a_variant_that_a_tier_cannot_run_is_refused():
     done = bench("gen", "--field", "m127", "--impl", "asm", "--target", DISPATCH)
     assert done.returncode == 2 and "the baseline tier" in done.stderr
+
+
+@pytest.mark.sweep
+def test_the_manuals_key_exchange(tmp_path):
+    example = (ROOT / "docs" / "shipping.md").read_text().split("```c\n")[1].partition("```")[0]
+    main = """int main(void) {
+        uint8_t k[32] = {7}, g[65], x[32], zero[32] = {0};
+        ec_affine point;
+        ec_affine_set_base(&point);
+        const size_t size = ec_affine_to_sec1(g, &point, 1);
+        return !ecdh(x, k, g, size) || ecdh(x, zero, g, size) || ecdh(x, k, g, size - 1);
+    }"""
+    text = example.replace("p256", "ec") + main
+    subprocess.run([build(tmp_path, header(DISPATCH, curve="P-256"), text)], check=True)
