@@ -65,7 +65,11 @@ def test_what_has_no_starter_is_refused_before_anything_is_written(name, options
 @pytest.mark.parametrize("language", TOOLS)
 @pytest.mark.parametrize(
     ("kind", "name", "ops"),
-    [("field", "p256", "add,mul,inv"), ("field", "b163", "mul,sqr"), ("curve", "P-192", "padd,pmul")],
+    [
+        ("field", "p256", "add,mul,inv"),
+        ("field", "b163", "mul,sqr"),
+        ("curve", "P-192", "padd,pmul"),
+    ],
 )
 def test_a_starter_is_formatted_and_works_in_a_fresh_clone(language, kind, name, ops, tmp_path):
     require(language)

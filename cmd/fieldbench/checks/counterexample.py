@@ -7,6 +7,7 @@ from fieldbench.catalog.jacobians import Jacobian
 from fieldbench.catalog.ops import OPS
 from fieldbench.catalog.scalar_names import name_of
 from fieldbench.catalog.subjects import Subject
+from fieldbench.checks.given_vectors import oracle_rejects
 from fieldbench.oracle.case_set import Assignment, CaseSet, Chain, single
 from fieldbench.worker.problem import Example
 
@@ -51,10 +52,25 @@ def examples(subject: Subject, mismatches: Sequence[Mismatch], lanes: int) -> tu
             *[("entry", f"{m.case // lanes % m.case_set.batch} of an array of {m.case_set.batch}")]
             * (m.case_set.batch > 1),
             *[("lane", str(m.case % lanes))] * (lanes > 1),
-            *result_lines(subject, m.expected, m.got),
+            *(
+                _vector_lines(subject, m)
+                if m.case_set.origins
+                else result_lines(subject, m.expected, m.got)
+            ),
         )
         for m in list(chosen.values())[:MOST_EXAMPLES]
     )
+
+
+def _vector_lines(subject: Subject, mismatch: Mismatch) -> Lines:
+    """Returns the result lines of a given vector, which may lack y or be wrong itself."""
+    case_set, expected = mismatch.case_set, mismatch.expected
+    lines = dict(result_lines(subject, expected, mismatch.got))
+    if case_set.only_x and any(expected):
+        lines["expected"] = f"(0x{_coordinates(subject, expected)[0].hex()}, any y)"
+    if oracle_rejects(subject, case_set, mismatch.case):
+        lines["expected"] += "   the reference arithmetic disagrees too: check the file"
+    return list(lines.items())
 
 
 def _coordinates(subject: Subject, encoded: bytes) -> list[bytes]:

@@ -22,6 +22,8 @@ def carry_out(
     options: Options, check_only: bool, format_: str, out: Path | None, baseline: str | None = None
 ) -> int:
     out, out_format = destination(out, format_)
+    if check_only and out_format in report.PLOTS:
+        raise InputError(f"a check has no figures to plot in {out}. Save a table instead.")
     plan = make_plan(options, check_only=check_only)
     baseline = baseline and _baseline(baseline, plan)
     if out or format_ != "table":

@@ -1,6 +1,7 @@
 """Sets up standard output and error so that a reader who leaves does not end or fail a run."""
 
 import io
+import os
 import sys
 from typing import Any, TextIO
 
@@ -21,16 +22,15 @@ class _Stream(io.FileIO):
         return len(data)
 
 
-def _reopened(stream: TextIO, name: str, encoding: str, errors: str) -> TextIO:
-    raw = _Stream(stream.fileno(), "w", closefd=False)
+def _reopened(stream: TextIO | None, name: str, encoding: str, errors: str) -> TextIO:
+    """Returns the stream as a `_Stream`. One that was closed, as by `>&-`, discards everything."""
+    raw = _Stream(stream.fileno(), "w", closefd=False) if stream else _Stream(os.devnull, "w")
     raw.name = name
     return io.TextIOWrapper(io.BufferedWriter(raw), encoding, errors, line_buffering=True)
 
 
 def set_up() -> None:
-    if sys.stdout:  # Tables hold ± and µ, whatever the locale.
-        sys.stdout = _reopened(sys.stdout, "standard output", "utf-8", "replace")
-    if sys.stderr:
-        sys.stderr = _reopened(
-            sys.stderr, "standard error", sys.stderr.encoding, "backslashreplace"
-        )
+    encoding = sys.stderr.encoding if sys.stderr else "utf-8"
+    # Tables hold ± and µ, whatever the locale.
+    sys.stdout = _reopened(sys.stdout, "standard output", "utf-8", "replace")
+    sys.stderr = _reopened(sys.stderr, "standard error", encoding, "backslashreplace")

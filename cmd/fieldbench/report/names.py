@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from fieldbench.store.key import typed_fields
 from fieldbench.store.row import MODES, Row
 
 LONGEST_SUBJECT = 48
@@ -52,7 +53,7 @@ def printable(row: Row) -> Row:
 def as_shown(rows: Iterable[Row]) -> list[Row]:
     """Returns printable rows, in which each field is spelt as it was first typed."""
     shown = list(map(printable, rows))
-    typed = {row.field: row.field_as_typed for row in reversed(shown) if row.field_as_typed}
+    typed = typed_fields(shown)
     return [replace(r, field_as_typed=typed[r.field]) if r.field in typed else r for r in shown]
 
 

@@ -12,8 +12,10 @@ import fieldbench
 from fieldbench import InputError
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.vectors import read_vectors
+from fieldbench.checks.given_vectors import oracle_rejects
 from support import assert_all_ok
 
+FIELDS = "field,op,a,b,result\n"
 SAMPLES = Path(__file__).with_name("samples")
 PAIRS, CDH, ECDH, XDH = (
     (SAMPLES / name).read_text() for name in ("key-pairs.rsp", "cdh.txt", "ecdh.json", "xdh.json")
@@ -115,7 +117,7 @@ def test_a_damaged_file_is_refused_with_its_cause(tmp_path, text, message):
     assert message in str(error.value)
 
 
-def test_a_library_passes_the_samples_and_fails_a_changed_answer(tmp_path):
+def test_a_library_passes_the_samples_and_fails_a_changed_answer(tmp_path, capsys):
     options = {"impl": "openssl/ec", "op": "pmul", "curve": "P-192", "effort": 0.02}
     with pytest.warns(UserWarning, match="2 of the 4 cases that were read did not apply"):
         rows = fieldbench.check(vectors=SAMPLES / "cdh.txt", **options)
@@ -128,3 +130,27 @@ def test_a_library_passes_the_samples_and_fails_a_changed_answer(tmp_path):
     rows = fieldbench.check(vectors=tmp_path / "cdh.txt", **options)
     assert rows.status.item() == "wrong"
     assert "cdh.txt, line 6" in rows.reason.item()
+    assert f"(0x{secret[::-1]}, any y)   the reference arithmetic" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (f"{FIELDS}m31,mul,3,5,f", f"{FIELDS}m31,mul,3,5,e"),
+        (f"{FIELDS}m31,sqrt,9,,7ffffffc", f"{FIELDS}m31,sqrt,9,,4"),
+        (f"{FIELDS}b8,inv,53,,ca", f"{FIELDS}b8,inv,53,,cb"),
+        (PAIRS, PAIRS.replace("\nd = ", "\nd = 1")),
+        (CDH, CDH.replace("\ndIUT = ", "\ndIUT = 1")),
+    ],
+    ids=range(5),
+)
+def test_the_oracle_tells_a_wrong_vector_from_a_right_one(tmp_path, right, wrong):
+    for text in (right, wrong):
+        (path := tmp_path / "vectors").write_text(text)
+        verdicts = {
+            oracle_rejects(subject, case_set, 0)
+            for subject, by_op in read_vectors((path,), Catalog()).items()
+            for case_sets in by_op.values()
+            for case_set in case_sets
+        }
+        assert verdicts == {text == wrong}

@@ -83,6 +83,18 @@ def test_a_closed_pipe_changes_neither_the_status_nor_the_file(tmp_path):
     assert csv_rows((tmp_path / "run.csv").read_text())[0]["status"] == "ok"
 
 
+def test_closed_streams_are_no_finding(tmp_path):
+    options = [f"--{key}={value}" for key, value in QUICK.items()]
+    command = [*BENCH, "check", *options, "--with", GOOD, "--out", "run.csv"]
+    subprocess.run(["sh", "-c", '"$@" >&- 2>&-', "sh", *command], check=True)
+    assert csv_rows((tmp_path / "run.csv").read_text())[0]["status"] == "ok"
+
+
+def test_a_plot_of_a_check_is_refused_before_the_check(tmp_path):
+    with pytest.raises(fieldbench.InputError, match="a check has no figures"):
+        carry_out(Options.of(**QUICK), True, "table", tmp_path / "plot.pdf")
+
+
 def test_a_full_disk_is_named():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         done = subprocess.run([*BENCH, "--version"], stdout=full, stderr=subprocess.PIPE, text=True)
