@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
-_INSTALLED = (_PACKAGE / "bundled").is_dir()
+PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (PACKAGE / "bundled").is_dir()
 
-ROOT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parents[1]
+ROOT = PACKAGE / "bundled" if _INSTALLED else PACKAGE.parents[1]
 CONFIGS = ROOT / "configs"
 WORKER = ROOT / "cmd" / "worker"
 STEWARD = ROOT / "cmd" / "steward"
 CUDA_WORKER = ROOT / "cmd" / "cuda"
-GENERATOR = (_PACKAGE.parent if _INSTALLED else ROOT / "impls") / "fieldgen"
+GENERATOR = (PACKAGE.parent if _INSTALLED else ROOT / "impls") / "fieldgen"
 
 
 def bundled_adapters() -> list[Path]:

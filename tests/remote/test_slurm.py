@@ -156,6 +156,26 @@ def test_a_rerun_takes_over_the_jobs_of_a_command_that_was_killed(tmp_path, subm
     assert run.returncode == 0 and len(finished()) == 3 and submitted("%K") == ["0", "1", "2"]
 
 
+def test_a_changed_header_is_warned_of_and_its_old_rows_are_not_resumed(tmp_path, submitted):
+    (header := tmp_path / "mine.h").touch()
+    arguments = ("check", "--slurm", "one", "--cflags", f"-include {header}")
+    run = stuck.start(tmp_path, *arguments)
+    stuck.stuck_worker(tmp_path, run)
+    next(line for line in run.stderr if line.startswith("[2/3]"))
+    run.send_signal(signal.SIGINT)
+    stuck.errors_of(run)
+    wait_for(lambda: not queue("%i"), 20)
+
+    header.write_text("/* first edit */\n")
+    run = stuck.start(tmp_path, *arguments)
+    stuck.stuck_worker(tmp_path, run)
+    header.write_text("/* second edit */\n")
+    (tmp_path / "hold").unlink()
+    errors = stuck.errors_of(run)
+    assert f"warning: {header} changed while the jobs ran" in errors and "resuming" not in errors
+    assert submitted("%K") == ["0", "0", "1", "1", "2", "2"]
+
+
 def test_code_that_compiles_for_one_subject_only_keeps_its_rows():
     Path("mine.c").write_text(
         f'#include "{PLANTED / "small.c"}"\n#if BENCH_BITS < 31\n#error too small\n#endif\n'

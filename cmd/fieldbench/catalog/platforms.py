@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Annotated, Literal
 
@@ -57,8 +58,8 @@ class Platform(Schema, frozen=True, kw_only=True):
             )
         elif self.launcher or self.emulated or self.simulator or self.device:
             raise ValueError("`host` goes with none of launcher, emulated, simulator and device")
-        elif any(flag.endswith("=native") for flag in self.cflags):
-            raise ValueError("`native` in cflags means this machine's CPU. Name the board's")
+        elif depends_on_cpu([*self.cflags, *self.link]):
+            raise ValueError("`=native` in a flag means this machine's CPU. Name the board's")
         elif "\0" in self.folder:
             raise ValueError("`folder` holds a null character")
 
@@ -83,6 +84,11 @@ class Platform(Schema, frozen=True, kw_only=True):
 
     def takes(self, library: str) -> bool:
         return self.libraries is None or library.casefold() in map(str.casefold, self.libraries)
+
+
+def depends_on_cpu(flags: Sequence[str]) -> bool:
+    """Returns whether the compiler is told to look at the CPU that it runs on."""
+    return any(flag.endswith("=native") or "=native+" in flag for flag in flags)
 
 
 def starts_with_compiler(text: str) -> bool:

@@ -28,8 +28,7 @@ def carry_out(
 ) -> int:
     """Does `run` or `check`, and returns the exit status."""
     out, out_format = results.destination(out, format_)
-    timed = not check_only and options.metric == "time"
-    run = ClusterRun(cluster, parts.of_run(options, check_only), options, timed)
+    run = ClusterRun(cluster, parts.of_run(options, check_only), options)
 
     def show(rows: list[Row]) -> None:
         known = {name.casefold(): name for row in rows for name in (row.impl, row.library)}
@@ -46,7 +45,7 @@ def measure_tables(
 ) -> list[Row]:
     """Returns the rows of all partitions."""
     work = parts.of_tables(agenda.needs(), options, retry)
-    return _collect(ClusterRun(cluster, work, options, timed=True), keep)
+    return _collect(ClusterRun(cluster, work, options), keep)
 
 
 def _collect(run: ClusterRun, keep: Keep) -> list[Row]:

@@ -55,7 +55,7 @@ class WorkerClock(Clock):
         schedule = self.schedule(sampled, _sampler(conditions), self.cores)
         timings = _timings(sampled, schedule.time(conditions.budget, conditions.advance))
         workload, rng = conditions.workload, Random(f"{conditions.seed} fresh")
-        circumstances = (conditions.seed, self.cores.core_type)
+        circumstances = (conditions.seed, self.cores.cpu.name, self.cores.core_type)
         readings: dict[Cell, Reading] = {}
         for cell in filter(timings.__contains__, cells):
             timing, floor = timings[cell], floors.get(cell.platform)

@@ -1,14 +1,10 @@
 """Measures what tables and claims need: each cell once, and all of a subject side by side."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache as once
-from pathlib import Path
 
-from fieldbench import paths
-from fieldbench.catalog.config import USER_CONFIG, Catalog
+from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.figures import Need
 from fieldbench.catalog.ops import OPS
 from fieldbench.errors import InputError
@@ -18,6 +14,7 @@ from fieldbench.runs.job import Job
 from fieldbench.runs.observer import Observer, Share
 from fieldbench.runs.parallel import in_parallel
 from fieldbench.runs.plan import Plan, make_plan
+from fieldbench.runs.resuming import BuildInputs, circumstances
 from fieldbench.runs.rows import own_version
 from fieldbench.runs.run import run_plan
 from fieldbench.store.row import FINDINGS, PASSED, Row
@@ -47,9 +44,11 @@ class TableRun:
     def __init__(self, needs: Sequence[Need], options: Options) -> None:
         self.groups, self._options = groups(needs), options
         self.results: dict[NeedGroup, list[Row]] = {}
+        self._began_ns = time.time_ns()
 
     def finished(self, group: NeedGroup) -> list[Row] | None:
-        return cache.recall(_JOURNAL, self._key(group), list[Row])
+        kept = cache.recall(_JOURNAL, self._key(group), tuple[list[Row], BuildInputs])
+        return kept[0] if kept and not kept[1].changed() else None
 
     def forget(self) -> None:
         for group in self.groups:
@@ -61,8 +60,9 @@ class TableRun:
         for group in self.groups:
             if (rows := self.finished(group)) is None:
                 share = Share(observer, done / total, len(group) / total)
-                rows = _measure(group, self._options, share)
-            self._keep(group, rows)
+                self._keep(group, _measure(group, self._options, share))
+            else:
+                self.results[group] = rows
             done += len(group)
             yield group
 
@@ -97,23 +97,10 @@ class TableRun:
 
     def _keep(self, group: NeedGroup, rows: list[Row]) -> None:
         self.results[group] = rows
-        cache.store(_JOURNAL, self._key(group), rows)
+        cache.store(_JOURNAL, self._key(group), (rows, BuildInputs.so_far(self._began_ns)))
 
     def _key(self, group: NeedGroup) -> str:
         return cache.digest(sorted(group), circumstances(self._options), host.fingerprint())
-
-
-def circumstances(options: Options) -> str:
-    """Returns a digest of all but the CPU that rows depend on, so that new code is run afresh."""
-    settings = sorted(
-        item
-        for item in os.environ.items()
-        if item[0].startswith("FIELDBENCH_") and not item[0].startswith("FIELDBENCH_CACHE")
-    )
-    given = [Path(text.partition("=")[2] or text) for text in options.with_]
-    own = [file for path in given for file in (path, *sorted(path.rglob("*")))]
-    own += [options.config or USER_CONFIG, *options.vectors]
-    return cache.digest(options, settings, cache.stamps(own), _bundled_code())
 
 
 def _cell(row: Row) -> tuple[str, ...]:
@@ -141,12 +128,6 @@ def _noise(rows: Sequence[Row]) -> int:
 
 def _has_finding(rows: Sequence[Row]) -> bool:
     return any(row.status in FINDINGS for row in rows)
-
-
-@once
-def _bundled_code() -> str:
-    folders = [paths.WORKER, *paths.bundled_adapters()]
-    return cache.digest(own_version(), list(map(cache.tree_digest, folders)))
 
 
 def _measure(group: NeedGroup, options: Options, observer: Observer) -> list[Row]:

@@ -23,6 +23,7 @@ _BUNDLED_PLATFORMS = ("aarch64", "i686")  # whose tools serve a board of that ar
 _TRIPLETS = {"armv7l": "arm-linux-gnueabihf", "armv8l": "arm-linux-gnueabihf"}
 _TRIPLETS |= {"ppc64le": "powerpc64le-linux-gnu"}
 _LIBRARY = re.compile(r"^\t(?:(\S+) => )?(/.+) \(0x[0-9a-f]+\)$", re.MULTILINE)  # as ldd prints it
+_LOADER = re.compile(r"ld(64|-linux.*|-musl.*)?\.so\.\d+")
 
 _reaching = threading.Lock()
 _reached: "WeakValueDictionary[tuple[str, str], Board]" = WeakValueDictionary()
@@ -119,7 +120,7 @@ class Board:
 
         A program that is linked dynamically takes its libraries and its loader along, so that the
         board's own have no part in a row. Every path is named for its content. Raises
-        UnavailableError if the connection is lost.
+        UnavailableError if the connection is lost, or a library cannot go along.
         """
         files = {"worker": program, **_shared_libraries(program)}
         folders = {name: f"kept-{_content(file)}" for name, file in files.items()}
@@ -150,11 +151,17 @@ class Board:
 def _shared_libraries(program: Path) -> dict[str, Path]:
     """Returns the libraries by the names that the program asks for, and its `loader`."""
     libraries = {}
-    for name, path in _LIBRARY.findall(process.run(["ldd", program]).stdout):
+    listing = process.run(["ldd", program], env={"LD_PRELOAD": ""}).stdout
+    for name, path in _LIBRARY.findall(listing):
         if name and "/" not in name:
             libraries[name] = Path(path)
-        elif Path(path).name.startswith("ld"):
+        elif _LOADER.fullmatch(Path(path).name):
             libraries["loader"] = Path(path)
+        else:  # The loader would look for it under this machine's path, and nowhere else.
+            raise UnavailableError(
+                f"{Path(path).name} has no SONAME, so a board could not find its copy. "
+                f"Link it with -Wl,-soname,{Path(path).name}"
+            )
     return libraries
 
 

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from fieldbench import paths
 from fieldbench.catalog.manifest import BuildRecipe
 from fieldbench.catalog.ops import OPS
+from fieldbench.catalog.platforms import depends_on_cpu
 from fieldbench.catalog.subjects import Subject
 from fieldbench.toolchain import cache, host, process, shortages
 from fieldbench.toolchain.compiler import (
@@ -26,7 +27,6 @@ from fieldbench.toolchain.compiler import (
     Machine,
     MissingToolError,
     Toolchain,
-    depends_on_cpu,
     is_cxx,
 )
 from fieldbench.toolchain.discovery import Install

@@ -108,13 +108,17 @@ def keep_to_limit(root: Path) -> None:
         for lease in ended:
             lease.file.unlink()
         _estimate_file(root).write_text(str(estimate))
-    if estimate > (most := limit()):
+    if estimate > (most := limit()) and not _is_used_elsewhere(held):
         found = entries(root)
         latest = {_family(entry) for lease in ended for entry in lease.entries}
         spare = [entry for entry in found if entry.kind not in _MEASURED]
         spare.sort(key=lambda entry: (entry.family in latest, entry.used))
         size = size_of(found)
         _remove(root, spare, size, goal=int(most * _TRIMMED_TO) if size > most else size)
+
+
+def _is_used_elsewhere(held: list[leases.Lease]) -> bool:
+    return any(lease.is_running and lease.is_from_elsewhere for lease in held)
 
 
 def _estimate_file(root: Path) -> Path:
@@ -147,6 +151,8 @@ def _remove(root: Path, candidates: list[Entry], size: int, goal: int) -> int:
     A folder leaves its place in one step, so that no command finds half of one.
     """
     with leases.frozen(root) as held:
+        if _is_used_elsewhere(held):
+            candidates = []
         in_use = {_family(entry) for lease in held if lease.is_running for entry in lease.entries}
         folders = []
         for entry in candidates:

@@ -15,7 +15,7 @@ import msgspec
 
 from fieldbench import paths
 from fieldbench.catalog.manifest import CXX_ENDINGS
-from fieldbench.catalog.platforms import Platform
+from fieldbench.catalog.platforms import Platform, depends_on_cpu
 from fieldbench.errors import InputError
 from fieldbench.toolchain import cache, host, process, shortages
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from fieldbench.toolchain.board import Board
 
 _ENVIRONMENT = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+
+files_read: dict[str, cache.Stamp] = {}  # all that this process's products were made from
 
 
 class BuildError(Exception):
@@ -237,10 +239,12 @@ class Toolchain:
             if record:
                 product = cache.keep(Path(record.product[0]))
                 if _unchanged([*record.inputs, record.product]):
+                    files_read.update((stamp[0], stamp) for stamp in record.inputs)
                     return product
             started = time.time_ns()
             with cache.draft_of(folder / f"{key}-new{ending}") as draft:
                 inputs = cache.stamps(dict.fromkeys(cwd / path for path in make(draft)))
+            files_read.update((stamp[0], stamp) for stamp in inputs)
             product = _named_by_content(folder / f"{key}-new{ending}", ending)
             if all(changed < started for *_, changed in inputs):  # else it was edited meanwhile
                 cache.store(kind, key, _Record(inputs, cache.stamps([product])[0]))
@@ -269,11 +273,6 @@ class Toolchain:
             )
 
         return cache.remembered("symbols", cache.digest(cache.stamps([file])), frozenset[str], read)
-
-
-def depends_on_cpu(flags: Sequence[str]) -> bool:
-    """Returns whether the compiler is told to look at the CPU that it runs on."""
-    return any(flag.endswith("=native") or "=native+" in flag for flag in flags)
 
 
 def is_cxx(source: Path) -> bool:

@@ -4,6 +4,9 @@ A process lists each entry in a file of its own, its lease, before it touches th
 lock on that file, which the kernel drops however the process ends. Entries are listed under a
 shared lock on the whole cache and removed under an exclusive one. So an entry is either listed in
 time and stays, or is gone before it is looked for and is made again.
+
+A network file system shows the locks at once, but may hold back what another machine has written.
+So a lease's name tells its machine, and nothing is removed while one of another machine runs.
 """
 
 import fcntl
@@ -11,6 +14,7 @@ import os
 import secrets
 import threading
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,11 +29,19 @@ class Lease(NamedTuple):
     began_ns: int
     entries: list[str]  # each is KIND/NAME
 
+    @property
+    def is_from_elsewhere(self) -> bool:
+        return not self.file.stem.endswith(_machine())
+
+
+def _machine() -> str:
+    return f"{zlib.crc32(os.fsencode(os.uname().nodename)):08x}"
+
 
 class _OwnLease:
     def __init__(self, root: Path) -> None:
         (root / FOLDER).mkdir(parents=True, exist_ok=True)
-        file = root / FOLDER / f"{time.time_ns()}-{secrets.token_hex(8)}.lease"
+        file = root / FOLDER / f"{time.time_ns()}-{secrets.token_hex(8)}-{_machine()}.lease"
         self.entries: set[str] = set()
         with _gate(root, fcntl.LOCK_SH):
             self.descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -10,6 +11,7 @@ import fieldbench
 from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.platforms import Platform
 from fieldbench.errors import InputError
+from fieldbench.measure import timers
 from fieldbench.toolchain import board, cache, host
 from fieldbench.toolchain.compiler import Toolchain
 from support.planting import PLANTED, planted
@@ -60,6 +62,25 @@ def test_a_row_names_the_core_that_runs_it(description, wanted, expected):
     assert (numbers, cpu.name, core_type) == expected
 
 
+def test_a_little_cores_figure_is_not_held_against_a_big_ones(monkeypatch):
+    if len(cores := sorted(host.usable_cpus())[:2]) < 2:
+        pytest.skip("needs two cores")
+    cpuinfo = "".join(map(ARM_CORE.format, cores, ["0xd03", "0xd08"]))  # and no capacities
+    unlike = host.Cores(lambda path: cpuinfo * (path == "/proc/cpuinfo"), cores)
+    host.features()  # This remembers the real CPU, for the tests that follow.
+    monkeypatch.setattr(host, "placement", lambda wanted=None: unlike.placement(wanted))
+    compared = set()
+
+    def note(cell, timing, circumstances):
+        compared.add(circumstances)
+        return timing
+
+    monkeypatch.setattr(timers, "against_earlier_runs", note)
+    for core in cores:
+        fieldbench.run("m31", "mul", cpu=core, effort=0.01, budget=0.01, **planted("small.c"))
+    assert len(compared) == 2
+
+
 def test_rows_behind_a_launcher_bear_the_cpu_that_it_leads_to(mock_ssh, tmp_path):
     (tmp_path / "cores").write_text(big_little(usable="0,"))
     launcher = f'grep -q "cannot describe the machine" "$0" && exec cat {tmp_path}/cores; exec "$0"'
@@ -98,6 +119,8 @@ def test_ssh_gets_the_destination_as_one_word_and_no_weaker_check(mock_ssh, tmp_
         ({"cc": ["gcc"], "core": 1}, "Give it a `host`"),
         ({"host": "pi", "launcher": ["env"]}, "`host` goes with none of"),
         ({"host": "pi", "cflags": ["-march=native"]}, "Name the board's"),
+        ({"host": "pi", "cflags": ["-mcpu=native+crypto"]}, "Name the board's"),
+        ({"host": "pi", "link": ["-flto", "-march=native"]}, "Name the board's"),
     ],
 )
 def test_keys_that_do_not_go_together_are_refused(mock_ssh, keys, message):
@@ -117,6 +140,22 @@ def test_a_board_without_cc_gets_the_compiler_for_its_architecture(mock_ssh):
     )
     assert board.with_compilers(platform, "armv7l").cc == ("arm-linux-gnueabihf-gcc",)
     assert board.with_compilers(platform, host.architecture()).cc == ("gcc", "cc")
+
+
+@pytest.mark.parametrize("has_soname", [True, False])
+def test_a_shared_library_goes_to_the_board_or_is_refused(mock_ssh, tmp_path, has_soname):
+    mock_ssh("exec sh", host="pi", folder=str(tmp_path / "board"))
+    (tmp_path / "part.c").write_text("int part(void) { return 1; }\n")
+    named = ["-Wl,-soname,ldpart.so"] * has_soname
+    subprocess.run(["gcc", "-shared", "-fPIC", *named, "part.c", "-o", "ldpart.so"], check=True)
+    (tmp_path / "adapter.toml").write_text(
+        f'library = "user"\nsources = ["{PLANTED / "small.c"}"]\n'
+        'link = ["-Wl,--no-as-needed", "ldpart.so"]\n'
+    )
+    rows = fieldbench.check("m31", "mul", with_=tmp_path, impl="user", platform="pi", effort=0.01)
+    assert list(rows.status) == ["ok" if has_soname else "unavailable"]
+    assert bool(list(tmp_path.glob("board/workers/*/ldpart.so"))) == has_soname
+    assert has_soname or "Link it with -Wl,-soname,ldpart.so" in rows.reason[0]
 
 
 def test_cpus_that_share_a_cache_share_no_native_code_and_no_verdict(tmp_path, monkeypatch):

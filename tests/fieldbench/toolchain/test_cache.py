@@ -75,6 +75,20 @@ def test_the_entries_of_a_killed_command_are_free(root):
     assert not list(root.glob("builds/*"))
 
 
+def test_nothing_is_removed_while_another_machine_uses_the_cache(root, monkeypatch):
+    monkeypatch.setenv(cache_upkeep.LIMIT, "0.01")
+    unlisted = plant(root, "cases", 1)  # A network folder may show that machine's list late.
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(os, "uname", lambda: os.uname_result(["Linux", "a node", "", "", ""]))
+        cache.folder(f"builds/{32 * 'a'}")
+    cache_upkeep.keep_to_limit(root)
+    cache_upkeep.clean(root)
+    assert unlisted.exists()
+    leases.end_own()
+    cache_upkeep.keep_to_limit(root)
+    assert not unlisted.exists()
+
+
 def test_a_command_that_ends_trims_what_was_used_longest_ago(root, monkeypatch):
     monkeypatch.setenv(cache_upkeep.LIMIT, "1")
     measured, in_use = plant(root, "unfinished", 0, 100), cache.keep(plant(root, "cases", 1))

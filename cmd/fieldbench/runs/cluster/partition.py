@@ -11,7 +11,7 @@ from fieldbench.errors import InputError
 from fieldbench.options import Options
 from fieldbench.runs.cluster.parts import Outcome, Part
 from fieldbench.runs.cluster.spool import Spool
-from fieldbench.runs.tables import circumstances
+from fieldbench.runs.resuming import circumstances
 from fieldbench.toolchain import cache
 from fieldbench.toolchain.slurm import COMPLETED, Array, Job, SlurmError
 
@@ -56,7 +56,7 @@ class Partition:
                 raise InputError(f"the same command is already running in {self.name}.") from None
             for task in self._spool.delivered():
                 outcome = self._spool.outcome(task)
-                if fresh or outcome is None or outcome.refusal:
+                if fresh or outcome is None or not outcome.still_holds:
                     self._spool.forget(task)
             self._spool.order(self._options, self.parts)
             stack.callback(self._cancel_unsettled)

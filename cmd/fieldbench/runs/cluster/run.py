@@ -33,15 +33,14 @@ class Cluster:
 class ClusterRun:
     """Finished parts stay in the cache until `forget`, so that it can resume."""
 
-    def __init__(
-        self, cluster: Cluster, parts: Sequence[Part], options: Options, timed: bool
-    ) -> None:
+    def __init__(self, cluster: Cluster, parts: Sequence[Part], options: Options) -> None:
         if missing := [name for name in ("sbatch", "squeue", "scancel") if not shutil.which(name)]:
             raise InputError(
                 f"--slurm needs {missing[0]}, which is not on PATH. "
                 "Run this on the cluster's login node."
             )
-        self._cluster, whole_nodes = cluster, timed and not cluster.share_nodes
+        self._cluster = cluster
+        whole_nodes = any(part.is_timed for part in parts) and not cluster.share_nodes
         self._partitions = [
             Partition(
                 name, parts, replace(options, label=self._machine(name, options)), whole_nodes
@@ -79,6 +78,7 @@ class ClusterRun:
                         time.sleep(pause / _LOOKS_PER_PAUSE)
                         yield from self._arrivals(observer)
         self._warn_of_mixed_nodes()
+        self._warn_of_mixed_code()
 
     def _arrivals(self, observer: Observer) -> Iterator[str]:
         for partition in self._partitions:
@@ -112,6 +112,13 @@ class ClusterRun:
                     "apart. To choose one kind: --sbatch=--constraint=FEATURE",
                     stacklevel=1,
                 )
+
+    def _warn_of_mixed_code(self) -> None:
+        if changed := [path for each in self._outcomes() for path in each.inputs.changed()]:
+            warnings.warn(
+                f"{changed[0]} changed while the jobs ran, so the rows may be of different code",
+                stacklevel=1,
+            )
 
     def _outcomes(self) -> list[Outcome]:
         return [each.outcomes[task] for each in self._partitions for task in sorted(each.outcomes)]
