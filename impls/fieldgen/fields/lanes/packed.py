@@ -38,15 +38,15 @@ def in_halves(p: int, unit: VectorUnit) -> Layout:
         return not_negative(code, code.on_halves("sub", a, b))
 
     def products(code: LaneProgram, a: Value, b: Value) -> tuple[Value, Value]:
-        return code.mul_low_halves(a, b), code.mul_low_halves(*map(code.high_twice, (a, b)))
+        odd_a, odd_b = code.high_twice(a), code.high_twice(b)
+        return code.mul_low_halves(a, b), code.mul_low_halves(odd_a, odd_b)
 
     def montgomery(code: LaneProgram, a: Value, b: Value) -> Value:
         """Returns (ab - qp) / 2^32, where q makes the low halves equal."""
         inverse = pow(p, -1, 1 << 32)
-        even, odd = (
-            code.sub(x, code.mul_low_halves(code.mul_low_halves(x, inverse), p))
-            for x in products(code, a, b)
-        )
+        wholes = products(code, a, b)
+        quotients = [code.mul_low_halves(x, inverse) for x in wholes]
+        even, odd = map(code.sub, wholes, [code.mul_low_halves(q, p) for q in quotients])
         return not_negative(code, code.halves(code.high_twice(even), odd))
 
     def mersenne(code: LaneProgram, a: Value, b: Value) -> Value:
