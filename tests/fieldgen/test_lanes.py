@@ -41,6 +41,7 @@ def compiled(code, folder, *options):
         ({"field": "b47"}, (), "a loop over the scalar code"),
         ({"field": "oef-m31-6"}, ZEN_4, "a loop over the scalar code"),
         ({"curve": "secp112r1"}, ZEN_3, "a loop over the scalar code"),
+        pytest.param({"curve": "P-256"}, ZEN_3, "AVX2, 9 limbs", marks=sweep),
     ],
 )
 def test_the_row_says_what_runs(subject, features, note):

@@ -14,8 +14,7 @@ LOOP_LANES = 4  # the values of one call where there is no vector code
 LANES = Type("lanes_fe", kind="number")
 UNITS = {"lanes-avx2": AVX2, "lanes-avx512": AVX512, "lanes-ifma": IFMA}
 _MOST_BITS = 1024
-# Up to here, products in short limbs were measured to tie with scalar code or to beat it. On a
-# curve that gain is lost to the sums, which scalar code fuses into its formulas.
+# Up to here, products in short limbs were measured to tie with scalar code or to beat it.
 _MOST_BITS_WITHOUT_IFMA = 521
 _CARRYLESS = {
     "lanes-avx2": VectorUnit("VPCLMULQDQ", 4, AVX2.features | {"pclmulqdq", "vpclmulqdq"}),
@@ -96,8 +95,20 @@ def choose(request: spec.Request, named: str, weak: bool, emulated: bool) -> Lay
     if field.p >> 64 == 0 and not (named and unit == IFMA):
         unit = AVX512 if unit == IFMA else unit
         return (packed.in_words if field.p >> 31 else packed.in_halves)(field.p, unit)
-    pays = unit == IFMA or (not request.curve and field.p.bit_length() <= _MOST_BITS_WITHOUT_IFMA)
+    pays = unit == IFMA or _short_limbs_pay(field.p, request)
     return limbs.in_limbs(field.p, unit, weak) if named or pays else None
+
+
+def _short_limbs_pay(p: int, request: spec.Request) -> bool:
+    """Returns whether lanes without IFMA beat scalar code.
+
+    On a curve, scalar code fuses the sums into its formulas. Lanes make up for that only if the
+    prime is long and its reduction needs no product for the quotient.
+    """
+    if p.bit_length() > _MOST_BITS_WITHOUT_IFMA:
+        return False
+    curve = request.curve
+    return not curve or (curve.form == "weierstrass" and p > 1 << 192 and (p + 1) % (1 << 64) == 0)
 
 
 def _worth_converting(layout: Layout) -> tuple[str, ...]:
