@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldbench import files, report, store
+from fieldbench.catalog.config import Catalog
 from fieldbench.catalog.figures import Agenda
 from fieldbench.cli import EXIT_FINDING, shared
 from fieldbench.errors import InputError
@@ -85,7 +86,7 @@ def rows_for(
 ) -> list[Row]:
     if not saved:
         return _measure(agenda, Options.of(**given), save, fresh, retry, cluster)
-    from fieldbench.report.papers.readings import Readings, of_one_machine
+    from fieldbench.report.papers.readings import Readings, of_one_machine_and_boards
 
     context = click.get_current_context()
     for name in _MEASURING:
@@ -93,7 +94,9 @@ def rows_for(
             raise InputError(
                 f"--from measures nothing, so --{name.rstrip('_')} has no use with it."
             )
-    rows = of_one_machine(load(saved), given["label"])
+    platforms = Catalog(Options.of(**given).config).platforms.entries
+    boards = {platform.name for platform in platforms if platform.value.host}
+    rows = of_one_machine_and_boards(load(saved), boards, given["label"])
     readings, needs = Readings(rows), agenda.needs()
     lacking = sum(not readings.candidates(need) for need in needs)
     if needs and lacking == len(needs):

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from fieldbench.catalog.figures import Figure, Need, Term
@@ -74,6 +74,19 @@ def of_one_machine(rows: Sequence[Row], label: str = "") -> list[Row]:
         return found[label or next(iter(found))]
     cause = f"no row is from {label!r}" if label else "the rows are from several machines"
     raise InputError(f"{cause}. Choose one with --label: {' or '.join(map(repr, found))}.")
+
+
+def of_one_machine_and_boards(rows: Sequence[Row], boards: Container[str], label: str) -> list[Row]:
+    """Returns one machine's rows, and those of each of these platforms, which are machines too."""
+    groups = names.grouped(rows, lambda row: row.platform if row.platform in boards else "")
+    own = groups.pop("", [])
+    chosen = of_one_machine(own, label) if own else []
+    for board in groups.values():
+        # A gap bears the name of the machine that noted it.
+        measured = [row for row in board if row.status in PASSED]
+        is_alone = len(machines(measured)) < 2 and (own or not label)
+        chosen += board if is_alone else of_one_machine(board, label)
+    return chosen
 
 
 class Readings:
