@@ -65,6 +65,15 @@ def test_a_web_key_may_call_secp256k1_p_256k(tmp_path):
     assert (found, said) == (curve, [])
 
 
+def test_an_xdh_key_may_have_null_parameters_and_no_inner_octet_string(tmp_path):
+    group = json.loads(XDH)["testGroups"][1]
+    test = group["tests"][0]
+    test["public"] = "302c300706032b656e0500032100" + test["public"][-64:]
+    test["private"] = "302e020100300706032b656e05000420" + test["private"][-64:]
+    [(_, case)], _ = read(tmp_path, json.dumps({"testGroups": [group]}))
+    assert case.operands == read(tmp_path, XDH)[0][0][1].operands
+
+
 def test_keys_in_pem_read_as_they_do_in_der(tmp_path):
     document = json.loads(XDH)
     group = document["testGroups"][1] | {"type": "XdhPemComp"}

@@ -15,6 +15,7 @@ from fieldbench.catalog.foreign.points import decode_point
 from fieldbench.errors import InputError
 
 _SM2 = "1.2.156.10197.1.301"  # asn1crypto has no name for it
+_XDH_BYTES = {"x25519": 32, "x448": 56}
 _LIBRARY_ERRORS = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError)
 
 
@@ -116,7 +117,12 @@ def public_key(der: bytes) -> bytes:
 def private_key(der: bytes) -> int | bytes:
     """Returns the scalar of a PKCS #8 key, which for X25519 and X448 is still encoded."""
     with _parsing("the private key is malformed."):
-        inner = keys.PrivateKeyInfo.load(der, strict=True)["private_key"].parsed
+        info = keys.PrivateKeyInfo.load(der, strict=True)
+        held = bytes(core.Sequence.load(der)[2].contents)
+        # Some writers leave out the inner octet string of RFC 8410, and the length shows that.
+        if len(held) == _XDH_BYTES.get(info.algorithm):
+            return held
+        inner = info["private_key"].parsed
         secret: int | bytes = (
             inner["private_key"] if isinstance(inner, keys.ECPrivateKey) else inner
         ).native
