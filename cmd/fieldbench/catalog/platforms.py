@@ -108,6 +108,11 @@ def compiler_platform(command: str) -> Platform:
     if not words or words[0].startswith("-"):
         raise InputError(f"--cc {command!r} names no compiler. Write it like --cc 'clang -O3'.")
     cc, *flags = words
+    if flags and not flags[0].startswith(("-", "@")):
+        raise InputError(
+            f"--cc {command!r} must be one program and its flags. Repeat --cc for each compiler, "
+            "and leave out a launcher such as ccache, or put it in a script."
+        )
     cxx, is_known = _COMPILER.subn(lambda match: _FOR_CXX[match[1]], cc)
     optimises = any(flag.startswith("-O") for flag in flags)
     return Platform(

@@ -58,6 +58,12 @@ def test_a_compiler_is_a_platform_by_name_too():
         compiler_platform("-O3")
 
 
+@pytest.mark.parametrize("command", ["ccache gcc -O3", "gcc clang"])
+def test_two_programs_in_one_cc_are_refused(command):
+    with pytest.raises(InputError, match="one program and its flags"):
+        compiler_platform(command)
+
+
 def test_commas_part_fields_but_not_comments_or_thousands():
     given = ["p192, 251,257", "2^255-19 # X25519, Ed25519", r"2^{372}\,3^{239}-1", "251,257"]
     assert Options.of(field=given).field == ("p192", "251", "257", *given[1:3], "251", "257")
