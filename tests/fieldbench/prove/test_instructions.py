@@ -140,7 +140,8 @@ def encoded(info, rng, in_memory):
                 made.memory_index_scale = rng.choice((1, 2, 4, 8))
                 made.memory_displacement = rng.randrange(-128, 128) % (1 << 64)
         elif bank in BANKS and "MPX" not in kind:
-            made.set_op_register(i, BANKS[bank] + rng.randrange(8 if bank == "R8" else 4))
+            with_high_bytes = bank == "R8" and info.operand_size != 64
+            made.set_op_register(i, BANKS[bank] + rng.randrange(8 if with_high_bytes else 4))
         elif kind in ("AL", "CL", "AX", "EAX", "RAX"):
             made.set_op_register(i, getattr(R, kind))
         elif match := re.fullmatch(r"IMM(\d+)(?:SEX(\d+))?(_CONST_1)?", kind):
