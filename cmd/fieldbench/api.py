@@ -39,6 +39,7 @@ def run(
     label: str = "",
     config: File | None = None,
     constant_time: bool = False,
+    prove: bool = False,
     **others: Never,
 ) -> "DataFrame":
     """Checks and times, like `bench run`, and returns one row per cell.
@@ -69,6 +70,7 @@ def run(
         label: The machine's name in the rows; by default its CPU.
         config: A file of your own names; by default fieldbench.toml.
         constant_time: Also runs the leak test, and fills the column `leak_test`.
+        prove: Also proves add, sub, mul and sqr, and fills the column `proof`.
 
     Raises:
         InputError: A keyword is unknown, or its value is bad.
@@ -94,12 +96,13 @@ def check(
     label: str = "",
     config: File | None = None,
     constant_time: bool = False,
+    prove: bool = False,
     **others: Never,
 ) -> "DataFrame":
     """Checks like `run`, and returns rows without figures, by default of all that is offered.
 
     The keywords mean what they do for `run`. With `constant_time=True` it also runs the leak test,
-    and fills the column `leak_test`.
+    and fills the column `leak_test`. With `prove=True` it is `bench prove`.
     """
     return _rows(locals(), check_only=True)
 

@@ -60,9 +60,9 @@ class Footnotes:
         if not (proved := [row for row in passed if row.proof == "proved"]):
             return ()
         text, scope = "proved from its machine code", _scope(proved, passed)
-        mixed = len(names.subjects(proved)) > 1 and len(proved) < len(passed)
-        if mixed:  # A list of subjects and one of operations would claim every pair of them.
-            scope = ", ".join(names.distinct(f"{names.subject(row)} {row.op}" for row in proved))
+        if any(_is_implied(row, proved) for row in passed if row.proof != "proved"):
+            cells = ((names.subject(row), row.op, _places([row], passed)) for row in proved)
+            scope = "; ".join(names.distinct(" ".join(cell).strip() for cell in cells))
         return (self.mark(f"{scope}: {text}" if scope else text),)
 
     def for_skips(self, rows: Sequence[Row]) -> tuple[str, ...]:
@@ -168,6 +168,12 @@ def _scope(some: Sequence[Row], every: Sequence[Row]) -> str:
         parts.append(names.listed(names.operations(some)))
     parts.append(_places(some, there))
     return "; ".join(filter(None, parts))
+
+
+def _is_implied(row: Row, some: Sequence[Row]) -> bool:
+    """Returns whether lists of those rows' subjects, operations and places take this one in."""
+    columns = ("field", "op", "machine", "platform")
+    return all(getattr(row, key) in {getattr(other, key) for other in some} for key in columns)
 
 
 def _places(some: Sequence[Row], every: Sequence[Row]) -> str:

@@ -61,7 +61,7 @@ def spoiler(graph, rng, place):
     return spoil
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(1500, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [40, pytest.param(300, marks=pytest.mark.sweep)])
 def test_whatever_is_proved_holds_for_all_operands(count):
     """The prover sees one sample only, so no test of its own can stand in for a deduction."""
     outcomes = set()

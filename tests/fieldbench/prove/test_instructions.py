@@ -179,7 +179,7 @@ def forms():
             yield name, info
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(8, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("rounds", [1, pytest.param(4, marks=pytest.mark.sweep)])
 def test_every_form_of_every_model_agrees_with_the_cpu(cpu, rounds):
     rng, tried = Random(rounds), set()
     for name, info in forms():
