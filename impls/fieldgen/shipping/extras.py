@@ -106,6 +106,7 @@ def _curve_values(curve: spec.Curve | spec.KummerSurface, field: _Arithmetic) ->
     start = Random(0).randrange(1, n)
     k = next(k for k in range(start, n) if gcd(k, n) == 1)
     scalars = {"k": k, "k_inverse": pow(k, -1, n), "order": n, "below_order": n - 1}
+    scalars["minus_k"] = n - k
     values: dict[str, object] = {name: each.to_bytes(size) for name, each in scalars.items()}
     values["k_moves"] = k not in (1, n - 1)
     if isinstance(curve, spec.Curve):
