@@ -25,7 +25,7 @@ MAX_QUADRATIC_BITS = 1024
 _MOST_TERMS = 7  # of a polynomial that someone might write in hexadecimal
 
 _EXTENSION = re.compile(
-    r"g?f\((?P<p>.+)\)\[(?P<z>[xzt])\]/\((?P=z)\^\(?(?P<m>[0-9]{1,30})\)?(?P<tail>[+-].+)\)"
+    r"g?f\((?P<p>.+)\)\[(?P<z>[a-z])\]/\((?P=z)\^\(?(?P<m>[0-9]{1,30})\)?(?P<tail>[+-].+)\)"
 )
 
 
@@ -106,6 +106,8 @@ def parse_field(text: str) -> Field | None:
     try:
         p = _odd_prime(text, MAX_PRIME_BITS)
     except InputError as error:
+        if spelling := _square_hint(text):
+            raise InputError(f"a field of p^2 elements needs its binomial: {spelling}.") from None
         raise InputError(f"{error} {polynomial_hint(text)}".rstrip()) from None
     name, typed = expression.spell_integer(p), expression.as_typed(text)
     return Field(name, "prime", p, typed=typed * (typed != name))
@@ -178,9 +180,31 @@ def _binary(text: str) -> Field:
     return Field(expression.spell_polynomial(exponents), "binary", polynomial, degree)
 
 
+def _has_variable(tail: str, variable: str) -> bool:
+    return re.search(f"[xzt{variable}]", re.sub("0x[0-9a-f]+", "", tail)) is not None
+
+
+def _binomial_hint(p: int) -> str:
+    """Returns the binomial with the least constant that makes GF(p^2)."""
+    least = next(c for n in count(1) for c in (-n, n) if primes.jacobi(c, p) == -1)
+    return f"z^2{-least:+}"
+
+
+def _square_hint(text: str) -> str:
+    """Returns how to write GF(p^2) if the text is an odd prime's square, as p^2."""
+    match = re.fullmatch(r"(.+)\^(?:2|\(2\))", notation.tidy(text))
+    try:
+        p = _odd_prime(match[1], MAX_QUADRATIC_BITS) if match else 0
+        if not p or expression.parse_integer(text) != p * p:
+            return ""
+    except InputError:
+        return ""
+    return f"GF({shorten(expression.spell_integer(p))})[z]/({_binomial_hint(p)})"
+
+
 def _extension(text: str) -> Field:
     match = _EXTENSION.fullmatch(notation.tidy(text))
-    if not match or re.search("(?<!0)[xzt]", match["tail"]):
+    if not match or _has_variable(match["tail"], match["z"]):
         raise InputError(
             f"cannot read {shorten(text)!r}. "
             "Write an extension field with a binomial, like GF(2^31-1)[z]/(z^6-7)."
@@ -190,10 +214,9 @@ def _extension(text: str) -> Field:
     p = _odd_prime(match["p"], MAX_QUADRATIC_BITS if degree == 2 else 64)
     constant = -expression.parse_integer("0" + match["tail"]) % p
     if degree == 2 and primes.jacobi(constant, p) != -1:
-        least = next(c for n in count(1) for c in (-n, n) if primes.jacobi(c, p) == -1)
         raise InputError(
             f"the binomial of {shorten(text)} is reducible: it has a factor of degree 1, because "
-            f"the value of z^2 is a square modulo p. z^2{-least:+} is irreducible."
+            f"the value of z^2 is a square modulo p. {_binomial_hint(p)} is irreducible."
         )
     if factor := extension_field.binomial_factor_degree(p, degree, constant):
         raise InputError(

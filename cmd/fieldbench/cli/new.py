@@ -62,5 +62,6 @@ def command(
         write_atomically(file, text)
     for link, package in links:
         link.symlink_to(package)
-    run = shlex.join(["bench", subject.option, subject.argument, "--with", target])
+    own = ["--config", config] if config else []
+    run = shlex.join(["bench", *own, subject.option, subject.argument, "--with", target])
     click.echo(f"wrote {', '.join(map(str, files))}. Try it:\n  {run}", err=True)

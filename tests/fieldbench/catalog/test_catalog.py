@@ -39,6 +39,8 @@ SIDH = 2**372 * 3**239 - 1
         ("b47", ["x^47+x^5+1", "1 + z^5 + z^47", "B47", "X^47+X^5+1"]),
         ("b163", ["B-163", "sect163k1", "GF(2^163)"]),
         ("oef-m31-6", ["F(2^31-1)[z]/(z^6-7)", "GF(2147483647)[x]/(x^6 + 2147483640)"]),
+        ("fourq-fp2", ["GF(2^127-1)[i]/(i^2+1)", r"\mathbb{F}_{2^{127}-1}[u]/(u^2 + 1)"]),
+        ("GF(7)[z]/(z^2-3)", ["GF(7)[a]/(a^2-0xa)"]),
         ("x^8+x^4+x^3+x^2+1", ["z^8+z^2+z^3+z^4+1"]),
     ],
 )
@@ -108,6 +110,10 @@ def test_any_text_is_a_field_or_a_clear_error(text):
         ("GF(2^255-19)[z]/(z^2+1)", "is a square modulo p. z^2+2 is irreducible"),
         ("GF(2^127-1)[z]/(z^2-0)", "is a square modulo p. z^2+1 is irreducible"),
         ("GF(7)[z]/(z^2+z+3)", "binomial"),
+        ("GF(7)[u]/(u^2+10u+3)", "binomial"),
+        ("GF((2^127-1)^2)", "needs its binomial: GF(2^127-1)[z]/(z^2+1)."),
+        ("13^2", "needs its binomial: GF(13)[z]/(z^2+2)."),
+        ("2+5^2", "is not prime"),
     ],
     ids=lambda value: value[:20],
 )

@@ -7,6 +7,8 @@ from fieldbench.catalog.selection import select
 from fieldbench.catalog.vectors import read_vectors
 from fieldbench.errors import InputError
 from fieldbench.options import Options
+from support import bench
+from support.edwards import OWN_EDWARDS
 
 GOOD = {"form": '"edwards"', "field": 101, "a": -1, "d": 12, "gx": 2, "gy": 54}
 GOOD |= {"order": 11, "cofactor": 8}
@@ -86,3 +88,8 @@ def test_a_field_named_as_an_edwards_curve_says_that_it_runs_the_ladder(given, r
     assert task.subject.name == runs
     assert task.note.rpartition("--curve ")[2] == points_to
     assert ("Montgomery ladder" in task.note) == bool(points_to)
+
+
+def test_the_command_that_new_suggests_names_the_config(tmp_path):
+    done = bench("new", tmp_path / "mine.c", "--curve", "general", "--config", OWN_EDWARDS)
+    assert f"bench --config {OWN_EDWARDS} --curve general --with" in done.stderr
