@@ -1,5 +1,6 @@
 """Every scalar, on curves so small that each exceptional addition really occurs."""
 
+import ctypes
 import random
 from itertools import product
 
@@ -79,4 +80,34 @@ def test_every_scalar(tiny, variant, tmp_path):
 @pytest.mark.parametrize("tiny", CASES, ids=str)
 def test_every_preset(tiny, tmp_path_factory):
     for preset in fieldgen.presets(spec.Request(tiny.field, tiny.curve, MACHINE)):
-        check_exhaustively(tiny, preset.name, tmp_path_factory.mktemp("code"))
+        if preset.name != "tuned-lanes":
+            check_exhaustively(tiny, preset.name, tmp_path_factory.mktemp("code"))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("tiny", [tiny for tiny in CASES if tiny.curve.form != "binary"], ids=str)
+def test_every_scalar_in_lanes(tiny, tmp_path):
+    """The cases are shuffled, so that exceptional ones meet all kinds of neighbours."""
+    code = Loaded(
+        spec.Request(tiny.field, tiny.curve, MACHINE), "tuned-lanes+lanes-ifma+c", tmp_path
+    )
+    lanes, size = ctypes.c_size_t.in_dll(code.library, "bench_lanes").value, code.element_bytes
+
+    def encoded(point):
+        return bytes([point is not None]) + b"".join(n.to_bytes(size) for n in point or (0, 0))
+
+    def expected(point):
+        return point and ((point[0], 0) if point[0] else None) if code.labels.x_only else point
+
+    multiples = {p: tiny.multiples(p) for p in [None, *sample(tiny.points, 8)]}
+    cases = list(product(multiples, range(1 << tiny.curve.scalar_bits)))
+    random.Random(1).shuffle(cases)
+    value = (ctypes.c_longdouble * (code.point_size // 16 + 1))()
+    got = ctypes.create_string_buffer(lanes * (1 + 2 * size))
+    for start in range(0, len(cases), lanes):
+        group = (cases[start : start + lanes] * lanes)[:lanes]
+        code.library.bench_point_decode(value, b"".join(encoded(p) for p, _ in group))
+        code.apply("pmul", value, b"".join(k.to_bytes(code.scalar_bytes) for _, k in group))
+        code.library.bench_point_encode(got, value)
+        products = (multiples[p][k % len(multiples[p])] for p, k in group)
+        assert got.raw == b"".join(encoded(expected(q)) for q in products), group
