@@ -16,7 +16,7 @@ from fieldbench.catalog import curves, expression, jacobians, names, surfaces
 from fieldbench.catalog.elements import GivenElement, parse_element
 from fieldbench.catalog.fields import FAMILIES, Field, parse_field, polynomial_hint
 from fieldbench.catalog.platforms import Platform, compiler_platform, starts_with_compiler
-from fieldbench.catalog.subjects import AnyCurve
+from fieldbench.catalog.subjects import AnyCurve, Subject
 from fieldbench.catalog.toml import S, Schema, convert, read_toml
 from fieldbench.errors import InputError
 from fieldbench.oracle.jacobian import seeded_polynomial
@@ -24,6 +24,8 @@ from fieldbench.oracle.jacobian import seeded_polynomial
 USER_CONFIG = Path("fieldbench.toml")
 
 T = TypeVar("T")
+# The families and forms of the first release. A config may have taken a later one as a name.
+_FIRST_KINDS = ("prime", "binary", "extension", "weierstrass", "montgomery", "hyperelliptic")
 
 
 class FieldEntry(Schema, frozen=True, kw_only=True):
@@ -303,6 +305,25 @@ class Catalog:
         kind = curves.CurveOnX if entry.value.x_only else curves.Curve
         return kind(entry.name, entry.value.form, field, **numbers, file="")
 
+    def takes_in(self, word: str, subject: Subject, bundled: bool) -> bool:
+        """Returns whether a word of a manifest's `fields` or `curves` covers the subject.
+
+        A bundled manifest means what is bundled, even where the user's config has taken the word.
+        """
+        if subject.curve:
+            is_kind, entry = (
+                word.removesuffix("-fp2") in curves.FORMS,
+                self.curves.find(word, bundled),
+            )
+            if is_kind and (word in _FIRST_KINDS or not entry):
+                return word == subject.kind
+            return (self._curve(entry) if entry else self.curve(word)) == subject.curve
+        named = self.fields.find(word, bundled)
+        if word in FAMILIES and not named:
+            return word == subject.kind
+        field = self._field(named) if named else self.field(word)
+        return field.definition == subject.field.definition
+
     def usual_curve(self, field: Field) -> AnyCurve | None:
         entry = self.fields.find(field.name)
         curve = self.curve(entry.value.curve) if entry and entry.value.curve else None
@@ -357,7 +378,8 @@ def _surface(entry: ConfigItem[Any], given: SurfaceEntry, field: Field) -> surfa
 def _is_reserved(name: str) -> bool:
     """Returns whether the name would hide a modulus, a systematic name or a family."""
     pattern = r"[0-9].*|(b|random)[0-9]+|[0-9a-f]{8,}|[xzt](\+.*)?"
-    return bool(re.fullmatch(pattern, names.fold(name))) or names.fold(name) in FAMILIES
+    folded = names.fold(name)
+    return bool(re.fullmatch(pattern, folded)) or (folded in FAMILIES and folded in _FIRST_KINDS)
 
 
 @cache

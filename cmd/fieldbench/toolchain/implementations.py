@@ -6,8 +6,6 @@ from fnmatch import fnmatchcase
 
 from fieldbench import paths
 from fieldbench.catalog.config import Catalog
-from fieldbench.catalog.curves import FORMS
-from fieldbench.catalog.fields import FAMILIES
 from fieldbench.catalog.manifest import MANIFEST, Adapter, BuildRecipe, given_adapter, read_adapter
 from fieldbench.catalog.names import unknown
 from fieldbench.catalog.selection import Task
@@ -128,21 +126,10 @@ class Registry:
         recipe = impl.recipe
         if recipe.fields is None and recipe.curves is None:
             return True
+        words = recipe.curves if subject.curve else recipe.fields
+        bundled = not impl.adapter.given_as
         try:
-            if curve := subject.curve:
-                return any(
-                    n == subject.kind
-                    if n.removesuffix("-fp2") in FORMS
-                    else self.catalog.curve(n) == curve
-                    for n in recipe.curves or ()
-                )
-            field = subject.field
-            return any(
-                n == field.family
-                if n in FAMILIES
-                else self.catalog.field(n).definition == field.definition
-                for n in recipe.fields or ()
-            )
+            return any(self.catalog.takes_in(word, subject, bundled) for word in words or ())
         except InputError as error:
             key = "curves" if subject.curve else "fields"
             raise InputError(f"{impl.adapter.folder / MANIFEST}: {key}: {error}") from None
