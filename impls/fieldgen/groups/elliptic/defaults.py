@@ -42,7 +42,7 @@ def complete(
 def _tuned(
     variant: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
 ) -> GroupVariant:
-    method = variant.method or _fastest_method(curve, secret=variant.base == "tuned")
+    method = variant.method or _fastest_method(curve, variant)
     # Over GF(p^2) each product is lazy inside, and faster than its halves are.
     options = {*variant.options, "lazy"} if model.a.ring.degree == 1 else {*variant.options}
     coordinates = ""
@@ -73,11 +73,13 @@ def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: boo
     return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
 
 
-def _fastest_method(curve: spec.Curve, secret: bool) -> str:
+def _fastest_method(curve: spec.Curve, variant: GroupVariant) -> str:
+    secret = variant.base == "tuned"
     if curve.form == "weierstrass":
         return "fixed-window" if secret else "wnaf"
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
-    if secret and long and tau_window.suits(curve) and not curve.x_only:
+    projective = variant.coordinates in ("", "lopez-dahab") and not curve.x_only
+    if secret and long and projective and tau_window.suits(curve):
         return "tau-window"
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"
 

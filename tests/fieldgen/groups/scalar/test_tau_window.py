@@ -5,8 +5,10 @@ from random import Random
 import pytest
 
 import fieldbench
+import fieldgen
 from fieldgen.groups.scalar.koblitz import TAU, TauAdic
 from fieldgen.groups.scalar.tau_window import TauWindow
+from fieldgen_support.requests import request_for
 from support import assert_all_ok
 
 sweep = pytest.mark.sweep
@@ -45,6 +47,12 @@ def test_the_longest_scalars_end_in_a_digit(plan):
                 n >> width for n in tau.times((c - digit[0], d - digit[1]), plan.conjugate_power)
             )
         assert (c, d) in signed
+
+
+@pytest.mark.parametrize("coordinates", ["affine", "affine-div"])
+def test_tuned_keeps_the_ladder_in_affine_coordinates(coordinates):
+    code = fieldgen.generate(request_for(curve="K-163"), f"tuned+{coordinates}", "ec")
+    assert any("by a ladder on x" in line for line in code.summary)
 
 
 @sweep
