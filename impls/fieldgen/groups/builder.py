@@ -82,7 +82,7 @@ class GroupBuilder:
 
     def _wiped_elements(self, function: Function) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
-        makes_table = self.method.variant.method == "fixed-window"
+        makes_table = self.method.variant.method.endswith("-window")
         table = _ELEMENTS_PER_ENTRY * self.method.entries if makes_table else 0
         room = {"affine_mul": _ELEMENTS_OF_CALLEES + table, "base_mul": _ELEMENTS_OF_CALLEES}
         return room.get(function.name, 0)

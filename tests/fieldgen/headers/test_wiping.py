@@ -11,6 +11,8 @@ from fieldgen_support.shipped import ADX, DISPATCH, build, header, sweep
 
 DRIVER = (Path(__file__).parent / "stack.c").read_text()
 STACK_BYTES = 1 << 19
+PAINT = 0xA5
+CALLERS_BYTES = 256  # the frames above the wipe, which keep return addresses
 COMMANDS = [f"{compiler} -O{level}" for compiler in ("gcc", "clang") for level in range(4)]
 
 
@@ -22,8 +24,8 @@ def words(k, order, size):
     return {each[at : at + 4] for each in spelt for at in range(0, size - 7, 4)}
 
 
-def leftovers(folder, name, target, command, variant="tuned"):
-    """Returns, for each multiplication, the scalars' words that remain and the bytes that vary."""
+def painted_stacks(folder, name, target, command, variant):
+    """Returns some scalars, and for each multiplication the stack that it left after each one."""
     curve, text = request_for(curve=name).curve, header(target, variant, curve=name)
     functions = 1 + ("ec_base_mul(" in text)
     command += f" -DSTACK_BYTES={STACK_BYTES}" + " -DNO_BASE_MUL" * (functions == 1)
@@ -32,9 +34,15 @@ def leftovers(folder, name, target, command, variant="tuned"):
     given = b"".join(k.to_bytes(size) for k in scalars)
     output = subprocess.check_output([build(folder, text, DRIVER, command)], input=given)
     stacks = [output[at : at + STACK_BYTES] for at in range(0, len(output), STACK_BYTES)]
-    results = []
-    for first in range(functions):
-        own = stacks[first::functions]
+    return scalars, [stacks[first::functions] for first in range(functions)]
+
+
+def leftovers(folder, name, target, command, variant="tuned"):
+    """Returns, for each multiplication, the scalars' words that remain and the bytes that vary."""
+    curve, results = request_for(curve=name).curve, []
+    size = (curve.scalar_bits + 7) // 8
+    scalars, of_functions = painted_stacks(folder, name, target, command, variant)
+    for own in of_functions:
         pairs = zip(scalars, own, strict=True)
         found = sum(word in stack for k, stack in pairs for word in words(k, curve.order, size))
         # The first call differs from the others in that it binds symbols and asks the CPU.
@@ -70,6 +78,23 @@ def test_nothing_on_the_stack_depends_on_the_scalar(name, target, command, tmp_p
 @pytest.mark.parametrize("name", ["P-256", "Curve25519"])
 def test_nor_does_anything_after_a_batch_in_lanes(name, command, tmp_path):
     assert set(leftovers(tmp_path, name, ADX, command, "tuned-lanes+lanes-avx2")) == {(0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "command"),
+    [
+        ("K-163", "tuned+tau-window6", "gcc -Og"),
+        *(
+            sweep(name, "tuned", command)
+            for name in ("P-256", "Curve25519", "K-233", "K-571")
+            for command in ("gcc -Og", "gcc -Os", "clang -Oz")
+        ),
+    ],
+)
+def test_the_wipe_reaches_the_deepest_frame(name, variant, command, tmp_path):
+    """A table's frames hold multiples of the point, which do not vary with the scalar."""
+    for stacks in painted_stacks(tmp_path, name, ADX, command, variant)[1]:
+        assert set(stacks[-1][:-CALLERS_BYTES]) == {0, PAINT}
 
 
 @pytest.mark.parametrize("command", [c if c == "gcc -O2" else sweep(c) for c in COMMANDS])
