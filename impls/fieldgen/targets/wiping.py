@@ -30,10 +30,10 @@ def _compiled_bytes(function: Function) -> int:
 
 
 def margins(module: Module) -> dict[str, int]:
-    """Returns the bytes to allow for spills with and without optimisation.
+    """Returns the bytes to allow for spills, for each way of compiling.
 
-    Without it every value has a slot, and some have several. The fixed part then also covers the
-    registers that the dynamic linker saves when it binds memcpy.
+    Unoptimised, every value has a slot, and some have several. The fixed part then also covers
+    the registers that the dynamic linker saves when it binds memcpy.
     """
     sizes = {name: _compiled_bytes(function) for name, function in module.functions.items()}
     flattened = (
@@ -42,5 +42,8 @@ def margins(module: Module) -> dict[str, int]:
         if function.flatten and isinstance(function.body, FormulaProgram)
     )
     largest = max(sizes.values())
-    unoptimised = max([4 * largest, *(3 * size // 2 for size in flattened)])
-    return {"optimised": 512 + largest // 4, "unoptimised": 12288 + unoptimised}
+    return {
+        "optimised": 512 + largest // 4,
+        "unoptimised": 12288 + 4 * largest,
+        "flattened": 12288 + max([4 * largest, *(3 * size // 2 for size in flattened)]),
+    }

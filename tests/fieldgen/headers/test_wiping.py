@@ -103,5 +103,24 @@ def test_without_the_wipe_the_scalar_is_found(command, tmp_path):
         assert found > 0 and varying > 0
 
 
+@pytest.mark.parametrize("target", [ADX, DISPATCH])
+def test_the_user_can_widen_the_margin(target, tmp_path):
+    command = "gcc -O0 -Dec_WIPE_MARGIN=100000"
+    for stacks in painted_stacks(tmp_path, "secp128r1", target, command, "tuned")[1]:
+        assert stacks[-1].count(0) > 100_000
+
+
+@pytest.mark.sweep
+def test_a_debug_build_by_gcc_fits_a_small_thread(tmp_path):
+    for stacks in painted_stacks(tmp_path, "B-571", ADX, "gcc -O0", "tuned")[1]:
+        assert len(stacks[-1].lstrip(bytes([PAINT]))) < 1 << 16
+
+
+def test_a_stack_that_is_too_small_faults_before_its_neighbour_is_zeroed(tmp_path):
+    program = (Path(__file__).parent / "small_stack.c").read_text()
+    built = build(tmp_path, header(ADX, curve="secp128r1"), program)
+    assert subprocess.check_output([built], text=True) == "fault, neighbour intact\n"
+
+
 def test_variable_time_code_does_not_pay_for_wiping():
     assert "stack_wipe" not in header("portable64", "tuned-var", curve="secp112r1")
