@@ -9,6 +9,10 @@ from fieldgen.fields.lanes.layout import Layout
 from fieldgen.ir.module import Module
 
 _WEAK = "weak"
+_NEVER_RUN = (
+    "The lanes for AVX-512 have never run on such a CPU. Before you use them, run "
+    "`bench check --impl fieldgen/{}` for this field or curve on one."
+)
 
 
 class LaneModule(NamedTuple):
@@ -46,8 +50,9 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         from fieldgen.groups.elliptic import lanes as curve_lanes
 
         parts += curve_lanes.parts(request, scalar_variant, scalar, layout is not None)
-    build = scalar.build
+    build, caveat = scalar.build, ""
     if layout and not emulated:
+        caveat = _NEVER_RUN.format(variant) if "avx512f" in layout.unit.features else ""
         names = sorted(layout.unit.features)
         flags = ("-mpclmul" if name == "pclmulqdq" else f"-m{name}" for name in names)
         includes = (*build.includes, "immintrin.h")
@@ -68,6 +73,7 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         ),
         build=build,
         field_variant=field_variant,
+        caveat=caveat,
     )
     return LaneModule(module, layout)
 

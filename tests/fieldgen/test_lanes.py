@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import fieldbench
 import fieldgen
+from fieldbench.cli import gen
 from fieldbench.toolchain import host
 from fieldgen.spec import UnsupportedError
 from fieldgen_support.requests import request_for
@@ -46,6 +48,26 @@ def compiled(code, folder, *options):
 )
 def test_the_row_says_what_runs(subject, features, note):
     assert f"note={note}" in generate(subject, features=features).source().text
+
+
+@pytest.mark.parametrize(
+    ("field", "variant", "features", "warned"),
+    [
+        ("m31", "tuned-lanes", ZEN_4, True),
+        ("m127", "tuned-lanes", ZEN_4, True),
+        ("b47", "tuned-lanes", ZEN_4, True),
+        ("m127", "tuned-lanes", ZEN_3, False),
+        ("m127", "tuned-lanes+lanes-avx2", ZEN_4, False),
+        ("m127", "tuned-lanes+lanes-ifma+c", ZEN_4, False),
+    ],
+)
+def test_bench_gen_says_what_has_never_run(field, variant, features, warned, monkeypatch):
+    adx = gen.TARGETS["x86-64-adx"]
+    monkeypatch.setitem(gen.TARGETS, "this", replace(adx, features=(*adx.features, *features)))
+    done = CliRunner().invoke(gen.command, f"--field {field} --impl {variant} --target this")
+    assert done.exit_code == 0
+    first_comment = done.stdout.partition("*/")[0]
+    assert ("never run" in first_comment, "never run" in done.stderr) == (warned, warned)
 
 
 def test_only_the_weak_form_is_labelled_so():

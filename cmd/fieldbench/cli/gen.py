@@ -165,6 +165,8 @@ def command(
         field=field, curve=curve, impl=variant, prefix=prefix, target=target, config=config
     )
     header = shipping.header(code, request, version("fieldbench"), again)
+    if code.module.caveat:
+        click.echo(f"warning: {code.module.caveat}", err=True)
     if out:
         write_atomically(out, header)
     if explaining:

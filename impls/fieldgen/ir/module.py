@@ -87,7 +87,7 @@ class Module:
     """The `parts` are in the order of the header, and `summary` has the lines of its first comment.
 
     There {P} stands for the prefix. A group's module starts with the parts of its field, whose
-    variant is `field_variant`.
+    variant is `field_variant`. A `caveat` is what a user must be told before taking the header.
     """
 
     kind: Literal["field", "elliptic", "hyperelliptic", "kummer"]
@@ -97,6 +97,7 @@ class Module:
     labels: Labels
     build: BuildNeeds
     field_variant: str = ""
+    caveat: str = ""
 
     @cached_property
     def functions(self) -> dict[str, Function]:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import textwrap
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
@@ -21,6 +22,7 @@ from fieldgen.targets import formula, wiping
 from fieldgen.targets.render import braces, render
 
 _STANDARD_TYPES = {"byte": "uint8_t", "flag": "int", "count": "size_t", "uint32": "uint32_t"}
+_COMMENT_WIDTH = 96
 
 
 class Code:
@@ -45,7 +47,8 @@ class Code:
 
     @property
     def summary(self) -> list[str]:
-        return [line.replace("{P}", self.prefix) for line in self.module.summary]
+        lines = [line.replace("{P}", self.prefix) for line in self.module.summary]
+        return lines + textwrap.wrap(self.module.caveat, _COMMENT_WIDTH)
 
     def followed_by(self, parts: Iterable[Part]) -> Self:
         """Returns the code with more parts at its end."""
