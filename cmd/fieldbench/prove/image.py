@@ -39,6 +39,8 @@ class Image:
         self.size, self.places_of_values = places.size, range(places.result, places.b + places.size)
         self._pages: dict[int, bytes] = {}
         self._instructions: dict[int, Instruction] = {}
+        self._writable: set[int] = set()  # the starts of such pages
+        self.variables: dict[int, int] = {}  # each byte that `byte` gave from a writable page
 
     def places(self, op: str) -> Places:
         return Places(*self._worker.ask(f"raw places {op}")[0])
@@ -68,6 +70,13 @@ class Image:
         """Has memory read anew, since a first call may have bound symbols or built tables."""
         self._pages.clear()
         self._instructions.clear()
+        self.variables = {}
+
+    def has_changed(self) -> bool:
+        """Returns whether any of the variables now holds something else."""
+        before = self.variables
+        self.forget()
+        return any(self.byte(address) != value for address, value in before.items())
 
     def _mappings(self) -> list[_Mapping]:
         found = []
@@ -80,10 +89,10 @@ class Image:
     def _page(self, start: int) -> bytes:
         """Returns no bytes unless the page is readable, and is not the stack's or the kernel's."""
         if start not in self._pages:
-            usable = any(
-                start in span and "r" in rights and not name.startswith(("[v", "[stack"))
-                for span, rights, name in self._mappings()
-            )
+            found = next((m for m in self._mappings() if start in m.span), None)
+            usable = found and "r" in found.rights and not found.name.startswith(("[v", "[stack"))
+            if found and "w" in found.rights:
+                self._writable.add(start)
             request = f"raw memory {start} {_PAGE}"
             self._pages[start] = self._worker.ask(request, size=_PAGE)[1] if usable else b""
         return self._pages[start]
@@ -91,6 +100,8 @@ class Image:
     def byte(self, address: int) -> int:
         if not (page := self._page(address - address % _PAGE)):
             raise OpenError(f"it reads memory at {HERE} that holds no constant")
+        if address - address % _PAGE in self._writable:
+            self.variables[address] = page[address % _PAGE]
         return page[address % _PAGE]
 
     def instruction(self, address: int) -> Instruction:

@@ -19,6 +19,8 @@ from fieldbench.prove.verdict import HERE, OpenError
 PIVOTS = 60  # for one bound
 _EAGER_SPLITS = 3  # So many masks are decided although they could stay linear.
 
+Residue = tuple[int, frozenset[tuple[int, int]]]  # k, and an integral form modulo 2^k
+
 
 class UndecidedError(Exception):
     """The reading goes on once this variable has a value."""
@@ -41,7 +43,8 @@ class Reading:
         self._order, self._done = list(cone), 0
         self._segments: dict[int, Segments] = {}
         self._copies: dict[int, Word] = {}  # the bits that a bitwise node's bits equal
-        self._remainders: dict[tuple[int, frozenset[tuple[int, int]]], int] = {}
+        self._remainders: dict[Residue, int] = {}
+        self._addends: dict[Residue, Form] = {}  # Each is its own remainder.
         self._products: dict[tuple[int, int], int] = {}
         # These variables have two values: one where a form is 0, and the other where it is 1.
         self._switches: dict[int, tuple[Form, int, int]] = {}
@@ -49,7 +52,7 @@ class Reading:
 
     def supposing(self, variable: int, value: int) -> Self:
         twin = copy(self)
-        for name in ("_segments", "_copies", "_remainders", "_products", "_switches"):
+        for name in ("_segments", "_copies", "_remainders", "_addends", "_products", "_switches"):
             setattr(twin, name, copy(getattr(self, name)))
         twin.system, twin.splits = self.system.fork(), self.splits + 1
         twin._tried = set()
@@ -90,9 +93,13 @@ class Reading:
         """
         system, width = self.system, self._cone[number].bit_length()
         terms = list(zip(node.words, node.factors, strict=True))
-        exact = plus(combined(*((self.form(word), c) for word, c in terms)), node.constant)
+        forms = list(map(self.form, node.words))
+        exact = plus(combined(*zip(forms, node.factors, strict=True)), node.constant)
+        longest = max(map(len, node.words))
+        for form in forms:  # C finds a carry by comparing the sum with one of its terms.
+            self._addends.setdefault(_residue(system.integral(form), longest), form)
         total = system.define(exact)
-        if width <= max(map(len, node.words)) and not self.settle(total, width):
+        if width <= longest and not self.settle(total, width):
             whole = combined(*((self.form(word, max(0, width - _twos(c))), c) for word, c in terms))
             half = 1 << width - 1
             least = {
@@ -178,8 +185,8 @@ class Reading:
         """Returns x mod 2^k and the floor of x / 2^k. Congruent numbers share their remainder."""
         system, mask = self.system, (1 << k) - 1
         least, most, integral = system.low[x], system.high[x], system.integrals[x]
-        residue = {v: c & mask for v, c in integral.items() if c & mask}
-        key = k, frozenset(residue.items())
+        key = _residue(integral, k)
+        residue = dict(key[1])
         if most == least + 1:
             self._switches.setdefault(x, (plus({x: 1}, -least), least, most))
         if least >> k == most >> k:
@@ -190,6 +197,9 @@ class Reading:
             bit, off, on = self._switches[x]
             return self._switch(bit, off & mask, on & mask), self._switch(bit, off >> k, on >> k)
         twin = self._remainders.get(key)
+        if twin is None and key in self._addends:
+            twin = self._remainders[key] = system.define(self._addends[key])
+            system.narrow(twin, 0, mask)
         if twin is None and (residue.keys() <= {ONE} or list(residue.values()) == [1]):
             first, last = system.interval(residue)
             twin = system.define(residue) if 0 <= first <= last <= mask else None
@@ -305,6 +315,11 @@ class Reading:
         value = system.define(both if node.kind == "and" else combined((total, 1), (both, -2)))
         system.narrow(value, 0, ones)
         self.bind(number, value)
+
+
+def _residue(integral: Form, k: int) -> Residue:
+    mask = (1 << k) - 1
+    return k, frozenset((v, c & mask) for v, c in integral.items() if c & mask)
 
 
 def _twos(factor: int) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fieldbench.prove.graph import Graph, Word, node_of
 from fieldbench.prove.integers import PIVOTS, Reading, UndecidedError
+from fieldbench.prove.rare import settle_rare
 from fieldbench.prove.representation import Representation
 from fieldbench.prove.simplex import at_most
 from fieldbench.prove.system import ONE, Form, InfeasibleError, System, combined, plus
@@ -11,6 +12,7 @@ from fieldbench.prove.verdict import HERE, Deadline, OpenError
 
 _MOST_SPLITS = 12  # on the way to one case
 _MOST_LEMMAS = 40  # that are tried on what is left of one congruence
+_MOST_SCALES = 4  # multiples of what is left that are tried
 
 
 class _UnmetError(OpenError):
@@ -127,7 +129,13 @@ class _Goal:
             if not (left := _reduced(system, difference, p)):
                 return
             latest = sorted(left.keys() - {ONE}, reverse=True)[:_MOST_LEMMAS]
-            if not (any(reading.settle(v, 0) for v in latest) or _vanishes(reading, left, p)):
+            if any(reading.settle(v, 0) for v in latest):
+                continue
+            multiple = _vanishing_multiple(reading, left, p)
+            if multiple is not None and reading.settle(multiple, 0):
+                continue
+            suspects = system.undecided(left if multiple is None else [multiple])
+            if len(suspects) != 1 or not settle_rare(system, suspects[0]):
                 break
         small = system.undecided(left)
         steady = [v for v in small if len(system.seen(system.samples[v])) <= 1]
@@ -142,18 +150,19 @@ class _Goal:
         raise _UnmetError(f"cannot show that {claim}", address, varying[:1] or small)
 
 
-def _vanishes(reading: Reading, left: Form, p: int) -> bool:
-    """Returns whether a multiple of the form, with least coefficients, is shown to be constant.
+def _vanishing_multiple(reading: Reading, left: Form, p: int) -> int | None:
+    """Returns a variable for a multiple of the form modulo p that is 0 on the samples, if any.
 
-    So it is where a difference is known to be small, and only its low words are computed.
+    There is one where a difference is known to be small, and only its low words are computed, and
+    where a dropped carry is the difference of two larger variables.
     """
     system = reading.system
-    for v in system.undecided(left):
+    for v in (*system.undecided(left), *sorted(left.keys() - {ONE}, reverse=True)[:_MOST_SCALES]):
         inverse = pow(left[v], -1, p)
         form = {u: (c * inverse + p // 2) % p - p // 2 for u, c in left.items()}
         if len(form) > 1 and system.seen(system.values(form)) <= {0}:
-            return reading.settle(system.define(form), 0)
-    return False
+            return system.define(form)
+    return None
 
 
 def _reduced(system: System, form: Form, p: int) -> Form:

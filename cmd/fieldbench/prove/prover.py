@@ -11,7 +11,7 @@ from fieldbench.prove.graph import Graph, Word, node_of
 from fieldbench.prove.image import Image, Places
 from fieldbench.prove.representation import Representation, candidates
 from fieldbench.prove.verdict import SCOPE, Deadline, OpenError, ProofVerdict
-from fieldbench.prove.x86.call import follow
+from fieldbench.prove.x86.call import follow, preserving_registers
 from fieldbench.prove.x86.state import Memory, State
 from fieldbench.worker.built import BuiltWorker
 from fieldbench.worker.client import Worker
@@ -20,6 +20,7 @@ Pair = tuple[int, int]
 
 _SAMPLES = 48  # that the model is run on
 _TRIALS = 200  # that choose the bounds
+_INVERSES = 8  # that are held against the bounds
 _SEARCH = 10_000  # limbs that are tried against code whose proof is open
 _BATCH = 2_000  # cases in one request
 
@@ -56,21 +57,56 @@ class Prover:
         try:
             form = self._form
             self._prove(graph, op, deadline)
+            self._test_premises()
         except OpenError as error:
             site = self._image.site(error.address) if error.address else None
             refutation = self._refutation(op, self._search(graph, error)) if form else None
             return refutation or ProofVerdict("open", str(error), site)
-        return ProofVerdict("proved", f"for all {form}")
+        count = len(self._image.variables)
+        proviso = f", while {count} bytes of writable memory keep their content" * (count > 0)
+        return ProofVerdict("proved", f"for all {form}{proviso}")
+
+    def _test_premises(self) -> None:
+        """Raises OpenError if another operation is seen to break what the proof has assumed.
+
+        One that gives a wrong result is its own row's fault. One that gives the right element in
+        a form beyond the bounds shows that the proof has not covered every operand.
+        """
+        form, image = self._form, self._image
+        pairs = samples.pairs(form, Random(3), _SAMPLES)
+        stored = [a for a, _ in pairs]
+
+        def require_same_memory(after: str) -> None:
+            if image.variables and image.has_changed():
+                raise OpenError(f"it reads memory that {after} changes")
+
+        image.encoded(stored)
+        require_same_memory("encode")
+        image.decoded(list(map(form.elements, stored)))
+        require_same_memory("decode")
+        for op in self._ops:
+            for pair, got in zip(pairs, image.computed(op, pairs), strict=True):
+                if not form.holds(got) and form.elements(got) == self._right(op, pair):
+                    raise OpenError(f"it holds for {form}, but {op} gives others too")
+            require_same_memory(op)
+        if "inv" in self._built.ops and "inv" not in self._built.labels.unsupported:
+            units = [pair for pair in pairs if all(form.elements(pair[0]))][:_INVERSES]
+            inverses = image.computed("inv", units)
+            if not all(map(form.holds, inverses)):
+                raise OpenError(f"it holds for {form}, but inv gives others too")
+            require_same_memory("inv")
+
+    def _right(self, op: str, pair: Pair) -> list[int]:
+        return list(map(self._field.step(op), *map(self._form.elements, pair)))
 
     def _prove(self, graph: Graph, op: str, deadline: Deadline) -> None:
         form, image, rng = self._form, self._image, Random(1)
         pairs = samples.pairs(form, rng, _SAMPLES)
         results = image.computed(op, pairs)
         image.forget()
-        for (a, b), got in zip(pairs, results, strict=True):
-            right = list(map(self._field.step(op), form.elements(a), form.elements(b)))
-            if form.elements(got) != right or not form.holds(got):
-                raise _WrongError((a, b))
+        for pair, got in zip(pairs, results, strict=True):
+            if form.elements(got) != self._right(op, pair) or not form.holds(got):
+                raise _WrongError(pair)
         operands = [self._operand(graph, name) for name in ("a" if op == "sqr" else "ab")]
         result = self._result(graph, op, operands, deadline)
 
@@ -132,13 +168,14 @@ class Prover:
         memory, size = Memory(graph, self._image.byte), places.size
         memory.writable.append(range(places.result, places.result + size))
         values = self._image.places_of_values
-        memory.unknown.append(range(values.start - size, values.stop + size))
+        memory.forbidden.append(range(values.start - size, values.stop + size))
         memory.put(places.result, self._operand(graph, "the old result", bounded=False))
         addresses = (places.a, places.b)[: len(operands)]
         for address, word in zip(addresses, operands, strict=True):
             memory.put(address, word)
         state, arguments = State(graph, memory), (places.result, *addresses)
-        follow(state, self._image.instruction, places.entry, arguments, deadline)
+        with preserving_registers(state):
+            follow(state, self._image.instruction, places.entry, arguments, deadline)
         return memory.read(places.result, size)
 
     def _prove_binary(self, op: str, degree: binary.Degree, deadline: Deadline) -> None:

@@ -150,6 +150,15 @@ class System:
     def _products(self, x: int, y: int) -> list[int]:
         return list(map(int.__mul__, self.samples[x], self.samples[y]))
 
+    def squared_bits(self, v: int) -> int:
+        """Returns k if the variable is a square modulo 2^k, and otherwise 0."""
+        x, k = self._cuts.get(v, (ONE, 0))
+        terms, shift = self.expansions[x]
+        if shift or list(terms.values()) != [1]:
+            return 0
+        factors = self._factors.get(next(iter(terms)))
+        return k if factors and factors[0] == factors[1] else 0
+
     def natural(self, v: int, values: list[int], scale: int) -> int:
         """Returns a value for a free variable that suits those before it, which are scaled."""
         value = self.samples[v][self.alive[0] if self.alive else 0]

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from fieldbench.prove import binary, prime
+from fieldbench.prove import binary, prime, rare
 from fieldbench.prove.graph import Graph, constant, extended, inverted, node_of
 from fieldbench.prove.representation import Representation
 from fieldbench.prove.simplex import at_most
@@ -122,3 +122,37 @@ def test_a_cubic_term_is_open_and_a_quadratic_one_is_tried():
     cubic = graph.bitwise("xor", right, graph.bitwise("and", pair, b[:1]))
     with pytest.raises(OpenError, match="quadratic"):
         binary.degree_of(graph, "mul", [a, b], cubic)
+
+
+def test_every_solution_of_a_modular_range_is_listed():
+    rng = Random(0)
+    for _ in range(2000):
+        modulus = 1 << rng.randrange(11)
+        a, b = (rng.randrange(-3000, 3000) for _ in range(2))
+        most, count = rng.randrange(8), rng.randrange(1, 300)
+        right = [x for x in range(count) if (a * x + b) % modulus <= most]
+        assert list(rare.solutions(a, b, modulus, most, count)) == right
+
+
+@pytest.mark.parametrize("k", range(1, 9))
+def test_squares_modulo_a_power_of_two_are_known(k):
+    assert {x for x in range(2**k) if rare.is_square(x, k)} == {x * x % 2**k for x in range(2**k)}
+
+
+@pytest.mark.parametrize("is_square", [False, True])
+def test_a_rare_carry_is_ruled_out_only_if_no_operands_cause_it(is_square):
+    """It comes if the second byte of a multiple of w is all ones, where w is ab mod 256."""
+    outcomes = set()
+    for factor in Random(0).sample(range(1 << 16), 150):
+        system = System(1, Deadline(60))
+        a, b = (system.free(0, 255, [0]) for _ in range(2))
+        w, _ = system.cut(system.product(a, a if is_square else b), 8)
+        byte, _ = system.cut(system.cut(system.define({w: factor}), 8)[1], 8)
+        _, carry = system.cut(system.define({byte: 1, ONE: 1}), 8)
+        words = [x * x % 256 if is_square else x for x in range(256)]
+        is_never = all(x * factor >> 8 & 255 < 255 for x in words)
+        is_settled = rare.settle_rare(system, carry)
+        assert is_never or not is_settled, factor
+        outcomes.add((is_settled, any(x * factor >> 8 & 255 == 255 for x in range(256))))
+    assert {(True, False), (False, True)} <= outcomes
+    assert ((True, True) in outcomes) == is_square

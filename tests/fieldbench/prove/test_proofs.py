@@ -83,6 +83,24 @@ def test_weakly_reduced_code_is_proved_only_within_bounds_that_it_keeps(labels, 
     assert reason in rows["mul"]["proof_reason"]
 
 
+@pytest.mark.parametrize(
+    ("fault", "outcome", "reason"),
+    [
+        pytest.param("NONE", "proved", "while 8 bytes of writable memory", marks=pytest.mark.sweep),
+        ("REGISTER", "open", "r15 is not restored"),
+        pytest.param("BELOW_STACK", "open", "writes outside", marks=pytest.mark.sweep),
+        pytest.param("READ_PAST", "open", "reads past the end", marks=pytest.mark.sweep),
+        ("SHARED_STATE", "open", "reads memory that add changes"),
+        pytest.param("STATE_OF_INV", "open", "memory that inv changes", marks=pytest.mark.sweep),
+        ("LAZY_ADD", "open", "but add gives others too"),
+    ],
+)
+def test_a_right_formula_is_not_enough(fault, outcome, reason):
+    _, rows, _ = proved("m31", "mul", *own(PLAIN_C.with_name("unfit.c"), f"-DFAULT={fault}"))
+    assert (rows["mul"]["status"], rows["mul"]["proof"]) == ("ok", outcome)
+    assert reason in rows["mul"]["proof_reason"]
+
+
 def test_nothing_in_scope_is_no_success():
     status, rows, _ = proved("p256", "imul", "--impl", "fieldgen/tuned")
     assert (status, rows["imul"]["proof"]) == (1, "")

@@ -1,6 +1,7 @@
 """Follows one call to its return, with concrete addresses and symbolic data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from iced_x86 import EncodingKind, MemorySizeExt, Register
 
@@ -13,6 +14,8 @@ from fieldbench.prove.x86.state import Model, State
 _RETURN = 0x5EED  # No code lies at this address.
 _STACK_TOP, _STACK_SIZE = 0x6000_0000_0000_0000, 1 << 20  # No memory is mapped here.
 _ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX)
+_PRESERVED = ("RBX", "RBP", "R12", "R13", "R14", "R15")
+_RED_ZONE = 128  # A signal may overwrite the stack at any time, but for so many bytes below rsp.
 _MOST_INSTRUCTIONS = 200_000
 
 
@@ -88,6 +91,25 @@ def _model(instruction: Instruction, s: State) -> Model | None:
     return avx512.model_of(instruction.name, s)
 
 
+def _claim_stack(s: State) -> None:
+    """Lets the call write down to the end of the red zone, and forgets what it left below that."""
+    bottom = s.number(s.register(Register.RSP), "the stack pointer") - _RED_ZONE
+    if not _STACK_TOP - _STACK_SIZE <= bottom < _STACK_TOP:
+        raise OpenError(f"it leaves its stack at {HERE}")
+    s.memory.forget(range(s.memory.stack.start, bottom))
+    s.memory.stack = range(bottom, _STACK_TOP)
+
+
+@contextmanager
+def preserving_registers(s: State) -> Iterator[None]:
+    """Raises OpenError unless the call within restores the registers that its caller relies on."""
+    before = {name: s.register(getattr(Register, name)) for name in _PRESERVED}
+    yield
+    for name, word in (before | {"RSP": constant(_STACK_TOP, 64)}).items():
+        if s.register(getattr(Register, name)) != word:
+            raise OpenError(f"{name.lower()} is not restored at {HERE}", s.graph.address)
+
+
 def follow(
     s: State,
     instruction_at: Callable[[int], Instruction],
@@ -96,10 +118,11 @@ def follow(
     deadline: Deadline,
 ) -> None:
     """Carries the call out in the state. The stack that it finds, and its caller's, are unknown."""
-    s.memory.writable.append(range(_STACK_TOP - _STACK_SIZE, _STACK_TOP))
+    s.memory.stack = range(_STACK_TOP, _STACK_TOP)
     s.memory.unknown.append(range(_STACK_TOP - _STACK_SIZE, _STACK_TOP + _STACK_SIZE))
     for register, value in zip((Register.RSP, *_ARGUMENTS), (_STACK_TOP, *arguments), strict=False):
         s.set_register(register, constant(value, 64))
+    _claim_stack(s)
     s.push(constant(_RETURN, 64))
     s.next = entry
     for _ in range(_MOST_INSTRUCTIONS):
@@ -108,10 +131,13 @@ def follow(
         deadline.check()
         instruction = instruction_at(s.next)
         s.raw, s.graph.address, s.next = instruction.raw, s.next, instruction.raw.next_ip
+        pointer = s.register(Register.RSP)
         try:
             if (model := _model(instruction, s)) is None:
                 raise OpenError(f"the instruction at {HERE} is not modelled")
             model(s)
+            if s.register(Register.RSP) != pointer:
+                _claim_stack(s)
         except OpenError as error:
             error.address = instruction.address
             raise

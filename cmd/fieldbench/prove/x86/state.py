@@ -40,13 +40,17 @@ class Memory:
         self._graph, self._fixed = graph, fixed
         self.bytes: dict[int, Word] = {}
         self.writable: list[range] = []
+        self.stack = range(0)  # the part of it that may be written now
         self.unknown: list[range] = []
+        self.forbidden: list[range] = []  # Only the bytes that were put there may be read.
 
     def read(self, address: int, size: int) -> Word:
         return tuple(bit for at in range(address, address + size) for bit in self._byte(at))
 
     def _byte(self, address: int) -> Word:
         if address not in self.bytes:
+            if any(address in region for region in self.forbidden):
+                raise OpenError(f"it reads past the end of a value at {HERE}")
             if any(address in region for region in self.unknown):
                 self.bytes[address] = self._graph.unknown(8)
             else:
@@ -55,13 +59,17 @@ class Memory:
 
     def write(self, address: int, word: Word) -> None:
         last = address + len(word) // 8 - 1
-        if not any(address in region and last in region for region in self.writable):
+        if not any(address in region and last in region for region in (self.stack, *self.writable)):
             raise OpenError(f"it writes outside its result and its stack at {HERE}")
         self.put(address, word)
 
     def put(self, address: int, word: Word) -> None:
         for i in range(len(word) // 8):
             self.bytes[address + i] = word[8 * i : 8 * i + 8]
+
+    def forget(self, addresses: range) -> None:
+        for address in addresses:
+            self.bytes.pop(address, None)
 
 
 class State:
