@@ -3,7 +3,7 @@ BIN := .venv/bin
 # With it, each start of the command would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench setup platforms test-platforms test-remote cuda test-cuda test test-peers sweep gate lint lock reference claims-run tables
+.PHONY: bench setup platforms test-platforms test-remote cuda test-cuda test test-peers sweep gate lint lock reference claims-run speed-run tables
 
 bench: setup
 	$(BIN)/bench --field p192 --op mul
@@ -71,11 +71,16 @@ reference: setup
 claims-run: setup
 	$(BIN)/bench claims --effort 0.25 --retry $(RETRY) --save results/claims-run.csv > /dev/null
 
-# The tables from the reference run, then the claims from their own, and a report on both.
+# Measures our code beside every library found, likewise, for docs/speed.md.
+speed-run: setup
+	$(BIN)/python scripts/speed_run.py
+
+# The tables from the reference run, the claims from their own, a report on both, and the speed page.
 tables: setup
 	$(BIN)/bench tables --from results/reference.csv --out results
 	$(BIN)/bench tables claims --from results/claims-run.csv --out results
 	$(BIN)/bench report results/reference.csv results/claims-run.csv --out results/report.html
+	$(BIN)/python scripts/speed_pages.py
 
 # Pins the dependencies of pyproject.toml. Needs uv.
 lock:

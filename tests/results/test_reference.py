@@ -47,7 +47,7 @@ def test_the_tables_and_claims_follow_from_their_runs(agenda, rows, claims_rows)
     plots = [f"{t.name}-{block.plot}" for t in agenda.tables for block in t.blocks if block.plot]
     pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png", "pdf")]
     others = ("reference.csv", "claims-run.csv", "report.html", "surviving-mutants.md")
-    expected = {*texts, *pictures, *others, "carry-survivors.md"}
+    expected = {*texts, *pictures, *others, "carry-survivors.md", "speed-run.csv"}
     assert {path.name for path in RESULTS.glob("[!.]*")} == expected
 
 
