@@ -13,7 +13,7 @@ from fieldbench import paths, store
 from fieldbench.catalog.config import Catalog
 from fieldbench.report.names import distinct, is_batch
 from fieldbench.store import Row
-from fieldbench.store.row import PASSED
+from fieldbench.store.row import FINDINGS, PASSED
 
 SAVED = paths.ROOT / "results" / "speed-run.csv"
 PAGES = (paths.ROOT / "README.md", paths.ROOT / "docs" / "speed.md")
@@ -32,12 +32,19 @@ def constant_time_peer(row: Row) -> bool:
     return any_peer(row) and row.constant_time == "yes"
 
 
-def batch_peer(row: Row) -> bool:
-    return row.library != OURS and is_batch(row)
+def peer_of_any_width(row: Row) -> bool:
+    return row.library != OURS
 
 
 def time_of(row: Row) -> float:
     return row.ns or math.inf
+
+
+def spelled(ratio: float) -> str:
+    """Returns the ratio as text. A loss is bold, and has the digits that keep it below 1."""
+    if ratio < 1:
+        return f"**{min(ratio, 0.999):.{2 if ratio < 0.995 else 3}f}**"
+    return f"{ratio:.{2 if ratio < 10 else 1}f}"
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,12 @@ class Lead:
         return time_of(self.rival) / time_of(self.ours)
 
     @property
+    def is_noisy(self) -> bool:
+        return "noisy" in (self.ours.status, self.rival.status)
+
+    @property
     def figure(self) -> str:
-        """Returns the ratio. A loss is bold, and has the digits that keep it below 1."""
-        if self.ratio < 1:
-            text = f"**{min(self.ratio, 0.999):.{2 if self.ratio < 0.995 else 3}f}**"
-        else:
-            text = f"{self.ratio:.{2 if self.ratio < 10 else 1}f}"
-        return text + "†" * ("noisy" in (self.ours.status, self.rival.status))
+        return spelled(self.ratio) + "†" * self.is_noisy
 
     def __str__(self) -> str:
         return f"{self.figure} {self.rival.library}"
@@ -130,11 +136,18 @@ def long_operation(subjects: Sequence[Subject], op: str, unit: int, header: Sequ
 
 
 def batch_leads(subject: Subject) -> tuple[Lead | None, Lead | None]:
-    """Returns the leads of our code in lanes over our scalar code, and over the peers' batches."""
+    """Returns the leads of our code in lanes over our scalar code, and over the fastest peer.
+
+    A peer's batch call may be a mere loop, so its scalar rivals count too.
+    """
     op = "pmul" if subject.rows[0].curve else "mul"
-    impl = LANES if subject.ours(op, impl=LANES) else TUNED
-    scalar = subject.lead(op, impl=LANES, rivals=lambda row: row.impl == TUNED + subject.limit)
-    return scalar, subject.lead(op, impl=impl, rivals=batch_peer)
+    lanes = subject.ours(op, impl=LANES)
+    impl = LANES if lanes and is_batch(lanes) else TUNED
+    if impl == TUNED and not any(is_batch(row) and row.op == op for row in subject.rows):
+        return None, None
+    scalar = subject.lead(op, impl=impl, rivals=lambda row: row.impl == TUNED + subject.limit)
+    peers = subject.lead(op, impl=impl, rivals=peer_of_any_width)
+    return scalar if impl == LANES else None, peers
 
 
 def batches(subjects: Sequence[Subject]) -> str:
@@ -146,7 +159,7 @@ def batches(subjects: Sequence[Subject]) -> str:
             own = scalar and scalar.figure
             lines.append([subject.title, f"`{ours.op}`", ours.lanes or 1, cycles(ours), own, peers])
     header = ["Subject", "Operation", "Our lanes", "Cycles a value", "Against `tuned`"]
-    return table([*header, "Against batch peers"], lines)
+    return table([*header, "Against all peers"], lines)
 
 
 def distances(special: Sequence[Subject], general: Sequence[Subject]) -> str:
@@ -160,32 +173,38 @@ def distances(special: Sequence[Subject], general: Sequence[Subject]) -> str:
     return table(["Field", "Word products", "Cycles for each"], lines)
 
 
-def span(leads: Iterable[Lead | None]) -> str:
+def span(leads: Iterable[Lead | None]) -> list[str]:
+    """Returns the range of the leads, their geometric mean, and how many of them are losses."""
     found = sorted(filter(None, leads), key=lambda lead: lead.ratio)
     if not found:
-        return "not measured"
+        return ["not measured", "", ""]
     mean = statistics.geometric_mean(lead.ratio for lead in found)
-    return f"{found[0].figure} to {found[-1].figure}; mean {mean:.2f}"
+    losses = sum(lead.ratio < 1 for lead in found)
+    return [
+        f"{found[0].figure} to {found[-1].figure}",
+        spelled(mean) + "†" * any(lead.is_noisy for lead in found),
+        f"**{losses} of {len(found)}**" if losses else f"0 of {len(found)}",
+    ]
 
 
 def machine(rows: Sequence[Row]) -> str:
-    ours = [row for row in rows if row.library == OURS]
+    ours = [row for row in rows if row.library == OURS and row.ns]
     cpus, compilers, commits = (
         ", ".join(distinct(values))
         for values in zip(*((row.cpu, row.compiler, row.commit[:7]) for row in ours), strict=True)
     )
-    libraries = distinct(row.library for row in rows if row.library != OURS)
-    versions = [
-        f"{name} {max(row.library_version for row in rows if row.library == name)}".strip()
-        for name in sorted(libraries)
-    ]
-    return f"{cpus}; {compilers}; commit {commits}.\n\nThe peers: {', '.join(versions)}."
+    peers = [row for row in rows if row.library != OURS]
+    versions = sorted({f"{row.library} {row.library_version}".strip() for row in peers if row.ns})
+    text = f"The run: {cpus}; {compilers}; commit {commits}.\n\nThe peers: {', '.join(versions)}."
+    failed = [row for row in peers if row.status in (*FINDINGS, "unavailable")]
+    causes = distinct(f"`{row.impl}` on {row.curve or row.field} ({row.status})" for row in failed)
+    return f"{text}\n\nThese got no time: {', '.join(causes)}." if causes else text
 
 
 class Run:
     def __init__(self, saved: Sequence[Row]) -> None:
         self.rows = [row for row in saved if row.status in PASSED and row.ns]
-        self._catalog = Catalog()
+        self._saved, self._catalog = saved, Catalog()
         self.fields = [
             Subject(name, [row for row in self.rows if row.field == name and not row.curve])
             for name in distinct(row.field for row in self.rows if not row.curve)
@@ -208,27 +227,31 @@ class Run:
         return [field for field in large if field not in general], general, small
 
     def headline(self) -> str:
-        special, general, _ = self.primes()
-        binary = self.family(self.fields, "binary")
-        # Where a peer serves only the subgroup, the later line, which is ours for that, stands.
-        curves = list({curve.name: curve for curve in self.curves}.values())
+        special, general, small = self.primes()
         groups = {
-            "NIST and other special primes": special,
-            "BN254, BLS12-381 and random primes": general,
-            "NIST binary fields": binary,
+            "special primes": special,
+            "general primes": general,
+            "primes of one word": small,
+            "binary fields": self.family(self.fields, "binary"),
+            "Fp2 and the optimal extension": self.family(self.fields, "extension", "quadratic"),
         }
-        lines = [
-            [f"`mul` {mode}, {title}", span(field.lead("mul", mode) for field in fields)]
-            for title, fields in groups.items()
-            for mode in ("latency", "throughput")
-        ]
-        lines.append(["`mul` latency against GMP", span(f.over_gmp() for f in special + general)])
-        for title, family in (("prime curves", "prime"), ("binary curves", "binary")):
-            leads = (curve.lead("pmul") for curve in self.family(curves, family))
-            lines.append([f"`pmul`, {title}", span(leads)])
-        in_batches = (batch_leads(subject)[1] for subject in self.fields + curves)
-        lines.append(["Batches, where a peer has them", span(in_batches)])
-        return table(["Operation", "Ratio, with the geometric mean"], lines)
+        leads = {
+            f"`mul` and `sqr`, {title}": [field.lead(*cell) for field in own for cell in PRODUCTS]
+            for title, own in groups.items()
+        }
+        leads["`mul` latency against GMP alone"] = [f.over_gmp() for f in special + general]
+        leads["`inv`"] = [field.lead("inv") for field in self.fields]
+        # A peer that takes only the subgroup can beat code for the whole curve, and counts there.
+        whole = [curve for curve in self.curves if not curve.limit]
+        kinds = {
+            "in odd characteristic": self.family(whole, "prime", "quadratic"),
+            "on binary curves": self.family(whole, "binary"),
+            "by our code for the subgroup": [curve for curve in self.curves if curve.limit],
+        }
+        leads |= {f"`pmul` {kind}": [c.lead("pmul") for c in own] for kind, own in kinds.items()}
+        leads["`mul` and `pmul` in batches"] = [batch_leads(s)[1] for s in self.fields + whole]
+        lines = ([title, *span(own)] for title, own in leads.items())
+        return table(["Operation", "Ratios", "Geometric mean", "Cells lost"], lines)
 
     def parts(self) -> dict[str, str]:
         special, general, small = self.primes()
@@ -241,7 +264,7 @@ class Run:
             "pmul": long_operation(self.curves, "pmul", 1000, ["Curve", "Thousands of cycles"]),
             "batches": batches(self.fields + self.curves),
             "distances": distances(special, general),
-            "machine": machine(self.rows),
+            "machine": machine(self._saved),
         }
 
 

@@ -1,7 +1,7 @@
 """Measures our code beside every library found, into results/speed-run.csv.
 
-Usage: speed_run.py [NAME...]. With names, only those fields and curves are measured again. Run it on
-an idle machine. A field or curve that has a noisy row is measured again as a whole, so that each
+Usage: speed_run.py [NAME...]. With names, only those fields and curves are measured again. Run it
+on an idle machine. A field or curve that has a noisy row is measured again as a whole, so that each
 ratio comes from one interleaved run.
 """
 
@@ -31,7 +31,7 @@ def measured(field: str | None = None, curve: str | None = None) -> list[Row]:
 
 def main(wanted: list[str]) -> int:
     suite = Catalog().suites.get("speed").value
-    names = [*suite.fields, *suite.curves]
+    names = list(dict.fromkeys([*suite.fields, *suite.curves]))
     if unknown := sorted(set(wanted) - set(names)):
         print(f"not in the suite speed: {', '.join(unknown)}", file=sys.stderr)
         return 2

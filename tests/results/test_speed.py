@@ -10,6 +10,7 @@ from fieldbench.catalog.config import Catalog
 from fieldbench.store import Row
 from fieldbench.store.row import FINDINGS
 from support import ROOT
+from support.peers import ADAPTERS
 
 pages = runpy.run_path(str(ROOT / "scripts" / "speed_pages.py"))
 
@@ -33,6 +34,11 @@ def test_the_saved_run_has_the_whole_suite_and_no_fault_of_ours(rows):
     timed = {row.curve or row.field for row in rows if row.impl == "fieldgen/tuned" and row.ns}
     assert timed == {*suite.fields, *suite.curves}
     assert [row for row in rows if row.status in FINDINGS and row.library == "fieldgen"] == []
+
+
+def test_the_saved_run_has_every_peer_that_its_cpu_can_run(rows):
+    assert set(ADAPTERS) - {row.library for row in rows if row.ns} <= {"crypto-mb"}
+    assert [row for row in rows if row.status in ("unavailable", "timeout")] == []
 
 
 def invented(impl, ns, status="ok", **others):
