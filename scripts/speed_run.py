@@ -11,10 +11,22 @@ import fieldbench
 from fieldbench import paths, store
 from fieldbench.catalog.config import Catalog
 from fieldbench.store import Row
+from fieldbench.toolchain.implementations import load_adapters
 
 SAVED = paths.ROOT / "results" / "speed-run.csv"
 TRIES = 3
 EFFORT = 0.1
+
+
+def rivals() -> list[str]:
+    """Returns patterns for our tuned code, in lanes too, and for every route of every peer."""
+    peers = [
+        f"{adapter.library}/*"
+        for adapter in load_adapters(())
+        if any(recipe.default and not recipe.is_cuda for recipe in adapter.variants.values())
+        and not adapter.generator
+    ]
+    return ["fieldgen", "fieldgen/tuned-[lv]*", *peers]
 
 
 def noise(rows: list[Row]) -> int:
@@ -25,8 +37,8 @@ def measured(field: str | None = None, curve: str | None = None) -> list[Row]:
     """Returns the rows of the first run without noise, or else of the one with the least."""
     runs: list[list[Row]] = []
     while len(runs) < TRIES and all(map(noise, runs)):
-        runs.append(store.to_rows(fieldbench.run(field=field, curve=curve, effort=EFFORT)))
-    return min(runs, key=noise)
+        runs.append(store.to_rows(fieldbench.run(field, curve=curve, impl=rivals(), effort=EFFORT)))
+    return [row for row in min(runs, key=noise) if row.status != "unsupported"]
 
 
 def main(wanted: list[str]) -> int:
