@@ -65,7 +65,8 @@ def test_the_doctor_lists_a_slow_build_without_starting_it():
     toolchain = Toolchain(catalog.platform("native"))
     registry = Registry([ADAPTERS["blst"]], catalog, toolchain)
     [build] = installed_builds(ADAPTERS["blst"], registry, builder=None)
-    assert (build.fields, build.curves) == (["bls12-381-fp", "bls12-381-fr"], ["BLS12-381"])
+    assert build.fields == ["bls12-381-fp", "bls12-381-fr", "bls12-381-fp2"]
+    assert build.curves == ["BLS12-381", "BLS12-381-G2"]
 
 
 def test_the_wheel_holds_the_worker_packages_where_the_adapters_look(tmp_path):

@@ -39,7 +39,7 @@ def both_modes(variant, latency, throughput, **columns):
         ({"field": "b47"}, ["product and reduction", "squaring"]),
         ({"field": "oef-m31-6"}, ["product"]),
         ({"curve": "secp112r1"}, ["window"]),
-        ({"curve": "K-163"}, ["product and reduction", "squaring"]),
+        ({"curve": "K-163"}, ["product and reduction", "squaring", "window"]),
         ({"curve": "X25519"}, []),
     ],
 )

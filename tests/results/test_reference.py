@@ -59,21 +59,21 @@ def test_the_page_follows_from_both_runs(agenda, rows, claims_rows, monkeypatch)
     assert same, f"report.html {STALE}"
 
 
-def test_the_reference_run_has_every_table_but_for_barrett_on_a_random_prime(agenda, rows):
+def test_the_reference_run_has_every_table(agenda, rows):
     readings, needs = Readings(rows), replace(agenda, claims=()).needs()
     lacking = {(need.field, need.impl) for need in needs if not readings.candidates(need)}
-    assert lacking <= {("random-192", f"fieldgen/comba+barrett+{way}+w32") for way in ("c", "asm")}
+    assert lacking == set(), "a table has changed: run `make reference`"
     assert [row for row in rows if row.status == "unavailable"] == []
     assert [row for row in rows if row.status in FINDINGS and row.library == "fieldgen"] == []
     assert {"relic", "miracl"} <= {row.library for row in rows if row.status in PASSED}
 
 
-def test_the_claims_run_is_sound_and_has_all_or_none_of_each_claim(agenda, claims_rows):
+def test_the_claims_run_is_sound_and_has_every_claim(agenda, claims_rows):
     assert [row for row in claims_rows if row.status not in PASSED] == []
     readings = Readings(claims_rows)
     for claim in agenda.claims:
-        found = {bool(readings.candidates(need)) for need in claim.needs()}
-        assert len(found) == 1, f"{claim.name} has changed: run `make claims-run`"
+        found = all(readings.candidates(need) for need in claim.needs())
+        assert found, f"{claim.name} has changed: run `make claims-run`"
 
 
 def test_the_results_hold_no_path_of_a_machine():

@@ -86,11 +86,11 @@ def test_tuned_follows_the_machine_and_stays_constant_time(machine, product):
 @pytest.mark.parametrize(
     ("variant", "expected"),
     [
-        ("tuned-var", "inv div"),
+        ("tuned-var", "inv inv-batch div"),
         ("div-bea", "div"),
-        ("sqr-table", "sqr inv div"),
-        ("comb-w4", "imul mul dot sqrt inv div"),
-        ("comb-w4+barrett", "imul mul dot sqrt inv div reduce sqr"),
+        ("sqr-table", "sqr inv inv-batch div"),
+        ("comb-w4", "imul mul dot sqrt inv inv-batch div"),
+        ("comb-w4+barrett", "imul mul dot sqrt inv inv-batch div reduce sqr"),
     ],
 )
 def test_a_leak_is_labelled_in_every_caller(variant, expected):

@@ -135,9 +135,9 @@ def test_tuned_passes_the_leak_test(compiler, choices, tmp_path):
 
 def test_a_leak_in_the_base_field_reaches_the_labels():
     leaking = generate(quadratic(M127), "tuned-var").module.labels.variable_time
-    assert leaking == {"inv", "div"}
+    assert leaking == {"inv", "inv-batch", "div"}
     leaking = generate(quadratic(2**66 - 203), "tuned-var").module.labels.variable_time
-    assert leaking == {"inv", "div", "sqrt"}
+    assert leaking == {"inv", "inv-batch", "div", "sqrt"}
 
 
 def test_a_product_takes_three_of_the_base_field_and_two_reductions():

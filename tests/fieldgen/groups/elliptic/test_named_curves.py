@@ -7,8 +7,6 @@ import pytest
 import fieldbench
 import fieldgen
 from fieldbench.catalog.config import Catalog
-from fieldgen import spec
-from fieldgen_support.prime import X86_64
 from fieldgen_support.requests import request_for
 from support import assert_all_ok, vectors
 
@@ -66,9 +64,7 @@ def test_any_field_variant_sits_under_a_method(curve, variant):
 @pytest.mark.parametrize("name", ["P-192", "P-224", "P-256", "P-384", "P-521", "Curve25519"])
 def test_tuned_can_be_fused_on_the_standard_primes(name):
     """`tuned` falls back to separate calls in silence, so this is what would notice."""
-    known = Catalog(None).curve(name)
-    numbers = {key: getattr(known, key) for key in spec.Curve.__dataclass_fields__}
-    request = spec.Request(spec.PrimeField("f", known.field.modulus), spec.Curve(**numbers), X86_64)
+    request = request_for(curve=name)
     assert "---- sqr ----" in fieldgen.source(request, "tuned").text
 
 
