@@ -82,6 +82,10 @@ class Subject:
     def title(self) -> str:
         return f"{self.name}, subgroup" if self.limit else self.name
 
+    @property
+    def has_batch_peer(self) -> bool:
+        return any(row.library != OURS and is_batch(row) for row in self.rows)
+
     def fastest(self, op: str, mode: str, among: Rivals) -> Row | None:
         chosen = (row for row in self.rows if (row.op, row.mode) == (op, mode) and among(row))
         return min(chosen, key=time_of, default=None)
@@ -142,8 +146,8 @@ def batch_leads(subject: Subject) -> tuple[Lead | None, Lead | None]:
     """
     op = "pmul" if subject.rows[0].curve else "mul"
     lanes = subject.ours(op, impl=LANES)
-    impl = LANES if lanes and is_batch(lanes) else TUNED
-    if impl == TUNED and not any(is_batch(row) and row.op == op for row in subject.rows):
+    impl = LANES if lanes and "a loop over the scalar code" not in lanes.note else TUNED
+    if impl == TUNED and not subject.has_batch_peer:
         return None, None
     scalar = subject.lead(op, impl=impl, rivals=lambda row: row.impl == TUNED + subject.limit)
     peers = subject.lead(op, impl=impl, rivals=peer_of_any_width)
@@ -249,7 +253,8 @@ class Run:
             "by our code for the subgroup": [curve for curve in self.curves if curve.limit],
         }
         leads |= {f"`pmul` {kind}": [c.lead("pmul") for c in own] for kind, own in kinds.items()}
-        leads["`mul` and `pmul` in batches"] = [batch_leads(s)[1] for s in self.fields + whole]
+        batched = [subject for subject in self.fields + whole if subject.has_batch_peer]
+        leads["In batches, where a peer has them"] = [batch_leads(s)[1] for s in batched]
         lines = ([title, *span(own)] for title, own in leads.items())
         return table(["Operation", "Ratios", "Geometric mean", "Cells lost"], lines)
 
