@@ -46,8 +46,9 @@ def test_the_tables_and_claims_follow_from_their_runs(agenda, rows, claims_rows)
     assert [name for name, text in texts.items() if committed(name) != text] == [], STALE
     plots = [f"{t.name}-{block.plot}" for t in agenda.tables for block in t.blocks if block.plot]
     pictures = [f"{plot}.{ending}" for plot in plots for ending in ("svg", "png", "pdf")]
-    others = ("reference.csv", "claims-run.csv", "report.html", "surviving-mutants.md")
-    expected = {*texts, *pictures, *others, "carry-survivors.md", "speed-run.csv"}
+    runs = ("reference.csv", "claims-run.csv", "speed-run.csv")
+    others = ("report.html", "surviving-mutants.md", "carry-survivors.md", "proofs.md")
+    expected = {*texts, *pictures, *runs, *others}
     assert {path.name for path in RESULTS.glob("[!.]*")} == expected
 
 
