@@ -88,7 +88,7 @@ def subjects(impl, examples):
     }
 
 
-def relic_has_faulty_fp2():
+def relic_has_faulty_assembly():
     prefixes = (install.where for install in peers.installs("relic"))
     settings = (Path(prefix, "include", "relic", "relic_conf.h") for prefix in prefixes)
     return any(re.search(r"ARITH\s+X64_ASM_6L", s.read_text()) for s in settings if s.exists())
@@ -102,7 +102,8 @@ def served_rows(impl, rows):
         pytest.skip(f"{impl}: no build serves these subjects: {refused.reason.iloc[0]}")
     if set(rows.reason) == {"needs a CPU with IFMA"} and "avx512ifma" not in host.features():
         pytest.skip(f"{impl} builds and starts, but needs a CPU with IFMA")
-    if impl.startswith(("relic/fp2", "relic/ep2")) and relic_has_faulty_fp2():
+    on_bls12_381 = rows.drop(refused.index).field.str.startswith("bls12-381").any()
+    if impl.startswith("relic") and on_bls12_381 and relic_has_faulty_assembly():
         pytest.xfail("RELIC's x64-asm-6l multiplies some elements wrongly; see docs/libraries.md")
     return rows.drop(refused.index)
 
