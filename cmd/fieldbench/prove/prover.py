@@ -1,6 +1,5 @@
 """Proves the operations of one running worker."""
 
-from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 from random import Random
@@ -9,26 +8,26 @@ from fieldbench.oracle.binary_field import BinaryField
 from fieldbench.prove import binary, prime, samples
 from fieldbench.prove.graph import Graph, Word, node_of
 from fieldbench.prove.image import Image, Places
+from fieldbench.prove.premises import require_premises
+from fieldbench.prove.refutation import WrongSampleError, refutation, suspects
 from fieldbench.prove.representation import Representation, candidates
+from fieldbench.prove.samples import Pair
 from fieldbench.prove.verdict import SCOPE, Deadline, OpenError, ProofVerdict
 from fieldbench.prove.x86.call import follow, preserving_registers
 from fieldbench.prove.x86.state import Memory, State
 from fieldbench.worker.built import BuiltWorker
 from fieldbench.worker.client import Worker
 
-Pair = tuple[int, int]
-
 _SAMPLES = 48  # that the model is run on
 _TRIALS = 200  # that choose the bounds
-_INVERSES = 8  # that are held against the bounds
-_SEARCH = 10_000  # limbs that are tried against code whose proof is open
 _BATCH = 2_000  # cases in one request
 
 
 class Prover:
     def __init__(self, built: BuiltWorker, worker: Worker) -> None:
         self._built, self._field = built, built.subject.field.oracle
-        self._ops = [op for op in SCOPE if op in built.ops and op not in built.labels.unsupported]
+        self._offered = [op for op in built.ops if op not in built.labels.unsupported]
+        self._ops = [op for op in SCOPE if op in self._offered]
         self._image = Image(worker, self._ops[0], self._field.size)
 
     @cached_property
@@ -57,44 +56,17 @@ class Prover:
         try:
             form = self._form
             self._prove(graph, op, deadline)
-            self._test_premises()
+            require_premises(self._image, form, self._offered, self._right)
         except OpenError as error:
             site = self._image.site(error.address) if error.address else None
-            refutation = self._refutation(op, self._search(graph, error)) if form else None
-            return refutation or ProofVerdict("open", str(error), site)
+            refuted = None
+            if form:
+                batches = suspects(form, graph, error)
+                refuted = refutation(self._image, self._field, form, op, batches)
+            return refuted or ProofVerdict("open", str(error), site)
         count = len(self._image.variables)
         proviso = f", while {count} bytes of writable memory keep their content" * (count > 0)
         return ProofVerdict("proved", f"for all {form}{proviso}")
-
-    def _test_premises(self) -> None:
-        """Raises OpenError if another operation is seen to break what the proof has assumed.
-
-        One that gives a wrong result is its own row's fault. One that gives the right element in
-        a form beyond the bounds shows that the proof has not covered every operand.
-        """
-        form, image = self._form, self._image
-        pairs = samples.pairs(form, Random(3), _SAMPLES)
-        stored = [a for a, _ in pairs]
-
-        def require_same_memory(after: str) -> None:
-            if image.variables and image.has_changed():
-                raise OpenError(f"it reads memory that {after} changes")
-
-        image.encoded(stored)
-        require_same_memory("encode")
-        image.decoded(list(map(form.elements, stored)))
-        require_same_memory("decode")
-        for op in self._ops:
-            for pair, got in zip(pairs, image.computed(op, pairs), strict=True):
-                if not form.holds(got) and form.elements(got) == self._right(op, pair):
-                    raise OpenError(f"it holds for {form}, but {op} gives others too")
-            require_same_memory(op)
-        if "inv" in self._built.ops and "inv" not in self._built.labels.unsupported:
-            units = [pair for pair in pairs if all(form.elements(pair[0]))][:_INVERSES]
-            inverses = image.computed("inv", units)
-            if not all(map(form.holds, inverses)):
-                raise OpenError(f"it holds for {form}, but inv gives others too")
-            require_same_memory("inv")
 
     def _right(self, op: str, pair: Pair) -> list[int]:
         return list(map(self._field.step(op), *map(self._form.elements, pair)))
@@ -106,7 +78,7 @@ class Prover:
         image.forget()
         for pair, got in zip(pairs, results, strict=True):
             if form.elements(got) != self._right(op, pair) or not form.holds(got):
-                raise _WrongError(pair)
+                raise WrongSampleError(pair)
         operands = [self._operand(graph, name) for name in ("a" if op == "sqr" else "ab")]
         result = self._result(graph, op, operands, deadline)
 
@@ -200,36 +172,4 @@ class Prover:
             cases = [(stored(a), stored(b)) for a, b in batch]
             for pair, case, got in zip(batch, cases, self._image.computed(op, cases), strict=True):
                 if got != stored(right(*pair)):
-                    raise _WrongError(case)
-
-    def _search(self, graph: Graph, error: OpenError) -> Iterator[list[Pair]]:
-        form, rng = self._form, Random(2)
-        if isinstance(error, _WrongError):
-            yield [error.pair]
-        yield samples.aimed_pairs(form, graph, rng)
-        for _ in range(_SEARCH // _TRIALS // form.lanes // len(form.positions) + 1):
-            yield samples.pairs(form, rng, _TRIALS)
-
-    def _refutation(self, op: str, batches: Iterable[list[Pair]]) -> ProofVerdict | None:
-        """Returns elements that the worker gets wrong, from its decoder through to its encoder."""
-        form, image, right = self._form, self._image, self._field.step(op)
-        for batch in filter(None, batches):
-            a, b = ([form.elements(pair[side]) for pair in batch] for side in (0, 1))
-            stored = list(zip(image.decoded(a), image.decoded(b), strict=True))
-            for case in zip(a, b, image.encoded(image.computed(op, stored)), strict=True):
-                for lane, (x, y, got) in enumerate(zip(*case, strict=True)):
-                    if got != right(x, y):
-                        shown = {"a": x, "b": y, "expected": right(x, y), "got": got}
-                        lines = [(k, hex(v)) for k, v in shown.items() if (op, k) != ("sqr", "b")]
-                        lines += [("lane", str(lane))] * (form.lanes > 1)
-                        return ProofVerdict(
-                            "refuted", "the prover found operands", None, tuple(lines)
-                        )
-        return None
-
-
-class _WrongError(OpenError):
-    def __init__(self, pair: Pair) -> None:
-        shown = " and ".join(map(hex, pair))
-        super().__init__(f"the result is wrong, or out of bounds, for the stored values {shown}")
-        self.pair = pair
+                    raise WrongSampleError(case)

@@ -5,6 +5,8 @@ from random import Random
 from fieldbench.prove.graph import Graph, ones_of
 from fieldbench.prove.representation import Representation
 
+Pair = tuple[int, int]  # two stored values
+
 _MOST_CONSTANTS = 200
 
 
@@ -29,7 +31,7 @@ def _limbs(form: Representation, rng: Random) -> list[int]:
     return _within(form, limbs)
 
 
-def pairs(form: Representation, rng: Random, count: int) -> list[tuple[int, int]]:
+def pairs(form: Representation, rng: Random, count: int) -> list[Pair]:
     def drawn() -> int:
         return form.stored([_limbs(form, rng) for _ in range(form.lanes)])
 
@@ -38,7 +40,7 @@ def pairs(form: Representation, rng: Random, count: int) -> list[tuple[int, int]
     return [(drawn(), drawn()) for _ in range(count - len(chosen))] + chosen
 
 
-def aimed_pairs(form: Representation, graph: Graph, rng: Random) -> list[tuple[int, int]]:
+def aimed_pairs(form: Representation, graph: Graph, rng: Random) -> list[Pair]:
     """Returns operands with the code's own constants for limbs, which it may single out."""
     constants = [abs(node.constant) for node in graph.nodes if node.kind == "sum"]
     constants += [ones_of(word) for node in graph.nodes for word in node.words]

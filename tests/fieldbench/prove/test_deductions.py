@@ -15,12 +15,22 @@ from fieldbench.prove.verdict import Deadline, OpenError
 W = 3  # bits in a word
 
 
-def montgomery(graph, a, b, p, spoil):
+def montgomery(graph, a, b, p, spoil, compares):
     """Returns two words of ab / 2^(2W) mod p. `spoil` may replace any word on the way."""
 
     def added(*terms):
+        if compares and all(sign > 0 for _, sign in terms):
+            return compared(*(extended(word, W) for word, _ in terms))
         total = spoil(graph.sum([(extended(word, W), sign) for word, sign in terms], W + 1))
         return total[:W], total[W:]
+
+    def compared(total, *words):
+        """Finds each carry as C does, by comparing the sum with a term."""
+        carries = []
+        for word in words:
+            before, total = total, spoil(graph.sum([(total, 1), (word, 1)], W))
+            carries.append((graph.sum([(total, 1), (before, -1)], W + 1)[W:], 1))
+        return total, spoil(graph.sum(carries, W))
 
     def plus_row(t, x, y):
         high, carry, other, words = (0,), (0,), (0,), []
@@ -70,8 +80,9 @@ def test_whatever_is_proved_holds_for_all_operands(count):
         p = rng.choice((37, 43, 53, 59, 61))
         form = Representation(p, False, W, (0, W), 1, 1, 1, 4**W % p, p - 1, (2**W - 1,) * 2)
         a, b = ([graph.input(f"{name}{i}", W) for i in range(2)] for name in "ab")
-        place = 0 if seed < 3 else rng.randrange(1, 42)
-        result = montgomery(graph, a, b, p, spoiler(graph, rng, place))
+        compares = seed % 4 == 2
+        place = 0 if seed < 3 else rng.randrange(1, 80 if compares else 42)
+        result = montgomery(graph, a, b, p, spoiler(graph, rng, place), compares)
         pairs = list(product(range(p), repeat=2))
         columns = zip(*((*form.split(x), *form.split(y)) for x, y in pairs), strict=True)
         inputs = {node_of(w[0]): list(column) for w, column in zip(a + b, columns, strict=True)}

@@ -18,7 +18,9 @@ static word reduced(word x) {
     return less + (P & -(less >> 63));
 }
 
-static word folded(word x) { return (x & P) + (x >> 31); }
+static word folded(word x) {
+    return (x & P) + (x >> 31);
+}
 
 void bench_decode(void *r, const uint8_t *bytes) {
     *(word *)r = (word)bytes[0] << 24 | (word)bytes[1] << 16 | (word)bytes[2] << 8 | bytes[3];
