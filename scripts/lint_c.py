@@ -21,6 +21,7 @@ from fieldbench.toolchain.compiler import Toolchain, is_cxx
 from fieldbench.toolchain.implementations import Registry, load_adapters
 from fieldbench.toolchain.subject_header import subject_header
 
+LLVM = 19  # Releases disagree on format and findings, and Debian 12 and 13 both have this one.
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 PATTERNS = ["*.c", "*.h", "*.cpp", "*.hpp", "*.cu", "*.cuh"]
 FAKE_CUDA = paths.ROOT / "tests" / "support" / "fake_cuda"
@@ -83,7 +84,7 @@ def units(files: list[Path]) -> Units:
 
 
 def commands(files: list[Path], sources: Units) -> Iterator[list[str]]:
-    yield ["clang-format", "--dry-run", "--Werror", *map(str, files)]
+    yield [f"clang-format-{LLVM}", "--dry-run", "--Werror", *map(str, files)]
     for source, own in sources.items():
         flags = [f"-I{paths.WORKER}", *WARNINGS, *own]
         yield [
@@ -95,7 +96,7 @@ def commands(files: list[Path], sources: Units) -> Iterator[list[str]]:
             "-o",
             "/dev/null",
         ]
-        yield ["clang-tidy", "--quiet", str(source), "--", *flags]
+        yield [f"clang-tidy-{LLVM}", "--quiet", str(source), "--", *flags]
 
 
 def passes(command: list[str]) -> bool:

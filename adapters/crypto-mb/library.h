@@ -8,10 +8,7 @@
 
 #define LANES 8
 #define EACH_LANE(array)                                                                           \
-    {                                                                                              \
-        (array)[0], (array)[1], (array)[2], (array)[3], (array)[4], (array)[5], (array)[6],        \
-            (array)[7]                                                                             \
-    }
+    {(array)[0], (array)[1], (array)[2], (array)[3], (array)[4], (array)[5], (array)[6], (array)[7]}
 
 /* Returns NULL, or why the library cannot run this algorithm here. */
 static inline const char *start_library(enum MBX_ALGO algorithm) {

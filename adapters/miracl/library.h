@@ -25,7 +25,9 @@ const char *set_prime(void);
 const char *set_polynomial(void);
 
 /* z^m + z^a + z^b + z^c + 1 after set_polynomial, with b = c = 0 for a trinomial. */
-extern struct basis { int m, a, b, c; } basis;
+extern struct basis {
+    int m, a, b, c;
+} basis;
 
 void read_number(big r, const uint8_t *bytes, size_t size);
 big number_from(const bench_number *number);

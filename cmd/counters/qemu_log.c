@@ -79,9 +79,10 @@ static const char *after(const char *line, const char *start) {
 
 static void read_line(const char *line) {
     static unsigned marks;
-    const char *rest;
-    if ((rest = after(line, "Trace ")) && (rest = strchr(rest, ' '))) {
-        const block *running = find_block(strtoull(rest, NULL, 16));
+    const char *trace = after(line, "Trace "), *address = after(line, " ---- ");
+    const char *translation = trace ? strchr(trace, ' ') : NULL;
+    if (translation) {
+        const block *running = find_block(strtoull(translation, NULL, 16));
         executed += running->length - unfinished(running->instructions[0].address);
         previous = running;
     } else if (after(line, "Stopped execution") && previous) { /* A signal came first. */
@@ -89,9 +90,9 @@ static void read_line(const char *line) {
         previous = NULL;
     } else if (after(line, "OP:")) {
         listed_length = 0;
-    } else if ((rest = after(line, " ---- "))) {
+    } else if (address) {
         require(listed_length < MOST_INSTRUCTIONS, "a block is too long");
-        listed[listed_length++] = (instruction){strtoull(rest, NULL, 16), false};
+        listed[listed_length++] = (instruction){strtoull(address, NULL, 16), false};
     } else if (listed_length && (after(line, " call save,") || after(line, " call restore,"))) {
         listed[listed_length - 1].may_restart = true;
     } else if (strstr(line, " kill(") && strstr(line, "SIGURG")) {

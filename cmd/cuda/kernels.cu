@@ -41,8 +41,8 @@ __device__ inline unsigned value_number() {
 
 template <class call> __global__ void once(kernel_task task) {
     const unsigned i = value_number(), entry = (task.start + i) % task.size;
-    call::run(part<call::gives_value>(task.r, i), part<call::a == VALUE_OPERAND>(task.a, entry),
-              part<call::b == VALUE_OPERAND>(task.b, entry));
+    call::run(part<call::gives_value>(task.r, i), part < call::a == VALUE_OPERAND > (task.a, entry),
+              part < call::b == VALUE_OPERAND > (task.b, entry));
 }
 
 /* Runs s[n + 2] = s[n] op s[n + 1] from a and b, or s[n + 1] = op s[n] from a, in registers. No

@@ -15,7 +15,8 @@
 typedef uint64_t word;
 typedef unsigned __int128 wide;
 
-#define NUMBERED(name, rounds, words) name, name##_LAST = (name) + PER_WORD * (rounds) * (words)-1,
+#define NUMBERED(name, rounds, words)                                                              \
+    name, name##_LAST = (name) + PER_WORD * (rounds) * (words) - 1,
 #define LISTED(name, rounds, words) " " #name "," #rounds "," #words
 enum { CHAINS(NUMBERED) CARRIES };
 

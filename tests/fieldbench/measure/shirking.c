@@ -42,12 +42,14 @@ void bench_decode(void *r, const uint8_t *bytes) {
 
 void bench_encode(uint8_t *bytes, const void *a) {
     uint32_t value = value_of(a);
-    for (int i = 0; i < BENCH_BYTES; i++)
-        bytes[i] = (uint8_t)(value >> 8 * (BENCH_BYTES - 1 - i));
+    for (int i = BENCH_BYTES; i-- > 0; value >>= 8)
+        bytes[i] = (uint8_t)value;
 }
 
 static uint32_t remembered_inverse(uint32_t a) {
-    static struct { uint32_t operand, result; } memory[SLOTS];
+    static struct {
+        uint32_t operand, result;
+    } memory[SLOTS];
     if (memory[a % SLOTS].operand != a) {
         memory[a % SLOTS].operand = a;
         memory[a % SLOTS].result = inverse(a);

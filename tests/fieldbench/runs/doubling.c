@@ -22,8 +22,9 @@ void bench_decode(void *r, const uint8_t *bytes) {
 }
 
 void bench_encode(uint8_t *bytes, const void *a) {
-    for (int i = 0; i < BENCH_BYTES; i++)
-        bytes[i] = (uint8_t)(*(const uint64_t *)a >> 8 * (BENCH_BYTES - 1 - i));
+    uint64_t value = *(const uint64_t *)a;
+    for (int i = BENCH_BYTES; i-- > 0; value >>= 8)
+        bytes[i] = (uint8_t)value;
 }
 
 const char *bench_init(bench_setup *setup) {

@@ -67,8 +67,9 @@ static void misbehave(uint32_t operand) {
 void bench_mul(void *r, const void *a, const void *b) {
     const uint32_t *x = a, *y = b;
     misbehave(x[0]);
-    if (++calls_in_a_row > 99 && (planted(SKIPS_WHEN_TIMED) ||
-                                  (planted(SKIPS_EVERY_OTHER_WHEN_TIMED) && calls_in_a_row % 2)))
+    calls_in_a_row++;
+    if (calls_in_a_row > 99 && (planted(SKIPS_WHEN_TIMED) ||
+                                (planted(SKIPS_EVERY_OTHER_WHEN_TIMED) && calls_in_a_row % 2)))
         return;
     for (int i = 0; i < LANES; i++) {
         if (planted(ALIASING))
