@@ -15,7 +15,7 @@ from fieldgen.targets import lane
 AVX512 = ("avx512f", "avx512ifma")
 
 
-def every_operation(lanes, crossing):
+def every_operation(lanes, crossing, avx512):
     code = LaneProgram(lanes)
     a, b = code.load("a", 0), code.load("a", 1)
     x, y = code.shift_right(a, 12), code.low_bits(b, 52)
@@ -25,23 +25,33 @@ def every_operation(lanes, crossing):
         *(code.on_halves(op, a, b) for op in ("add", "sub", "min")),
         *(code.low_twice(a), code.high_twice(a), code.halves(a, b), code.add(a, 5)),
     ]
-    if lanes == 8:
+    if avx512:
         results += [code.mul_52(a, b), code.add_low(a, x, y), code.add_high(a, x, y)]
     if crossing:
         results += [code.permute(a, order) for order in ((1, 0, 3, 2), (0, 0, 2, 2), (3, 0, 1, 1))]
         results += [code.blend(a, b, (0, 1, 1, 0)), code.constant((1, 2, 3, 4))]
+    if crossing and avx512:
+        results += [code.add_where((0, 1, 1, 0), a, b, x), code.sub_where((1, 1, 0, 1), a, b, y)]
+        results += [code.permute_by(a, code.low_bits(b, 2)), code.shuffle(a, b, (1, 5, 3, 7))]
     for i, result in enumerate(results):
         code.store("r", i, code.wrapped(result))
     return code, len(results)
 
 
 @pytest.mark.parametrize(
-    ("target", "lanes", "needs"), [("c", 8, ()), ("x86-64", 4, ("avx2",)), ("x86-64", 8, AVX512)]
+    ("target", "lanes", "needs"),
+    [
+        ("c", 4, ()),
+        ("c", 8, ()),
+        ("x86-64", 4, ("avx2",)),
+        ("x86-64", 4, (*AVX512, "avx512vl")),
+        ("x86-64", 8, AVX512),
+    ],
 )
 def test_printed_code_agrees_with_the_interpreter(tmp_path, target, lanes, needs):
     if needs and host.architecture() != "x86_64":
         pytest.skip("needs a compiler for x86-64")
-    code, count = every_operation(lanes, crossing=lanes == 4)
+    code, count = every_operation(lanes, crossing=lanes == 4, avx512=needs != ("avx2",))
     headers = ["stdint.h", "string.h", *["immintrin.h"] * bool(needs)]
     lines = [*(f"#include <{name}>" for name in headers), "void run(void *r, const void *a) {"]
     (tmp_path / "run.c").write_text("\n".join([*lines, *lane.statements(target, code), "}"]))

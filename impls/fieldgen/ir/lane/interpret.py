@@ -9,9 +9,9 @@ from fieldgen.ir.word.interpret import BoundError
 
 CLASSES = {
     "mul": ("mul", "add_low", "add_high", "clmul"),
-    "add": ("add", "sub", "add_halves", "sub_halves"),
+    "add": ("add", "sub", "add_where", "sub_where", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
-    "shuffle": ("low_twice", "high_twice", "halves", "permute", "blend", "shuffle"),
+    "shuffle": ("low_twice", "high_twice", "halves", "permute", "permute_by", "blend", "shuffle"),
     "logic": ("and", "xor", "if_below", "min_halves"),
     "load": ("load",),
     "store": ("store",),
@@ -71,6 +71,11 @@ def run(
             (x, y), (i, j) = given, immediates
             products = [gf2x.multiply(x[half + i], y[half + j]) for half in (0, 2)]
             lanes = [product >> shift & WORD for product in products for shift in (0, 64)]
+        elif op == "permute_by":
+            lanes = [given[0][source] for source in given[1]]
+        elif op in ("add_where", "sub_where"):
+            each = zip(immediates, *given, strict=True)
+            lanes = [_MEANINGS[op[:3]](x, y) if taken else other for taken, x, y, other in each]
         elif op == "blend":
             lanes = [given[side][lane] for lane, side in enumerate(immediates)]
         else:

@@ -166,7 +166,23 @@ class LaneProgram:
         """Returns the low half of the first value below the high half of the second."""
         return self._emit("halves", 0, WORD, (low, high))
 
-    # The next four treat lanes differently. They are for four lanes, and have no portable form.
+    # The rest treat lanes differently, and are for four lanes. The first three need AVX-512 VL.
+
+    def add_where(self, lanes: Sequence[int], x: Operand, y: Operand, otherwise: Value) -> Value:
+        """Returns x + y in each lane i where lanes[i] is 1, and `otherwise` in the others."""
+        a, b = self._value(x), self._value(y)
+        low, high = min(a.low + b.low, otherwise.low), max(a.high + b.high, otherwise.high)
+        return self._emit("add_where", low, high, (a, b, otherwise), *lanes)
+
+    def sub_where(self, lanes: Sequence[int], x: Operand, y: Operand, otherwise: Value) -> Value:
+        """Returns x - y in each lane i where lanes[i] is 1, and `otherwise` in the others."""
+        a, b = self._value(x), self._value(y)
+        low, high = min(a.low - b.high, otherwise.low), max(a.high - b.low, otherwise.high)
+        return self._emit("sub_where", low, high, (a, b, otherwise), *lanes)
+
+    def permute_by(self, x: Value, sources: Value) -> Value:
+        """Returns the vector whose lane i is the lane of x that lane i of `sources` names."""
+        return self._emit("permute_by", x.low, x.high, (x, self._within(sources, 3)))
 
     def permute(self, x: Value, sources: Sequence[int]) -> Value:
         """Returns the vector whose lane i is lane sources[i] of x."""
@@ -191,7 +207,7 @@ class LaneProgram:
     def carryless(self, x: Value, y: Value, i: int, j: int) -> Value:
         """Returns in each 128 bits the carry-less product of lane i of x's and lane j of y's.
 
-        It needs VPCLMULQDQ.
+        It needs VPCLMULQDQ, and has no portable form.
         """
         return self._emit("clmul", 0, WORD, (self._within(x, WORD), self._within(y, WORD)), i, j)
 

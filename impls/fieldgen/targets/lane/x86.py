@@ -94,6 +94,11 @@ class _Printer:
                 return self._call("blend_epi32", *names, "0xaa")
             case "permute":
                 return self._permute(names[0], immediates)
+            case "permute_by":
+                return self._call("permutexvar_epi64", names[1], names[0])
+            case "add_where" | "sub_where":
+                mask = sum(taken << lane for lane, taken in enumerate(immediates))
+                return self._call(f"mask_{op[:3]}_epi64", names[2], f"{mask:#x}", *names[:2])
             case "clmul":
                 return self._call("clmulepi64_epi128", *names, f"0x{immediates[1]}{immediates[0]}")
             case "shuffle":
