@@ -33,7 +33,6 @@ def every_operation(lanes, crossing, avx512):
     if crossing and avx512:
         results += [code.add_where((0, 1, 1, 0), a, b, x), code.sub_where((1, 1, 0, 1), a, b, y)]
         results += [code.permute_by(a, code.low_bits(b, 2)), code.shuffle(a, b, (1, 5, 3, 7))]
-        results.append(code.mul_64(a, y))
     for i, result in enumerate(results):
         code.store("r", i, code.wrapped(result))
     return code, len(results)
@@ -45,7 +44,7 @@ def every_operation(lanes, crossing, avx512):
         ("c", 4, ()),
         ("c", 8, ()),
         ("x86-64", 4, ("avx2",)),
-        ("x86-64", 4, (*AVX512, "avx512vl", "avx512dq")),
+        ("x86-64", 4, (*AVX512, "avx512vl")),
         ("x86-64", 8, AVX512),
     ],
 )

@@ -8,7 +8,7 @@ from fieldgen.ir.lane.program import HALF, IFMA_BITS, WORD, LaneProgram, Value
 from fieldgen.ir.word.interpret import BoundError
 
 CLASSES = {
-    "mul": ("mul", "mul_64", "add_low", "add_high", "clmul"),
+    "mul": ("mul", "add_low", "add_high", "clmul"),
     "add": ("add", "sub", "add_where", "sub_where", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
     "shuffle": ("low_twice", "high_twice", "halves", "permute", "permute_by", "blend", "shuffle"),
@@ -39,7 +39,6 @@ _MEANINGS: dict[str, Callable[..., int]] = {
     "shr": lambda x, count: x >> count,
     "if_below": lambda x, y, then, otherwise: then if x < y else otherwise,
     "mul": lambda x, y: (x & HALF) * (y & HALF),
-    "mul_64": lambda x, y: x * y,
     "add_low": lambda total, x, y: total + _product_52(x, y)[1],
     "add_high": lambda total, x, y: total + _product_52(x, y)[0],
     "add_halves": _on_halves(lambda x, y: x + y),

@@ -126,11 +126,6 @@ class LaneProgram:
             return b if _is(a, 1) else a
         return self._emit("mul", a.low * b.low, a.high * b.high, (a, b))
 
-    def mul_64(self, x: Operand, y: Operand) -> Value:
-        """Returns xy, for factors of any length. It needs AVX-512 DQ."""
-        a, b = self._within(x, WORD), self._within(y, WORD)
-        return self._emit("mul_64", a.low * b.low, a.high * b.high, (a, b))
-
     def mul_low_halves(self, x: Operand, y: Operand) -> Value:
         """Returns (x mod 2^32) (y mod 2^32)."""
         a, b = self._value(x), self._value(y)

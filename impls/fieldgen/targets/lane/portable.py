@@ -13,7 +13,6 @@ _EXPRESSIONS = {
     "shl": "{0} << {1}",
     "shr": "{0} >> {1}",
     "mul": f"({{0}} & {_LOW}) * ({{1}} & {_LOW})",
-    "mul_64": "{0} * {1}",
     "add_low": f"{{0}} + ({{1}} * {{2}} & {_IFMA})",
     "add_high": "{0} + (uint64_t)(__extension__(unsigned __int128){1} * {2} >> 52)",
     "add_halves": f"(({{0}} + {{1}}) & {_LOW}) | (({{0}} & {_HIGH}) + ({{1}} & {_HIGH}))",

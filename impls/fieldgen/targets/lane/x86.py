@@ -11,7 +11,6 @@ _INTRINSICS = {
     "shl": "slli_epi64",
     "shr": "srli_epi64",
     "mul": "mul_epu32",
-    "mul_64": "mullo_epi64",
     "add_low": "madd52lo_epu64",
     "add_high": "madd52hi_epu64",
     "add_halves": "add_epi32",
