@@ -50,9 +50,9 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         from fieldgen.groups.elliptic import lanes as curve_lanes
 
         parts += curve_lanes.parts(request, scalar_variant, scalar, layout is not None)
-    build, caveat = scalar.build, ""
+    build, caveat = scalar.build, scalar.caveat
     if layout and not emulated:
-        caveat = _NEVER_RUN.format(variant) if "avx512f" in layout.unit.features else ""
+        caveat = _NEVER_RUN.format(variant) if "avx512f" in layout.unit.features else caveat
         names = sorted(layout.unit.features)
         flags = ("-mpclmul" if name == "pclmulqdq" else f"-m{name}" for name in names)
         includes = (*build.includes, "immintrin.h")

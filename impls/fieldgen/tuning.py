@@ -111,6 +111,8 @@ def tune(request: spec.Request, variant: str, judge: Judge) -> str:
         tuner.round("ladder", ("pmul",), tuner.extended(("fused", "four-lanes")))
     elif curve:
         chosen = families.group_family(curve).choose(request, tuner.best)
+        if chosen.method == "ladder" and "avx512ifma" in request.machine.features:
+            tuner.round("ladder", ("pmul",), tuner.extended(("four-lanes",)))
         _window(tuner, chosen.method, chosen.width)
     elif isinstance(field, spec.PrimeField):
         _prime_field(tuner, field)

@@ -142,7 +142,9 @@ ELLIPTIC = Grammar("curves", {
         "double-add", "ladder", "naf", "tnaf", "wnafN", "wtnafN", "fixed-windowN", "tau-windowN",
     ),
     "table": ("base-combN", "base-windowN"),
-}, options=("glv", "gls", "subgroup", "lazy", "fused", "generic-a", "rescale-a"))  # fmt: skip
+}, options=(
+    "glv", "gls", "subgroup", "lazy", "fused", "four-lanes", "generic-a", "rescale-a",
+))  # fmt: skip
 
 EDWARDS = Grammar("Edwards curves", {
     "base": ("tuned", "tuned-var"),

@@ -80,6 +80,12 @@ def test_nor_does_anything_after_a_batch_in_lanes(name, command, tmp_path):
     assert set(leftovers(tmp_path, name, ADX, command, "tuned-lanes+lanes-avx2")) == {(0, 0)}
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("command", COMMANDS)
+def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
+    assert set(leftovers(tmp_path, "Curve25519", ADX, command, "four-lanes+c")) == {(0, 0)}
+
+
 @pytest.mark.parametrize(
     ("name", "variant", "command"),
     [

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fieldgen import spec
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import GroupBuilder, heading
+from fieldgen.groups.elliptic import four_lanes
 from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.groups.elliptic.module import curve_module
 from fieldgen.groups.operations import conversions
@@ -32,13 +33,15 @@ def assemble(
     method = group.method(min(field.representation.radix_bits, machine.word_bits))
     values = {"group": group, "vectors": not machine.portable}
     builder = GroupBuilder(field, group.model.a.ring, method, group.formulas(), fuser, values)
-    parts = _x_only(group, builder) if group.x_only else _whole(group, builder)
+    lanes = four_lanes.choose(group, field, machine)
+    parts = _x_only(group, builder, lanes) if group.x_only else _whole(group, builder)
     equation = [
         f"The curve {group.curve.name}: {_EQUATIONS[group.curve.form]}, with",
         f"  a = {group.curve.a:#x}",
         f"  b = {group.curve.b:#x}",
     ]
-    return curve_module(builder, parts, equation, machine, group.subgroup_only)
+    module = curve_module(builder, parts, equation, machine, group.subgroup_only)
+    return lanes.declared_in(module) if lanes else module
 
 
 def _points(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
@@ -69,7 +72,9 @@ def _whole(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
     ]
 
 
-def _x_only(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
+def _x_only(
+    group: EllipticGroup, builder: GroupBuilder, lanes: four_lanes.Ladder | None
+) -> list[Part]:
     """Returns points without y. A table for the base point needs whole ones, on the model."""
     model = replace(builder, scope="model")
     public = replace(builder, formulas=group.x_only_formulas())
@@ -79,6 +84,6 @@ def _x_only(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
         *(_points(group, model) if builder.method.comb else ()),
         *public.template("elliptic/x_only", *own, formulas=["point_double"]),
         *multiplication.scalars(model),
-        *multiplication.any_point(public),
+        *(lanes.parts(public) if lanes else multiplication.any_point(public)),
         *multiplication.base_point(public),
     ]

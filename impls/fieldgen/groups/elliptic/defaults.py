@@ -25,6 +25,8 @@ def complete(
 ) -> GroupVariant:
     if not variant.base and not variant.names_an_algorithm:
         variant = replace(variant, base="tuned")
+    if "four-lanes" in variant.options:
+        variant = replace(variant, method=variant.method or "ladder")
     if variant.base:
         variant = _tuned(variant, curve, model, glv)
     coordinates = "lopez-dahab" if curve.form == "binary" else "jacobian"

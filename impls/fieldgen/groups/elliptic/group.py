@@ -47,6 +47,8 @@ class EllipticGroup:
         variant, form = self.variant, self.curve.form
         if variant.coordinates not in self._systems:
             return f"{variant.coordinates} coordinates are not for {form} curves"
+        if "four-lanes" in variant.options and (form, variant.method) != ("montgomery", "ladder"):
+            return "four-lanes is for the ladder on a Montgomery curve or a Kummer surface"
         if variant.method == "ladder" and form == "weierstrass":
             return "the ladder needs a Montgomery curve or a binary one"
         if variant.method == "wtnaf" and not is_koblitz(self.curve):
