@@ -22,8 +22,8 @@ def every_operation(lanes, crossing, avx512):
     results = [
         *(code.add(a, b), code.sub(a, b), code.and_(a, b), code.xor(a, b), code.shift_left(a, 7)),
         *(code.if_below(a, b, x, y), code.if_below(x, y, a, 0), code.mul_low_halves(a, b)),
-        *(code.on_halves(op, a, b) for op in ("add", "sub", "min")),
-        *(code.low_twice(a), code.high_twice(a), code.halves(a, b), code.add(a, 5)),
+        *(code.on_halves(op, a, b) for op in ("add", "sub", "mul", "min")),
+        *(code.high_twice(a), code.halves(a, b), code.add(a, 5)),
     ]
     if avx512:
         results += [code.mul_52(a, b), code.add_low(a, x, y), code.add_high(a, x, y)]

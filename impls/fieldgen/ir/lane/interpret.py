@@ -11,7 +11,7 @@ CLASSES = {
     "mul": ("mul", "add_low", "add_high", "clmul"),
     "add": ("add", "sub", "add_where", "sub_where", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
-    "shuffle": ("low_twice", "high_twice", "halves", "permute", "permute_by", "blend", "shuffle"),
+    "shuffle": ("high_twice", "halves", "permute", "permute_by", "blend", "shuffle"),
     "logic": ("and", "xor", "if_below", "min_halves"),
     "load": ("load",),
     "store": ("store",),
@@ -43,8 +43,8 @@ _MEANINGS: dict[str, Callable[..., int]] = {
     "add_high": lambda total, x, y: total + _product_52(x, y)[0],
     "add_halves": _on_halves(lambda x, y: x + y),
     "sub_halves": _on_halves(lambda x, y: x - y),
+    "mul_halves": _on_halves(lambda x, y: x * y),
     "min_halves": _on_halves(min),
-    "low_twice": lambda x: (x & HALF) * (HALF + 2),
     "high_twice": lambda x: (x >> 32 & HALF) * (HALF + 2),
     "halves": lambda low, high: low & HALF | high & WORD - HALF,
 }

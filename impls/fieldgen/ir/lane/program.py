@@ -148,15 +148,11 @@ class LaneProgram:
         most = a.high * b.high >> IFMA_BITS
         return self._emit("add_high", t.low, t.high + most, (t, a, b)) if most else t
 
-    # The next four take a lane as two halves of 32 bits, whose bounds are not tracked.
+    # The next three take a lane as two halves of 32 bits, whose bounds are not tracked.
 
     def on_halves(self, op: str, x: Operand, y: Operand) -> Value:
-        """Returns the `add`, `sub` or `min` of the unsigned halves, each modulo 2^32."""
+        """Returns the `add`, `sub`, `mul` or `min` of the unsigned halves, each modulo 2^32."""
         return self._emit(f"{op}_halves", 0, WORD, (self._value(x), self._value(y)))
-
-    def low_twice(self, x: Value) -> Value:
-        """Returns the low half of x in both halves."""
-        return self._emit("low_twice", 0, WORD, (x,))
 
     def high_twice(self, x: Value) -> Value:
         """Returns the high half of x in both halves."""

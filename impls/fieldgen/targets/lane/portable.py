@@ -17,7 +17,7 @@ _EXPRESSIONS = {
     "add_high": "{0} + (uint64_t)(__extension__(unsigned __int128){1} * {2} >> 52)",
     "add_halves": f"(({{0}} + {{1}}) & {_LOW}) | (({{0}} & {_HIGH}) + ({{1}} & {_HIGH}))",
     "sub_halves": f"(({{0}} - {{1}}) & {_LOW}) | (({{0}} & {_HIGH}) - ({{1}} & {_HIGH}))",
-    "low_twice": f"({{0}} & {_LOW}) | {{0}} << 32",
+    "mul_halves": f"({{0}} * {{1}} & {_LOW}) | ({{0}} & {_HIGH}) * ({{1}} >> 32)",
     "high_twice": f"({{0}} & {_HIGH}) | {{0}} >> 32",
     "halves": f"({{0}} & {_LOW}) | ({{1}} & {_HIGH})",
 }

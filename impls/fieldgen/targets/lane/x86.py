@@ -3,6 +3,8 @@
 from fieldgen.ir.lane.program import WORD, Instruction, LaneProgram, Value
 
 _SIGN = 1 << 63
+# A program of up to this length has registers to spare, and its loads are much of its time.
+_MOST_SHORT_INSTRUCTIONS = 32
 _INTRINSICS = {
     "add": "add_epi64",
     "sub": "sub_epi64",
@@ -15,35 +17,47 @@ _INTRINSICS = {
     "add_high": "madd52hi_epu64",
     "add_halves": "add_epi32",
     "sub_halves": "sub_epi32",
+    "mul_halves": "mullo_epi32",
     "min_halves": "min_epu32",
 }
 
 
 def statements(code: LaneProgram) -> list[str]:
-    printer = _Printer(code.lanes)
-    body = [line for each in code.instructions() for line in printer.statements(each)]
+    instructions = code.instructions()
+    printer = _Printer(code.lanes, is_short=len(instructions) <= _MOST_SHORT_INSTRUCTIONS)
+    body = [line for each in instructions for line in printer.statements(each)]
     return printer.table() + body
 
 
 class _Printer:
-    def __init__(self, lanes: int) -> None:
-        self._lanes, self._bits = lanes, 64 * lanes
+    def __init__(self, lanes: int, is_short: bool) -> None:
+        self._lanes, self._bits, self._is_short = lanes, 64 * lanes, is_short
         self._type = f"__m{self._bits}i"
         self._names: dict[Value, str] = {}
         self._constants: dict[tuple[int, ...], str] = {}
         self._products: set[Value] = set()
 
     def table(self) -> list[str]:
-        """Returns the constants. They are hidden, or gcc 12 builds each anew from a register."""
+        """Returns the constants. They are hidden, or gcc 12 builds each anew from a register.
+
+        A short program loads each once, and a long one reads them where it needs them.
+        """
         rows = (", ".join(f"{n & WORD:#x}" for n in row) for row in self._constants)
         aligned = f"__attribute__((aligned({self._bits // 8})))"
         lines = [
             f"static const uint64_t constants[][{self._lanes}] {aligned} = {{",
             *(f"    {{{row}}}," for row in rows),
             "};",
-            f"const {self._type} *constant = (const {self._type} *)constants;",
-            '__asm__("" : "+r"(constant));',
         ]
+        table = f"(const {self._type} *)constants"
+        if self._is_short:
+            lines.append(f"{self._type} constant[{len(self._constants)}];")
+            lines += (
+                f'__asm__("vmovaps {{%1, %0|%0, %1}}" : "=v"({name}) : "m"(({table})[{i}]));'
+                for i, name in enumerate(self._constants.values())
+            )
+        else:
+            lines += f"const {self._type} *constant = {table};", '__asm__("" : "+r"(constant));'
         return lines if self._constants else []
 
     def statements(self, instruction: Instruction) -> list[str]:
@@ -83,11 +97,10 @@ class _Printer:
                 return self._call("mask_blend_epi64", below, names[3], names[2])
             case "if_below":
                 return self._if_below_in_avx2(inputs)
-            case "low_twice" | "high_twice":
-                # Straight from memory, these shuffles cost no more than a load.
-                shuffle = "moveldup_ps" if op == "low_twice" else "movehdup_ps"
+            case "high_twice":
+                # Straight from memory, this shuffle costs no more than a load.
                 floats = self._call("castsi{bits}_ps", *names)
-                return self._call("castps_si{bits}", self._call(shuffle, floats))
+                return self._call("castps_si{bits}", self._call("movehdup_ps", floats))
             case "halves" if wide:
                 return self._call("mask_blend_epi32", "0xaaaa", *names)
             case "halves":
