@@ -30,6 +30,8 @@ WITH_FLAGS = WordCosts(
 )
 # This was fitted on a Zen 5, for 13 primes. Fused formulas choose by WITH_FLAGS even there.
 WIDE_CORE = WITH_FLAGS._replace(per_cycle_of_path=1.3)
+# A product of one word is too short to fill the core, so its chain counts as it does on a Zen 5.
+ONE_WORD = WIDE_CORE
 # These are estimates.
 IN_C = WordCosts(
     {

@@ -43,8 +43,10 @@ def _shared_factors(ops: list[Op]) -> int:
 def estimate(code: WordProgram) -> float:
     """Returns a cost, of which only the order among programs for one function has a meaning."""
     with_flags = cores.WIDE_CORE if code.wide_core else cores.WITH_FLAGS
-    model = with_flags if code.carry_flags else cores.IN_C
     ops = streamed(code).ops
+    if sum(op.kind == "store" for op in ops) == 1:
+        with_flags = cores.ONE_WORD
+    model = with_flags if code.carry_flags else cores.IN_C
     ready: dict[Value, int] = {}
     work = cores.PER_SPILL * _spills(ops) + model.per_shared_factor * _shared_factors(ops)
     for op in ops:

@@ -41,7 +41,7 @@ def candidates(name: str | None, modulus: Modulus, by_rows: bool) -> list[Reduct
     if name or modulus.words == 1:
         return usual
     # The usual Montgomery steps pay only where shifts and additions replace their products.
-    found = [way for way in usual if not isinstance(way, Montgomery) or way.shifts]
+    found = [w for w in usual if not isinstance(w, Montgomery) or (w.shifts and not w.subtracts)]
     if is_sparse(modulus.p) and (modulus.p + 1) % (1 << 3 * modulus.word_bits) == 0:
         found.append(Montgomery(modulus, stride=3, shifts=True))
     counts = sorted({1, 2, modulus.words})

@@ -163,6 +163,8 @@ class Selector:
             self.mulx(op)
         else:
             self.flags.give_up()
+            if self.staged_reads and b in self.registers.home and a in self.registers.home:
+                self.registers.register(b)
             self.emit("imul", *self.two_address(op, a, b))
 
     def beside(self, op: Op, source: Value) -> str:

@@ -30,6 +30,7 @@ from fieldgen_support.prime import (
 FOLDED = [2**192 - 237, 2**255 - 19, 2**221 - 3, 2**230 - 27, 2**238 - 161, 2**130 - 5]
 MERSENNE = [2**89 - 1, 2**107 - 1, 2**127 - 1, 2**521 - 1]
 BN254 = 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47
+SM2 = 2**256 - 2**224 - 2**96 + 2**64 - 1
 SPECIAL = re.compile("top-first|rotation|packed|doubled|short-top")
 
 
@@ -57,6 +58,34 @@ def test_each_arrangement_and_special_reduction(p, variant):
     }
     for form in kinds.values():
         holds(form, p, 13)
+
+
+@pytest.mark.parametrize(
+    ("p", "variant", "option"),
+    [
+        (SM2, "tuned", "subtracts"),
+        (SM2, "tuned+w32", "subtracts"),
+        (PRIMES["p256"], "tuned", "subtracts"),
+        (PRIMES["p448"], "tuned", "subtracts"),
+        (PRIMES["goldilocks"], "tuned", "oneword-shifts"),
+        (2**64 - 2**40 + 1, "tuned", "oneword-shifts"),
+        (2**32 - 2**30 + 1, "tuned+w32", "oneword-shifts"),
+    ],
+    ids=lambda given: given if isinstance(given, str) else given.bit_length(),
+)
+def test_the_forms_for_a_prime_just_below_its_words(p, variant, option):
+    forms = [form for form in forms_of(p, variant) if option in form.name and not form.arrangement]
+    assert forms
+    for form in forms:
+        holds(form, p, 200 if p >> 64 == 0 else 13)
+
+
+def test_one_word_gets_the_shortest_chain():
+    def chosen(p):
+        return choose(*prime.open_forms(PrimeField("test", p), X86_64, "tuned"))["mul"].reduction
+
+    primes = 2**31 - 1, PRIMES["babybear"], PRIMES["goldilocks"], 2**64 - 59
+    assert [chosen(p).name for p in primes] == ["fold", "halfword", "oneword-shifts", "oneword"]
 
 
 def test_the_special_forms_go_by_the_primes_shape():

@@ -6,7 +6,12 @@ from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.reductions import fold, rotation, solinas, top_first
 from fieldgen.fields.prime.reductions.barrett import Barrett
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.fields.prime.reductions.montgomery import HalfWord, Montgomery, OneWord
+from fieldgen.fields.prime.reductions.montgomery import (
+    HalfWord,
+    Montgomery,
+    OneWord,
+    OneWordByShifts,
+)
 from fieldgen.fields.prime.reductions.multiples import is_sparse
 from fieldgen.spec import UnsupportedError
 
@@ -38,19 +43,31 @@ def _solinas(modulus: Modulus) -> list[Reduction]:
     return [solinas.Solinas(modulus, False, *chosen) for chosen in product(_BOTH, _BOTH)]
 
 
+def _subtracting(modulus: Modulus) -> list[Reduction]:
+    fills_words = modulus.bits % modulus.word_bits == 0
+    if not (fills_words and is_sparse(modulus.p)):
+        return []
+    return [
+        Montgomery(modulus, stride, shifts, subtracts=True)
+        for stride, shifts in product((1, 2), _BOTH)
+        if (modulus.p + 1) % (1 << stride * modulus.word_bits) == 0
+    ]
+
+
 def _montgomery(modulus: Modulus, by_rows: bool) -> list[Reduction]:
     orders = _BOTH if by_rows else (False,)
     if modulus.array:
         return [Montgomery(modulus, interleaved=order) for order in orders]
     if modulus.words == 1:
         half = 2 * modulus.bits <= modulus.word_bits
-        return [(HalfWord if half else OneWord)(modulus), Montgomery(modulus, shifts=True)]
+        found = [(HalfWord if half else OneWord)(modulus), Montgomery(modulus, shifts=True)]
+        return found + [OneWordByShifts(modulus)] * OneWordByShifts.applies(modulus)
     jumps = _BOTH if modulus.words > 2 else (False,)
     return [
         Montgomery(modulus, stride, shifts, jump, interleaved=order)
         for order, stride, shifts, jump in product(orders, (1, 2), _shifts(modulus.p), jumps)
         if not (order and jump)
-    ]
+    ] + _subtracting(modulus)
 
 
 def candidates(name: str | None, modulus: Modulus, by_rows: bool) -> list[Reduction]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.products import Product
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.fields.prime.reductions.multiples import add_multiple
+from fieldgen.fields.prime.reductions.multiples import add_multiple, subtract_complement
 from fieldgen.ir.word import Number, Value, WordProgram, number
 
 
@@ -16,16 +17,19 @@ class Montgomery(Reduction):
     `interleaved` puts each step after a row of the product. `stride` clears that many words a
     step. `shifts` multiplies by a sparse p without products. `jumps` replaces all steps but the
     last two by x / 2^w = (x >> w) + x[0] (2^-w mod p), which needs no quotient word; the last two
-    bring the sum, now a word longer, back under 2p.
+    bring the sum, now a word longer, back under 2p. `subtracts` is for p = -1 mod 2^w just
+    below R, and takes a multiple of R - p - 1 off in each step; it pays only with carry flags.
     """
 
     stride: int = 1
     shifts: bool = False
     jumps: bool = False
+    subtracts: bool = False
 
     @property
     def name(self) -> str:
         options = f"-stride{self.stride}" + "-shifts" * self.shifts + "-jumps" * self.jumps
+        options += "-subtracts" * self.subtracts
         return "montgomery" + "-interleaved" * self.interleaved + options
 
     @property
@@ -60,7 +64,8 @@ class Montgomery(Reduction):
         if not count or (not modulus.array and (modulus.p + 1) % (1 << bits) == 0):
             code.note(f"divide by 2^{bits}: the low part times 2^-{bits} mod p, plus the rest")
             low, rest = number.low_bits(code, x, bits), number.shift_right(code, x, bits)
-            return add_multiple(code, rest, low, pow(2, -bits, modulus.p), self.shifts)
+            add = subtract_complement if self.subtracts and code.carry_flags else add_multiple
+            return add(code, rest, low, pow(2, -bits, modulus.p), self.shifts)
         code.note(f"add a multiple of p, and divide by 2^{bits}")
         quotient = self.quotient(code, x, count)
         if modulus.array:
@@ -132,6 +137,35 @@ class OneWord(Reduction):
         raised = code.sub(code.add(x.word(1), self.modulus.p)[0], multiple)[0]
         difference, borrow = code.sub(x.word(1), multiple)
         return number.bounded(code, code.select(borrow, [difference], [raised]), self.modulus.p - 1)
+
+
+@dataclass(frozen=True)
+class OneWordByShifts(OneWord):
+    """For p = 2^w - 2^k + 1 with 2k >= w, 1/p is 1 + 2^k, and neither product is needed.
+
+    With l = x mod 2^w, q 2^k = l 2^k mod 2^w. So in qp = q 2^w - q 2^k + q, the low word borrows
+    just if q = l + l 2^k has a carry e, and the high word is q - s - e, for q's top k bits s.
+    Those are a sum of two parts of l, so s + e < 2^k, which fits on top of x's high word.
+    """
+
+    name = "oneword-shifts"
+
+    @staticmethod
+    def applies(modulus: Modulus) -> bool:
+        power = modulus.radix + 1 - modulus.p
+        return power.bit_count() == 1 and power * power >= modulus.radix
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        p, width, low = self.modulus.p, code.word_bits, x.word(0)
+        k = (self.modulus.radix - p).bit_length()
+        shifted, parts = code.shl(low, k), (code.shr(low, width - k), code.shl(low, 2 * k - width))
+        top = code.and_(code.add(*parts)[0], (1 << k) - 1)
+        q, carry = code.add(low, shifted)
+        high, carry = code.add(x.word(1), top, carry)
+        code.narrow(carry, 0)
+        raised = code.sub(high, code.add(q, self.modulus.radix - p)[0])[0]
+        difference, borrow = code.sub(high, q)
+        return number.bounded(code, code.select(borrow, [difference], [raised]), p - 1)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,14 @@ def is_sparse(value: int) -> bool:
     return len(signed_bits(value)) <= SPARSE_WEIGHT
 
 
-def by_shifts(code: WordProgram, x: Number, factor: int) -> Number:
-    """Returns x * factor, as the shifts of x for its positive digits less those for the others."""
-    shifted: dict[int, Number] = {}
+def by_shifts(
+    code: WordProgram, x: Number, factor: int, shifted: dict[int, Number] | None = None
+) -> Number:
+    """Returns x * factor, as the shifts of x for its positive digits less those for the others.
+
+    `shifted` keeps the shifts of x by less than a word, for another call.
+    """
+    shifted = {} if shifted is None else shifted
     sums = {1: number.ZERO, -1: number.ZERO}
     for position, sign in signed_bits(factor):
         part = position % code.word_bits
@@ -54,6 +59,36 @@ def _by_borrowing(code: WordProgram, total: Number, x: Number, factor: int) -> N
     upper = number.shift_right(code, total, bits)
     high = number.add(code, upper, number.bounded(code, owed, multiple.bound))
     return number.bounded(code, [*low, *high.words], total.bound + x.bound * factor)
+
+
+def _pieces(factor: int, word_bits: int) -> list[int]:
+    """Returns the terms that the factor's zero words cut it into, lowest first."""
+    pieces = [0]
+    for place in range(0, factor.bit_length(), word_bits):
+        if word := factor & (1 << word_bits) - 1 << place:
+            pieces[-1] += word
+        else:
+            pieces.append(0)
+    return [piece for piece in pieces if piece]
+
+
+def subtract_complement(
+    code: WordProgram, total: Number, x: Number, factor: int, shifts: bool
+) -> Number:
+    """Returns total + x * factor as (total + x 2^k) - xc, where 2^k - c is the factor.
+
+    k is a whole number of words. If the total has no more, x 2^k joins it without an addition.
+    """
+    bits = number.word_count(factor, code.word_bits) * code.word_bits
+    complement, multiple = (1 << bits) - factor, number.ZERO
+    if shifts:
+        shifted: dict[int, Number] = {}
+        for piece in _pieces(complement, code.word_bits):  # No borrow passes between two.
+            multiple = number.add(code, multiple, by_shifts(code, x, piece, shifted))
+    else:
+        multiple = add_multiple(code, multiple, x, complement, shifts=False)
+    joined = number.add(code, total, number.shift_left(code, x, bits))
+    return number.sub(code, joined, multiple, total.bound + x.bound * factor)
 
 
 def add_multiple(code: WordProgram, total: Number, x: Number, factor: int, shifts: bool) -> Number:
