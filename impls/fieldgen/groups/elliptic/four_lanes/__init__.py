@@ -17,8 +17,8 @@ from fieldgen.ir.types import WORDS
 BITS = range(65, 613)  # of p, for two to twelve limbs
 _FEATURES = ("avx2", "avx512f", "avx512vl", "avx512ifma")
 _NEVER_RUN = (
-    "The ladder in four lanes has never run on a CPU with AVX-512 IFMA. Before you use it, run "
-    "`bench check` for this curve and variant on one."
+    "The ladder in four lanes has never run on a real CPU with AVX-512 IFMA. Before you use it, "
+    "run `bench check --constant-time` for this curve and variant on one."
 )
 _STEP = Function(
     "four_lanes_step",
