@@ -1,6 +1,7 @@
 """Holds the model of every instruction against the CPU, in each form that the decoder knows."""
 
 import ctypes
+import io
 import mmap
 import re
 import subprocess
@@ -14,15 +15,26 @@ iced = pytest.importorskip("iced_x86")
 from fieldbench.machine.instruction import decode  # noqa: E402
 from fieldbench.prove.graph import Graph, constant, node_of  # noqa: E402
 from fieldbench.prove.verdict import Deadline, OpenError  # noqa: E402
-from fieldbench.prove.x86 import call, scalar  # noqa: E402
+from fieldbench.prove.x86 import avx512, call, scalar  # noqa: E402
 from fieldbench.prove.x86.state import FLAGS, Memory, State  # noqa: E402
 from fieldbench.toolchain import host  # noqa: E402
 
 R = iced.Register
 BITS = dict(zip(FLAGS, (0, 11, 7, 6, 2), strict=True))
 GENERAL = (R.RAX, R.RCX, R.RDX, R.RBX)
-BANKS = {"R8": R.AL, "R16": R.AX, "R32": R.EAX, "R64": R.RAX, "XMM": R.XMM0, "YMM": R.YMM0}
-SAMPLES, MEMORY = 12, 96
+BANKS = {"R8": R.AL, "R16": R.AX, "R32": R.EAX, "R64": R.RAX, "K": R.K0}
+VECTOR_BANKS = {"XMM": R.XMM0, "YMM": R.YMM0, "ZMM": R.ZMM0}
+SAMPLES, MEMORY, SECOND_POINTER = 12, 96, 64
+FEATURES = {name.replace("_", "") for name in host.features()}
+HAS_AVX512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= FEATURES
+# These are the vectors that on_cpu.c loads. Only EVEX can name those beyond the first four.
+VECTORS = (0, 1, 2, 3, 16, 31) if HAS_AVX512 else (0, 1, 2, 3)
+REGISTERS = [
+    *((R.ZMM0 if HAS_AVX512 else R.YMM0) + i for i in VECTORS),
+    *(R.K0 + i for i in range(4 * HAS_AVX512)),
+    *GENERAL,
+]
+SIZES = [iced.RegisterExt.size(register) for register in REGISTERS]
 # These move the stack or the program counter, so they are tried within short programs.
 PROGRAMS = {
     "push": "50 6afe 59 5a",
@@ -46,12 +58,14 @@ def named(module):
 
 
 KINDS, MNEMONICS = named(iced.OpCodeOperandKind), named(iced.Mnemonic)
+CPUID = {value: name.lower().replace("_", "") for value, name in named(iced.CpuidFeature).items()}
 
 
 class Cpu:
     def __init__(self, folder):
         source, library = Path(__file__).with_name("on_cpu.c"), folder / "on_cpu.so"
-        subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", library], check=True)
+        flags = ["-O1", "-shared", "-fPIC", *["-mavx512bw"] * HAS_AVX512]
+        subprocess.run(["cc", *flags, source, "-o", library], check=True)
         self._run = ctypes.CDLL(str(library)).run
         self._page = mmap.mmap(-1, 8192, prot=mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
         self.code = ctypes.addressof(ctypes.c_char.from_buffer(self._page))
@@ -61,16 +75,19 @@ class Cpu:
         self._page[: len(code)] = code
 
     def run(self, values):
-        """Takes and returns four vectors, four words, the memory, and the flags one by one."""
-        flags = sum(bit << at for bit, at in zip(values[9:], BITS.values(), strict=True))
-        words = (*values[4:8], self.data, self.data + 48, flags)
-        packed = b"".join(v.to_bytes(32, "little") for v in values[:4])
-        packed += b"".join(word.to_bytes(8, "little") for word in words)
+        """Takes and returns the registers, the memory, and the flags one by one."""
+        count = len(REGISTERS)
+        flags = sum(bit << at for bit, at in zip(values[count + 1 :], BITS.values(), strict=True))
+        words, sizes = (
+            (*values[:count], flags, self.data, self.data + SECOND_POINTER),
+            [*SIZES, 8, 8, 8],
+        )
+        packed = b"".join(w.to_bytes(size, "little") for w, size in zip(words, sizes, strict=True))
         state = ctypes.create_string_buffer(packed)
-        self._page[4096 : 4096 + MEMORY] = values[8].to_bytes(MEMORY, "little")
+        self._page[4096 : 4096 + MEMORY] = values[count].to_bytes(MEMORY, "little")
         self._run(state, ctypes.c_void_p(self.code))
-        spans = [(32 * i, 32) for i in range(4)] + [(128 + 8 * i, 8) for i in (0, 1, 2, 3, 6)]
-        *after, flags = (int.from_bytes(state.raw[at : at + n], "little") for at, n in spans)
+        saved = io.BytesIO(state.raw)
+        *after, flags = (int.from_bytes(saved.read(size), "little") for size in sizes[:-2])
         memory = int.from_bytes(self._page[4096 : 4096 + MEMORY], "little")
         return [*after, memory, *(flags >> at & 1 for at in BITS.values())]
 
@@ -86,13 +103,14 @@ def hard(width, rng):
     if width > 64:
         return sum(hard(64, rng) << at for at in range(0, width, 64))
     edges = (0, 1, -1, 1 << 63, (1 << 63) - 1, 1 << 31, (1 << 32) - 1, rng.randrange(70))
+    edges += ((1 << 52) - 1, 1 << 52)
     return (rng.choice(edges) if rng.random() < 0.5 else rng.getrandbits(64)) % (1 << width)
 
 
 def agrees(cpu, code, rng, symbolic):
     """Asserts that the model gives what the CPU does. Returns False if the model declines."""
     code += b"\xc3"
-    graph, widths = Graph(), [256] * 4 + [64] * 4 + [8 * MEMORY] + [1] * len(BITS)
+    graph, widths = Graph(), [8 * size for size in (*SIZES, MEMORY)] + [1] * len(BITS)
     words, columns, inputs = [], [], {}
     for width in widths:
         if rng.random() < symbolic:
@@ -103,20 +121,21 @@ def agrees(cpu, code, rng, symbolic):
             columns.append([hard(width, rng)] * SAMPLES)
             words.append(constant(columns[-1][0], width))
     state = State(graph, Memory(graph, None))
-    registers = [*(R.YMM0 + i for i in range(4)), *GENERAL]
-    pointers = {R.RSI: constant(cpu.data, 64), R.RDI: constant(cpu.data + 48, 64)}
-    for register, word in (dict(zip(registers, words, strict=False)) | pointers).items():
+    pointers = {R.RSI: constant(cpu.data, 64), R.RDI: constant(cpu.data + SECOND_POINTER, 64)}
+    for register, word in (dict(zip(REGISTERS, words, strict=False)) | pointers).items():
         state.set_register(register, word)
     state.memory.writable.append(range(cpu.data, cpu.data + MEMORY))
-    state.memory.put(cpu.data, words[8])
-    state.flags = {flag: word[0].__int__ for flag, word in zip(BITS, words[9:], strict=True)}
+    state.memory.put(cpu.data, words[len(REGISTERS)])
+    state.flags = {
+        flag: word[0].__int__ for flag, word in zip(BITS, words[-len(BITS) :], strict=True)
+    }
     try:
         call.follow(
             state, lambda at: decode(code[at - cpu.code :], at, 64), cpu.code, (), Deadline(9)
         )
     except OpenError:
         return False
-    outputs = [*map(state.register, registers), state.memory.read(cpu.data, MEMORY)]
+    outputs = [*map(state.register, REGISTERS), state.memory.read(cpu.data, MEMORY)]
     outputs += [(state.flag(flag),) if flag in state.flags else () for flag in BITS]
     modelled = graph.evaluate(outputs, inputs, SAMPLES)
     cpu.load(code)
@@ -126,19 +145,25 @@ def agrees(cpu, code, rng, symbolic):
     return True
 
 
-def encoded(info, rng, in_memory):
+def encoded(info, rng, in_memory, masking="", broadcast=False):
     """Returns the instruction with random operands, or None if it has one of an unusual kind."""
     made = iced.Instruction()
-    made.code = info.code
+    made.code, made.is_broadcast = info.code, broadcast
+    if masking:
+        made.op_mask, made.zeroing_masking = R.K1 + rng.randrange(3), masking == "zeroing"
+    vectors = VECTORS if info.encoding == iced.EncodingKind.EVEX else VECTORS[:4]
     for i, kind in enumerate(KINDS[kind] for kind in info.op_kinds()):
         bank = kind.partition("_")[0]
         if kind == "MEM" or (in_memory and kind.endswith("_OR_MEM")):
             made.set_op_kind(i, iced.OpKind.MEMORY)
-            made.memory_base, made.memory_displacement, made.memory_displ_size = R.RSI, 32, 1
+            made.memory_base, made.memory_displ_size = R.RDI, 1
+            made.memory_displacement = -SECOND_POINTER % (1 << 64)
             if info.mnemonic == iced.Mnemonic.LEA:
                 made.memory_base, made.memory_index = rng.choices(GENERAL, k=2)
                 made.memory_index_scale = rng.choice((1, 2, 4, 8))
                 made.memory_displacement = rng.randrange(-128, 128) % (1 << 64)
+        elif bank in VECTOR_BANKS:
+            made.set_op_register(i, VECTOR_BANKS[bank] + rng.choice(vectors))
         elif bank in BANKS and "MPX" not in kind:
             with_high_bytes = bank == "R8" and info.operand_size != 64
             made.set_op_register(i, BANKS[bank] + rng.randrange(8 if with_high_bytes else 4))
@@ -192,17 +217,56 @@ def test_every_form_of_every_model_agrees_with_the_cpu(cpu, rounds):
     assert tried == call.MODELS.keys() - PROGRAMS.keys()
 
 
-def test_the_short_forms_of_avx512_and_gfni_agree_with_a_cpu_that_has_them(cpu):
-    if "avx512vl" not in (features := {name.replace("_", "") for name in host.features()}):
-        pytest.skip("this CPU lacks AVX-512")
-    rng, names, compared = Random(1), named(iced.CpuidFeature), 0
+def newer_forms():
+    """Returns, by name, the forms with a model that came with AVX-512 or GFNI and run here."""
+    found = {}
     for info in map(iced.OpCodeInfo, named(iced.Code)):
         (made := iced.Instruction()).code = info.code
-        needed = {names[feature].lower().replace("_", "") for feature in made.cpuid_features()}
-        if needed <= features and needed & {"avx512vl", "gfni"}:
-            code = encoded(info, rng, rng.random() < 0.5)
-            compared += bool(code) and any(agrees(cpu, code, rng, share) for share in (1, 0))
-    assert compared > 100
+        name = MNEMONICS[info.mnemonic].lower()
+        is_newer = name in call.MODELS and info.encoding == iced.EncodingKind.EVEX
+        runs = {CPUID[feature] for feature in made.cpuid_features()} <= FEATURES
+        if (is_newer or name in avx512.NAMES) and info.mode64 and runs:
+            found.setdefault(name, []).append(info)
+    return found
+
+
+def uses_of(info):
+    """Yields each choice of a source in memory, of masking, and of a broadcast."""
+    kinds = [KINDS[kind] for kind in info.op_kinds()]
+    for in_memory in (False, True)[: 1 + any(kind.endswith("_OR_MEM") for kind in kinds)]:
+        stores = kinds[0] == "MEM" or (in_memory and kinds[0].endswith("_OR_MEM"))
+        zeroing = ["zeroing"] * (info.can_use_zeroing_masking and not stores)
+        for masking in ("", *["merging"] * info.can_use_op_mask_register, *zeroing):
+            for broadcast in (False, True)[: 1 + (in_memory and info.can_broadcast)]:
+                yield in_memory, masking, broadcast
+
+
+@pytest.mark.parametrize("most", [2, pytest.param(None, marks=pytest.mark.sweep)])
+def test_the_models_of_avx512_agree_with_the_cpu(cpu, most):
+    """The sweep tries every length and use of each instruction, and the quick test a few."""
+    if not HAS_AVX512:
+        pytest.skip("this CPU lacks AVX-512")
+    rng, tried, offered = Random(most or 0), set(), newer_forms()
+    for name, infos in offered.items():
+        cases = [(info, use) for info in infos for use in uses_of(info)]
+        compared = 0
+        for info, use in rng.sample(cases, len(cases)):
+            code = encoded(info, rng, *use)
+            if code and any(agrees(cpu, code, rng, share) for share in (1, 0.5, 0)):
+                tried.add(name)
+                if (compared := compared + 1) == most:
+                    break
+    assert tried >= offered.keys() & avx512.NAMES
+    if {"avx512ifma", "avx512vbmi", "avx512vbmi2", "gfni"} <= FEATURES:
+        assert tried >= avx512.NAMES
+
+
+def test_a_wrong_width_of_a_mask_is_noticed(cpu, monkeypatch):
+    if not HAS_AVX512:
+        pytest.skip("this CPU lacks AVX-512")
+    monkeypatch.setitem(avx512._MASKABLE, "vpaddq", (32, call.MODELS["vpaddq"]))
+    with pytest.raises(AssertionError, match="vpaddq"):
+        agrees(cpu, bytes.fromhex("62f1f549d4c2"), Random(1), 1)
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

@@ -1,23 +1,30 @@
-"""Models AVX-512 with IFMA, and GFNI. These models have not been held against a CPU.
-
-The tests do that, for the forms of up to 256 bits without a mask, on a CPU that has them. Every
-proof also compares the model with the worker.
-"""
+"""Models AVX-512 with IFMA, and GFNI."""
 
 from functools import partial, reduce
 
 from iced_x86 import OpKind, RegisterExt
 
 from fieldbench.prove.graph import Graph, Word, constant, extended
-from fieldbench.prove.x86 import vector
-from fieldbench.prove.x86.scalar import shifted, signed
+from fieldbench.prove.x86 import masks, vector
+from fieldbench.prove.x86.scalar import shifted
 from fieldbench.prove.x86.state import Model, State
 from fieldbench.prove.x86.vector import cut, fields, immediate, joined, pairwise
 
 _WIDTHS = {"d": 32, "q": 64}
 _LOGIC = ("and", "andn", "or", "xor")
-_BLOCKS = {"32x4": 128, "64x2": 128, "32x8": 256, "64x4": 256}
-_EQUAL, _GREATER = 0, 6  # as the immediate of vpcmp has them
+_AS_FLOATS = {32: "ps", 64: "pd"}
+_BLOCKS = ((32, 4), (64, 2), (32, 8), (64, 4))
+# These keep their meaning, and gain a mask that chooses among elements of so many bits.
+_AS_IN_AVX2 = {
+    8: "vpaddb vpsubb vpbroadcastb vpshufb vpalignr",
+    16: "vpaddw vpsubw vpbroadcastw",
+    32: """vpaddd vpsubd vpbroadcastd vbroadcastss vpmulld vpslld vpsrld vpsrad vpsllvd vpsrlvd
+        vpsravd vmovaps vmovups vmovsldup vmovshdup vandps vandnps vorps vxorps vpshufd vshufps
+        vpermd vpermps vpermilps vpunpckldq vpunpckhdq vunpcklps vunpckhps""",
+    64: """vpaddq vpsubq vpbroadcastq vbroadcastsd vpmuludq vpsllq vpsrlq vpsllvq vpsrlvq vmovapd
+        vmovupd vmovddup vandpd vandnpd vorpd vxorpd vshufpd vpunpcklqdq vpunpckhqdq vunpcklpd
+        vunpckhpd vpmovzxdq""",
+}
 
 
 def _ternary(s: State) -> None:
@@ -39,20 +46,6 @@ def _add_product(half: int, s: State) -> None:
         part = cut(graph.product(x[:52], y[:52], 104), 52)[half]
         sums.append(graph.sum([(total, 1), (part, 1)], 64))
     s.set(0, joined(sums))
-
-
-def _holds(graph: Graph, relation: int, is_signed: bool, x: Word, y: Word) -> int:
-    """The relations are =, <, <= and false, and then the opposite of each."""
-    negated, relation = divmod(relation % 8, 4)
-    if relation == 0:
-        return graph.is_zero(graph.bitwise("xor", x, y)) ^ negated
-    terms = [*signed(x), *signed(y, -1)] if is_signed else [(x, 1), (y, -1)]
-    return negated if relation == 3 else graph.sum(terms, len(x) + 1, 1 - relation)[-1] ^ negated
-
-
-def _compare(width: int, is_signed: bool, relation: int | None, s: State) -> None:
-    holds = partial(_holds, s.graph, immediate(s) if relation is None else relation, is_signed)
-    s.set(0, extended(tuple(map(holds, cut(s.get(1), width), cut(s.get(2), width))), 64))
 
 
 def _blend(width: int, s: State) -> None:
@@ -82,12 +75,12 @@ def _shuffle_blocks(s: State) -> None:
     s.set(0, joined(sources[2 * i // count][choice] for i, choice in choices))
 
 
-def _funnel(kind: str, s: State) -> None:
-    count = immediate(s) % 64
+def _funnel(width: int, kind: str, s: State) -> None:
+    count = immediate(s) % width
     if kind == "shl":
-        pairwise(64, lambda _, x, y: shifted(y + x, kind, count)[64:], s)
+        pairwise(width, lambda _, x, y: shifted(y + x, kind, count)[width:], s)
     else:
-        pairwise(64, lambda _, x, y: shifted(x + y, kind, count)[:64], s)
+        pairwise(width, lambda _, x, y: shifted(x + y, kind, count)[:width], s)
 
 
 def _rotate(width: int, kind: str, s: State) -> None:
@@ -107,74 +100,96 @@ def _affine(s: State) -> None:
     pairwise(64, mapped, s)
 
 
-def _move_mask(width: int, s: State) -> None:
-    s.set(0, extended(s.get(1)[:width], s.width(0)))
+def _narrow(s: State) -> None:
+    s.set(0, extended(joined(part[:32] for part in cut(s.get(1), 64)), s.width(0)))
 
 
-# These may have a mask, which chooses among elements of this many bits.
+def _absolute(width: int, s: State) -> None:
+    def absolute(x: Word) -> Word:
+        return s.graph.select(x[-1], s.graph.sum([(x, -1)], width), x)
+
+    s.set(0, joined(map(absolute, cut(s.get(1), width))))
+
+
+def _extreme(least: bool, is_signed: bool, graph: Graph, x: Word, y: Word) -> Word:
+    less = masks.holds(graph, masks.LESS, is_signed, x, y)
+    return graph.select(less ^ (not least), x, y)
+
+
+# Each has the bits of the elements among which a mask chooses, and its model without a mask.
 _MASKABLE: dict[str, tuple[int, Model]] = {
+    **{
+        name: (w, vector.MODELS[name]) for w, names in _AS_IN_AVX2.items() for name in names.split()
+    },
     **{f"vmovdq{k}{w}": (w, vector.MODELS["vmovdqu"]) for k in "au" for w in (32, 64)},
     **{f"vmovdqu{w}": (w, vector.MODELS["vmovdqu"]) for w in (8, 16)},
-    **{f"vp{n}{k}": (w, vector.MODELS[f"vp{n}"]) for n in _LOGIC for k, w in _WIDTHS.items()},
     **{
-        f"vp{n}{k}": (w, vector.MODELS[f"vp{n}{k}"])
-        for n in ("add", "sub", "broadcast")
+        name: (w, model)
         for k, w in _WIDTHS.items()
+        for name, model in {
+            **{f"vp{n}{k}": vector.MODELS[f"vp{n}"] for n in _LOGIC},
+            **{f"vp{n}{k}": partial(_rotate, w, n) for n in ("rol", "ror")},
+            **{f"vp{n}d{k}": partial(_funnel, w, n) for n in ("shl", "shr")},
+            **{
+                f"vp{n}{sign}{k}": partial(pairwise, w, partial(_extreme, n == "min", sign == "s"))
+                for n in ("min", "max")
+                for sign in "su"
+            },
+            **{
+                f"vperm{n}2{suffix}": partial(_permute_two, w, indices)
+                for n, indices in {"i": 0, "t": 1}.items()
+                for suffix in (k, _AS_FLOATS[w])
+            },
+            f"vpternlog{k}": _ternary,
+            f"valign{k}": partial(_align, w),
+            f"vpabs{k}": partial(_absolute, w),
+        }.items()
     },
-    **{f"vpternlog{k}": (w, _ternary) for k, w in _WIDTHS.items()},
-    **{f"valign{k}": (w, partial(_align, w)) for k, w in _WIDTHS.items()},
-    "vpmadd52luq": (64, partial(_add_product, 0)),
-    "vpmadd52huq": (64, partial(_add_product, 1)),
-    "vpermq": (64, _permute_words),
-}
-_WITH_OWN_MASK: dict[str, Model] = {f"vpblendm{k}": partial(_blend, w) for k, w in _WIDTHS.items()}
-_COMPARISONS: dict[str, Model] = {
-    f"vpcmp{name}{k}": partial(_compare, w, name != "u", relation)
-    for name, relation in {"": None, "u": None, "eq": _EQUAL, "gt": _GREATER}.items()
-    for k, w in _WIDTHS.items()
-}
-_UNMASKED: dict[str, Model] = {
     **{
-        f"v{name}{kind}{shape}": partial(model, width)
+        f"v{name}{kind}{w}x{count}": (w, partial(model, w * count))
         for name, model in {
             "insert": vector.insert,
             "extract": vector.extract,
             "broadcast": vector.broadcast,
         }.items()
         for kind in "if"
-        for shape, width in _BLOCKS.items()
+        for w, count in _BLOCKS
     },
-    **{f"vshuf{kind}{shape}": _shuffle_blocks for kind in "if" for shape in ("32x4", "64x2")},
-    **{
-        f"vperm{name}2{k}": partial(_permute_two, w, indices)
-        for name, indices in {"i": 0, "t": 1}.items()
-        for k, w in _WIDTHS.items()
-    },
-    **{f"vp{n}{k}": partial(_rotate, w, n) for n in ("rol", "ror") for k, w in _WIDTHS.items()},
-    **{f"vp{n}dq": partial(_funnel, n) for n in ("shl", "shr")},
-    **{f"kmov{k}": partial(_move_mask, w) for k, w in {"b": 8, "w": 16, **_WIDTHS}.items()},
-    "vpsraq": partial(vector.shift, 64, "sar"),
-    "vpminuq": partial(pairwise, 64, partial(vector.extreme, True)),
-    "vpmullq": partial(pairwise, 64, lambda graph, x, y: graph.product(x, y, 64)),
-    "gf2p8affineqb": _affine,
-    "vgf2p8affineqb": _affine,
+    **{f"vbroadcast{kind}32x2": (32, partial(vector.broadcast, 64)) for kind in "if"},
+    **{f"vshuf{kind}{w}x{128 // w}": (w, _shuffle_blocks) for kind in "if" for w in (32, 64)},
+    **dict.fromkeys(("vpermq", "vpermpd"), (64, _permute_words)),
+    **dict.fromkeys(("gf2p8affineqb", "vgf2p8affineqb"), (8, _affine)),
+    "vpermb": (8, partial(vector.permute_by_vector, 8)),
+    "vpmovqd": (32, _narrow),
+    "vpsraq": (64, partial(vector.shift, 64, "sar")),
+    "vpsravq": (64, partial(vector.shift_each, 64, "sar")),
+    "vpmullq": (64, partial(pairwise, 64, lambda graph, x, y: graph.product(x, y, 64))),
+    "vpmadd52luq": (64, partial(_add_product, 0)),
+    "vpmadd52huq": (64, partial(_add_product, 1)),
 }
+_BLENDS: dict[str, Model] = {
+    name: partial(_blend, w)
+    for k, w in _WIDTHS.items()
+    for name in (f"vpblendm{k}", f"vblendm{_AS_FLOATS[w]}")
+}
+NAMES = {*_MASKABLE, *_BLENDS, *masks.MODELS, *masks.COMPARISONS}
 
 
 def _merging(width: int, model: Model, s: State) -> None:
     """Runs the model, and puts back the elements of the destination that the mask leaves out."""
     old = (0,) * s.width(0) if s.raw.zeroing_masking else s.get(0)
     model(s)
-    s.set(0, s.masked(s.get(0), old, width))
+    size = s.width(1) // 2 if model is _narrow else s.width(0)  # It may fill half a register.
+    s.set(0, extended(s.masked(s.get(0), old, width)[:size], s.width(0)))
 
 
 def model_of(name: str, s: State) -> Model | None:
     """Returns the model of an instruction with the EVEX prefix, or that only these CPUs know."""
     raw = s.raw
-    if raw.op0_kind == OpKind.REGISTER and RegisterExt.is_k(raw.op0_register) and name[0] == "v":
-        return None if raw.op_mask else _COMPARISONS.get(name)
+    if name in masks.MODELS:
+        return masks.MODELS[name]
+    if raw.op0_kind == OpKind.REGISTER and RegisterExt.is_k(raw.op0_register):
+        return masks.COMPARISONS.get(name)
     if name in _MASKABLE:
         return partial(_merging, *_MASKABLE[name]) if raw.op_mask else _MASKABLE[name][1]
-    if raw.op_mask or name in _WITH_OWN_MASK:
-        return _WITH_OWN_MASK.get(name)
-    return _UNMASKED.get(name) or vector.MODELS.get(name)
+    return _BLENDS.get(name) or (None if raw.op_mask else vector.MODELS.get(name))

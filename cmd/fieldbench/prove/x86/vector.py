@@ -1,4 +1,4 @@
-"""Models the integer instructions of SSE, AVX2 and (V)PCLMULQDQ, on 128 and 256 bits."""
+"""Models the integer instructions of SSE, AVX2 and (V)PCLMULQDQ, on vectors of any length."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -59,7 +59,7 @@ def _equal(graph: Graph, x: Word, y: Word) -> Word:
     return (graph.is_zero(graph.bitwise("xor", x, y)),) * len(x)
 
 
-def extreme(least: bool, graph: Graph, x: Word, y: Word) -> Word:
+def _extreme(least: bool, graph: Graph, x: Word, y: Word) -> Word:
     less = graph.sum([(x, 1), (y, -1)], len(x) + 1)[-1]
     return graph.select(less ^ (not least), x, y)
 
@@ -70,7 +70,7 @@ def shift(width: int, kind: str, s: State) -> None:
     s.set(0, joined(shifted(part, kind, distance) for part in cut(word, width)))
 
 
-def _shift_each(width: int, kind: str, s: State) -> None:
+def shift_each(width: int, kind: str, s: State) -> None:
     pairwise(width, lambda _, x, y: shifted(x, kind, s.number(y, "a shift's count")), s)
 
 
@@ -223,8 +223,8 @@ _BOTH: dict[str, Model] = {
     **{f"psub{k}": _each(width, partial(_add, -1)) for k, width in _WIDTHS.items()},
     **{f"pcmpgt{k}": _each(width, _greater) for k, width in _WIDTHS.items()},
     **{f"pcmpeq{k}": _each(width, _equal) for k, width in _WIDTHS.items()},
-    "pminud": _each(32, partial(extreme, True)),
-    "pmaxud": _each(32, partial(extreme, False)),
+    "pminud": _each(32, partial(_extreme, True)),
+    "pmaxud": _each(32, partial(_extreme, False)),
     "pmuludq": _each(64, lambda graph, x, y: graph.product(x[:32], y[:32], 64)),
     "pmulld": _each(32, lambda graph, x, y: graph.product(x, y, 32)),
     **{
@@ -263,7 +263,7 @@ MODELS: dict[str, Model] = {
     **_BOTH,
     **{f"v{name}": model for name, model in _BOTH.items()},
     **{
-        f"vps{name}v{k}": partial(_shift_each, _WIDTHS[k], kind)
+        f"vps{name}v{k}": partial(shift_each, _WIDTHS[k], kind)
         for name, kind in _SHIFTS.items()
         for k in ("d" if kind == "sar" else "dq")
     },
