@@ -18,6 +18,7 @@ from fieldbench.prove.verdict import HERE, OpenError
 
 PIVOTS = 60  # for one bound
 _EAGER_SPLITS = 3  # So many masks are decided although they could stay linear.
+_SHORTEST_MASK = 8  # Fewer bits of a sum of carries are taken for a count.
 
 Residue = tuple[int, frozenset[tuple[int, int]]]  # k, and an integral form modulo 2^k
 
@@ -42,7 +43,7 @@ class Reading:
         self.splits = 0
         self._order, self._done = list(cone), 0
         self._segments: dict[int, Segments] = {}
-        self._copies: dict[int, Word] = {}  # the bits that a bitwise node's bits equal
+        self._copies: dict[int, Word] = {}  # the bits that a bitwise node's or a mask's bits equal
         self._remainders: dict[Residue, int] = {}
         self._addends: dict[Residue, Form] = {}  # Each is its own remainder.
         self._products: dict[tuple[int, int], int] = {}
@@ -252,7 +253,8 @@ class Reading:
         return left
 
     def _read_bitwise(self, number: int, node: Node) -> None:
-        for attempt in (partial(self._decide_masks, node), self._find_leading_zeros):
+        decide_masks = partial(self._decide_masks, node)
+        for attempt in (decide_masks, self._find_leading_zeros, self._decide_summed_masks):
             if not (left := self._unresolved(number, node)):
                 return
             attempt(left)
@@ -266,6 +268,37 @@ class Reading:
             for bit, following in zip(first, second, strict=True):
                 if bit == following:
                     self._decide(bit)
+
+    def _decide_summed_masks(self, left: list[tuple[int, ...]]) -> None:
+        """Makes a constant of each mask that is a sum, such as of a borrow's sign and a carry."""
+        for word in zip(*left, strict=True):
+            for run in runs_of(word):
+                if run.length >= _SHORTEST_MASK and self._is_sum_of_bits(run.node):
+                    self._evaluate(run.node)
+
+    def _is_sum_of_bits(self, number: int) -> bool:
+        """Returns whether the node adds only single bits, their copies, and other such sums."""
+        node = self.graph.nodes[number]
+        return node.kind == "sum" and all(
+            run.length == 1 or self._is_sum_of_bits(run.node)
+            for word in node.words
+            for run in runs_of(word)
+        )
+
+    def _evaluate(self, number: int) -> None:
+        """Decides the bits that such a sum adds, and records its own bits as constants."""
+        node = self.graph.nodes[number]
+        total = node.constant
+        for word, factor in zip(node.words, node.factors, strict=True):
+            for run in runs_of(word):
+                if run.length == 1:
+                    self._decide(word[run.offset])
+                else:
+                    self._evaluate(run.node)
+            if (value := graphs.known(tuple(map(self._meaning, word)))) is None:
+                return
+            total += factor * value
+        self._copies[number] = graphs.constant(total, self._cone[number].bit_length())
 
     def _find_leading_zeros(self, left: list[tuple[int, ...]]) -> None:
         for word in zip(*left, strict=True):

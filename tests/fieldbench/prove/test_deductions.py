@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from fieldbench.prove import binary, prime, rare
+from fieldbench.prove import binary, integers, prime, rare
 from fieldbench.prove.graph import Graph, constant, extended, inverted, node_of
 from fieldbench.prove.representation import Representation
 from fieldbench.prove.simplex import at_most
@@ -15,7 +15,7 @@ from fieldbench.prove.verdict import Deadline, OpenError
 W = 3  # bits in a word
 
 
-def montgomery(graph, a, b, p, spoil, compares):
+def montgomery(graph, a, b, p, spoil, compares, sums_mask):
     """Returns two words of ab / 2^(2W) mod p. `spoil` may replace any word on the way."""
 
     def added(*terms):
@@ -49,8 +49,16 @@ def montgomery(graph, a, b, p, spoil, compares):
         t = [*plus_row(t, modulus, m)[1:], (0,)]
     less, borrow = [], (0,)
     for x, y in zip(t, [*modulus, (0,)], strict=False):
+        signs = borrow[:1] * W
         word, borrow = added((x, 1), (y, -1), (borrow, -1))
         less.append(word)
+    if sums_mask:  # clang 19 adds the borrow's sign to the top word, and the carry to the sign.
+        keep = spoil(graph.sum([(signs, 1), (added((t[2], 1), (signs, 1))[1], 1)], W))
+        parts = [
+            [spoil(graph.bitwise("and", *pair)) for pair in ((x, keep), (y, inverted(keep)))]
+            for x, y in zip(t[:2], less, strict=False)
+        ]
+        return [graph.or_(*both) for both in parts]
     return [spoil(graph.select(borrow[0], t[i], less[i])) for i in range(2)]
 
 
@@ -71,18 +79,20 @@ def spoiler(graph, rng, place):
     return spoil
 
 
+@pytest.mark.parametrize("sums_mask", [False, True])
 @pytest.mark.parametrize("count", [40, pytest.param(300, marks=pytest.mark.sweep)])
-def test_whatever_is_proved_holds_for_all_operands(count):
+def test_whatever_is_proved_holds_for_all_operands(count, sums_mask, monkeypatch):
     """The prover sees one sample only, so no test of its own can stand in for a deduction."""
+    monkeypatch.setattr(integers, "_SHORTEST_MASK", W if sums_mask else W + 1)
     outcomes = set()
     for seed in range(count):
         rng, graph = Random(seed), Graph()
         p = rng.choice((37, 43, 53, 59, 61))
         form = Representation(p, False, W, (0, W), 1, 1, 1, 4**W % p, p - 1, (2**W - 1,) * 2)
         a, b = ([graph.input(f"{name}{i}", W) for i in range(2)] for name in "ab")
-        compares = seed % 4 == 2
-        place = 0 if seed < 3 else rng.randrange(1, 80 if compares else 42)
-        result = montgomery(graph, a, b, p, spoiler(graph, rng, place), compares)
+        compares = seed % 4 == 2 and not sums_mask
+        place = 0 if seed < 3 else rng.randrange(1, 80 if compares else 46 if sums_mask else 42)
+        result = montgomery(graph, a, b, p, spoiler(graph, rng, place), compares, sums_mask)
         pairs = list(product(range(p), repeat=2))
         columns = zip(*((*form.split(x), *form.split(y)) for x, y in pairs), strict=True)
         inputs = {node_of(w[0]): list(column) for w, column in zip(a + b, columns, strict=True)}

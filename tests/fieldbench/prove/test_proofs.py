@@ -40,13 +40,12 @@ def test_our_code_is_proved_and_its_timed_row_is_marked(field):
         assert "proved from its machine code" in timed.stdout
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "clang-19"])
 def test_plain_c_is_proved(compiler):
+    """clang 19 makes the mask of the last subtraction by adding a carry to a borrow's sign."""
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
     status, rows, _ = proved(SMALL, "mul", *own(PLAIN_C), "--cc", f"{compiler} -O2")
-    if rows["mul"]["compiler"].startswith("clang 19") and rows["mul"]["proof"] == "open":
-        pytest.xfail("clang 19 makes the mask from signed borrows; see docs/proofs.md")
     assert (status, rows["mul"]["proof"]) == (0, "proved")
     assert rows["mul"]["proof_reason"].startswith("for all values below p in 2 limbs of 64 bits")
 
