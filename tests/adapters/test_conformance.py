@@ -94,6 +94,12 @@ def relic_has_faulty_assembly():
     return any(re.search(r"ARITH\s+X64_ASM_6L", s.read_text()) for s in settings if s.exists())
 
 
+def is_faulty_x25519(rows):
+    """crypto_mb 2.3.0 is wrong on some points; see docs/libraries.md."""
+    faulty = (rows.library_version == "2.3.0") & (rows.status == "wrong")
+    return faulty & (rows.curve == "Curve25519") & (rows.op == "pmul")
+
+
 def served_rows(impl, rows):
     """All but the refusals, which must give a reason."""
     refused = rows[rows.status == "unsupported"]
@@ -105,6 +111,8 @@ def served_rows(impl, rows):
     on_bls12_381 = rows.drop(refused.index).field.str.startswith("bls12-381").any()
     if impl.startswith("relic") and on_bls12_381 and relic_has_faulty_assembly():
         pytest.xfail("RELIC's x64-asm-6l multiplies some elements wrongly; see docs/libraries.md")
+    if impl.startswith("crypto-mb"):  # test_crypto_mb.py holds this row to its known fault.
+        refused = rows[(rows.status == "unsupported") | is_faulty_x25519(rows)]
     return rows.drop(refused.index)
 
 
@@ -124,7 +132,7 @@ def test_agrees_with_the_oracle(impl):
 def test_the_timed_loop_agrees_too(impl):
     rows = checked(impl)
     row = rows.loc[rows.op.isin(["mul", "pmul"]).idxmax()]  # or else its first operation
-    subject = {"curve": row.curve} if row.op == "pmul" else {"field": row.field}
+    subject = {"curve": row.curve} if row.op.startswith("pmul") else {"field": row.field}
     timed = fieldbench.run(
         op=row.op, impl=row.impl, mode="throughput", effort=0.02, budget=0.05, **subject
     )
