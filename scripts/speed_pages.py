@@ -177,6 +177,18 @@ def distances(special: Sequence[Subject], general: Sequence[Subject]) -> str:
     return table(["Field", "Word products", "Cycles for each"], lines)
 
 
+def vector_distances(special: Sequence[Subject], general: Sequence[Subject]) -> str:
+    lines = []
+    for field in (*special, *general):
+        row = field.ours("mul", impl=LANES)
+        if row and row.cycles and row.lanes and (found := re.search(r"(\d+) limbs", row.note)):
+            limbs = int(found[1])
+            count = limbs**2 if field in special else 2 * limbs**2 + limbs
+            count *= 2 if "IFMA" in row.note else 1  # It takes an instruction for each half.
+            lines.append([field.name, limbs, count, f"{row.cycles * row.lanes / count:.2f}"])
+    return table(["Field", "Limbs", "Vector products", "Cycles for each"], lines)
+
+
 def span(leads: Iterable[Lead | None]) -> list[str]:
     """Returns the range of the leads, their geometric mean, and how many of them are losses."""
     found = sorted(filter(None, leads), key=lambda lead: lead.ratio)
@@ -269,6 +281,7 @@ class Run:
             "pmul": long_operation(self.curves, "pmul", 1000, ["Curve", "Thousands of cycles"]),
             "batches": batches(self.fields + self.curves),
             "distances": distances(special, general),
+            "vector distances": vector_distances(special, general),
             "machine": machine(self._saved),
         }
 
