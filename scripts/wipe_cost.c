@@ -1,5 +1,6 @@
 /* Prints what wiping adds to each scalar multiplication of ec.h, as docs/shipping.md describes.
- * Both sides run the same body, by turns, so the median of their ratios resists a busy machine. */
+ * Both sides run the same body, by turns, so the median of their ratios resists a busy machine.
+ * Each pair runs at another depth of the stack, since a body's speed depends on its addresses. */
 #include "ec.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,9 @@ static void report(const char *name, void (*multiply)(int)) {
     static double ratios[PAIRS];
     for (int i = 0; i < PAIRS; i++) {
         double times[2];
+        volatile char depth[1 + i * 97 % 256 * 16];
+        depth[0] = 0;
+        (void)depth[0];
         times[i & 1] = nanoseconds(multiply, i & 1);
         times[~i & 1] = nanoseconds(multiply, ~i & 1);
         ratios[i] = times[1] / times[0];
