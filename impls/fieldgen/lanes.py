@@ -10,8 +10,8 @@ from fieldgen.ir.module import Module
 
 _WEAK = "weak"
 _NEVER_RUN = (
-    "The lanes for AVX-512 have never run on such a CPU. Before you use them, run "
-    "`bench check --impl fieldgen/{}` for this field or curve on one."
+    "The lanes for AVX-512 have never run on a real CPU, only on an emulator. Before you use "
+    "them, run `bench check --impl fieldgen/{}` for this field or curve on your CPU."
 )
 
 
