@@ -41,7 +41,7 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         raise spec.UnsupportedError(f"{unit} needs scalar code in 64-bit words")
     layout = None
     if scalar.representation.radix_bits == 64:
-        layout = lanes.choose(request, unit, _WEAK in filled, emulated)
+        layout = lanes.choose(request, scalar, unit, _WEAK in filled, emulated)
     if _WEAK in filled and (not layout or layout.canonical):
         raise spec.UnsupportedError("only a prime that is held in vectors of limbs has a weak form")
 

@@ -73,6 +73,13 @@ SHIFTS_WORTH_A_WORD = 24
 FIRST_CACHE_BYTES, CACHE_LINE_BYTES, SECOND_CACHE_BYTES_PER_CYCLE = 32 << 10, 64, 24
 LINEAR_MAP_CYCLES, PER_MAP_ROW = 25, 3  # to start a map, and instructions beside a row's own
 
+# The cycles of a lane program, as fitted on a Zen 3 to 27 products in limbs. The next call hides
+# the first cycles of its longest chain.
+PER_LANE_INSTRUCTION, PER_LANE_CYCLE_OF_PATH, LANE_PATH_HIDDEN = 0.34, 0.55, 40
+LANE_LATENCIES = {"load": 0, "mul": 3, "if_below": 2}
+# There a scalar product takes this long for each unit of its estimate, and a loop adds to that.
+CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
+
 # For a field operation: the time until the next can start, and until its result is there.
 FIELD_STEPS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}
 LINEAR_STEP = (2, 3)

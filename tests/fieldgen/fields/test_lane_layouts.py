@@ -7,8 +7,11 @@ import pytest
 
 from fieldbench.oracle.primes import is_prime
 from fieldgen.algebra.digits import split
-from fieldgen.fields.lanes import limbs, packed
+from fieldgen.fields.lanes import packed
+from fieldgen.fields.lanes.folded import Folded
 from fieldgen.fields.lanes.layout import AVX2, AVX512, IFMA
+from fieldgen.fields.lanes.limbs import Limbs
+from fieldgen.fields.lanes.long_primes import in_limbs
 from fieldgen.ir.lane import interpret
 
 SPECIAL = {
@@ -91,25 +94,41 @@ def test_ifma_at_the_limb_boundaries(k):
     for bits in range(52 * k - 2, 52 * k + 2):
         for p in primes_of(bits, rng):
             for weak in (False, True):
-                check(limbs.in_limbs(p, IFMA, weak), rng, rounds=2)
+                check(in_limbs(p, IFMA, weak), rng, rounds=2)
 
 
 def test_ifma_at_the_largest_size():
-    check(limbs.in_limbs(2**1024 - 105, IFMA, weak=False), Random(0), rounds=1)
+    check(in_limbs(2**1024 - 105, IFMA, weak=False), Random(0), rounds=1)
 
 
 @pytest.mark.parametrize("unit", [AVX2, IFMA], ids=lambda unit: unit.name)
 @pytest.mark.parametrize("name", SPECIAL)
 def test_special_primes(name, unit):
     for weak in (False, True):
-        check(limbs.in_limbs(SPECIAL[name], unit, weak), Random(name), rounds=3)
+        check(in_limbs(SPECIAL[name], unit, weak), Random(name), rounds=3)
 
 
 @pytest.mark.parametrize("bits", [65, 88, 89, 90, 91, 120, 209, 210, 211, 232, 233])
 def test_short_limbs_at_their_boundaries(bits):
     rng = Random(bits)
     for p in primes_of(bits, rng):
-        check(limbs.in_limbs(p, AVX2, weak=bits % 2 == 1), rng, rounds=3)
+        check(in_limbs(p, AVX2, weak=bits % 2 == 1), rng, rounds=3)
+
+
+@pytest.mark.parametrize("bits", [88, 116, 117, 118, 119, 120, 121, 132, 145, 146, 150, 151])
+def test_folding_with_a_short_and_a_long_top_limb(bits):
+    rng = Random(bits)
+    for longest in (10, min(64, bits - 68)):
+        p = next(filter(is_prime, range(2**bits - 2**longest + 1, 2**bits, 2)))
+        for width, ceiling in ((29, p), (30, p), (29, 2 * p), (30, 2 * p)):
+            check(Folded(p, AVX2, width, ceiling).layout(), rng, rounds=1)
+
+
+@pytest.mark.parametrize(("bits", "width"), [(155, 31), (390, 30), (510, 30)])
+def test_a_full_column_passes_its_excess_on(bits, width):
+    rng = Random(bits)
+    for p in primes_of(bits, rng):
+        check(Limbs(p, AVX2, width, p).layout(), rng, rounds=1)
 
 
 @pytest.mark.parametrize("unit", [AVX2, AVX512], ids=lambda unit: unit.name)
@@ -126,6 +145,6 @@ def test_a_special_form_saves_products(name):
     p = SPECIAL[name]
     general = primes_of(p.bit_length(), Random(2))[2]
     special, usual = (
-        interpret.count(limbs.in_limbs(n, IFMA, False).programs["mul"]) for n in (p, general)
+        interpret.count(in_limbs(n, IFMA, False).programs["mul"]) for n in (p, general)
     )
     assert special["mul"] < usual["mul"]

@@ -3,18 +3,21 @@
 from dataclasses import replace
 
 from fieldgen import spec
-from fieldgen.fields.lanes import limbs, packed
+from fieldgen.fields.lanes import long_primes, packed
 from fieldgen.fields.lanes.layout import AVX2, AVX512, IFMA, Layout, VectorUnit
 from fieldgen.ir.function import Function, Part, Template, written_in
-from fieldgen.ir.module import Representation
+from fieldgen.ir.lane.program import LaneProgram
+from fieldgen.ir.module import Module, Representation
 from fieldgen.ir.types import COUNT, ELEMENT, FLAG, Type
+from fieldgen.targets import cores, cost
+from fieldgen.targets.lane import cost as lane_cost
 
 SCOPE = "lanes"
 LOOP_LANES = 4  # the values of one call where there is no vector code
 LANES = Type("lanes_fe", kind="number")
 UNITS = {"lanes-avx2": AVX2, "lanes-avx512": AVX512, "lanes-ifma": IFMA}
 _MOST_BITS = 1024
-# Up to here, products in short limbs were measured to tie with scalar code or to beat it.
+# Up to here, products in short limbs were measured against scalar code.
 _MOST_BITS_WITHOUT_IFMA = 521
 _CARRYLESS = {
     "lanes-avx2": VectorUnit("VPCLMULQDQ", 4, AVX2.features | {"pclmulqdq", "vpclmulqdq"}),
@@ -68,7 +71,9 @@ def _units(field: spec.AnyField) -> dict[str, VectorUnit]:
     return UNITS
 
 
-def choose(request: spec.Request, named: str, weak: bool, emulated: bool) -> Layout | None:
+def choose(
+    request: spec.Request, scalar: Module, named: str, weak: bool, emulated: bool
+) -> Layout | None:
     """Returns the layout on the named unit or on the best, or None if scalar code is as fast.
 
     Emulated code is portable C, so the machine need not have the unit.
@@ -95,12 +100,16 @@ def choose(request: spec.Request, named: str, weak: bool, emulated: bool) -> Lay
     if field.p >> 64 == 0 and not (named and unit == IFMA):
         unit = AVX512 if unit == IFMA else unit
         return (packed.in_words if field.p >> 31 else packed.in_halves)(field.p, unit)
-    pays = unit == IFMA or _short_limbs_pay(field.p, request)
-    return limbs.in_limbs(field.p, unit, weak) if named or pays else None
+    if named or unit == IFMA:
+        return long_primes.in_limbs(field.p, unit, weak)
+    if not _short_limbs_may_pay(field.p, request):
+        return None
+    layout = long_primes.in_limbs(field.p, unit, weak)
+    return layout if weak or _has_faster_product(layout, scalar) else None
 
 
-def _short_limbs_pay(p: int, request: spec.Request) -> bool:
-    """Returns whether lanes without IFMA beat scalar code.
+def _short_limbs_may_pay(p: int, request: spec.Request) -> bool:
+    """Returns whether lanes without IFMA can beat scalar code.
 
     On a curve, scalar code fuses the sums into its formulas. Lanes make up for that only if the
     prime is long and its reduction needs no product for the quotient.
@@ -109,6 +118,17 @@ def _short_limbs_pay(p: int, request: spec.Request) -> bool:
         return False
     curve = request.curve
     return not curve or (curve.form == "weierstrass" and p > 1 << 192 and (p + 1) % (1 << 64) == 0)
+
+
+def _has_faster_product(layout: Layout, scalar: Module) -> bool:
+    """Returns whether a lane's share of a product is estimated to beat a loop over the scalar one.
+
+    A scalar product that is no straight line has no estimate, and is taken to be slower.
+    """
+    one, several = scalar.word_programs.get("mul"), layout.programs["mul"]
+    assert isinstance(several, LaneProgram)
+    each = lane_cost.estimate(several) / layout.lanes
+    return not one or each < cores.CYCLES_PER_WORD_COST * cost.estimate(one) + cores.LOOP_CYCLES
 
 
 def _worth_converting(layout: Layout) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 from fieldgen.algebra.digits import diagonal, split
 from fieldgen.fields.lanes.layout import IFMA, Layout, VectorUnit, program
-from fieldgen.ir.lane.program import IFMA_BITS, LaneOverflowError, LaneProgram, Operand, Value
+from fieldgen.ir.lane.program import WORD, LaneProgram, Operand, Value
 
 Number = list[Value]
 # A column is kept as the steps that add its terms, so that each sum is made where it is needed.
-_Columns = list[list[Callable[[Value], Value]]]
+Columns = list[list[Callable[[Value], Value]]]
+_FULL = WORD - (1 << 40)  # A column's terms leave room for a carry and a digit.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Limbs:
     bits: int
     ceiling: int
 
+    form = "in Montgomery form"
+
     @property
     def count(self) -> int:
         """Returns the number of limbs. If R > 4p, a product is below 2p if its factors are."""
@@ -34,6 +37,10 @@ class Limbs:
     @property
     def radix(self) -> int:
         return 1 << self.bits * self.count
+
+    @property
+    def factor(self) -> int:
+        return self.radix
 
     @property
     def _mask(self) -> int:
@@ -104,26 +111,39 @@ class Limbs:
     def neg(self, code: LaneProgram, a: Number) -> Number:
         return self.sub(code, [code.constant(0)] * self.count, a)
 
-    def _add_product(self, code: LaneProgram, to: _Columns, k: int, x: Value, y: Operand) -> None:
+    def _add_product(self, code: LaneProgram, to: Columns, k: int, x: Value, y: Operand) -> None:
         if self.unit == IFMA and y != 1:
             to[k].append(lambda total: code.add_low(total, x, y))
             to[k + 1].append(lambda total: code.add_high(total, x, y))
         else:
             to[k].append(lambda total: code.add(total, x if y == 1 else code.mul(x, y)))
 
+    def _summed(self, code: LaneProgram, columns: Columns, k: int, start: Operand = 0) -> Value:
+        """Returns start plus column k. A sum that is full passes its excess to the next column.
+
+        The halves of IFMA's products never fill one.
+        """
+        total = code.add(0, start)
+        for step in columns[k]:
+            if step(total).high > _FULL and k + 1 < len(columns):
+                columns[k + 1].append(partial(code.add, code.shift_right(total, self.bits)))
+                total = code.low_bits(total, self.bits)
+            total = step(total)
+        return total
+
     def _pairs(self) -> Iterator[tuple[int, int]]:
         for k in range(2 * self.count - 1):
             yield from diagonal(k, self.count, self.count)
 
     def mul(self, code: LaneProgram, a: Number, b: Number) -> Number:
-        columns: _Columns = [[] for _ in range(2 * self.count)]
+        columns: Columns = [[] for _ in range(2 * self.count)]
         for i, j in self._pairs():
             self._add_product(code, columns, i + j, a[i], b[j])
         return self._reduced(code, columns)
 
     def sqr(self, code: LaneProgram, a: Number) -> Number:
         """Returns a^2. IFMA has no room to double a factor, so there the sums are doubled."""
-        columns: _Columns = [[] for _ in range(2 * self.count)]
+        columns: Columns = [[] for _ in range(2 * self.count)]
         factors = a if self.unit == IFMA else [code.add(limb, limb) for limb in a]
         for i, j in self._pairs():
             if i < j:
@@ -134,7 +154,7 @@ class Limbs:
             self._add_product(code, columns, 2 * i, limb, limb)
         return self._reduced(code, columns)
 
-    def _reduced(self, code: LaneProgram, columns: _Columns) -> Number:
+    def _reduced(self, code: LaneProgram, columns: Columns) -> Number:
         """Returns (x + Qp) / R, column by column, for the product x of two elements.
 
         No lane may be negative, so for p = plus - minus, Qp is taken as Q plus + (R - 1 - Q) minus,
@@ -149,10 +169,8 @@ class Limbs:
         offset = (1 - self.radix) * minus % self.p
         totals, carry = [], code.constant(0)
         for k, start in enumerate(self._digits(offset) + [0] * count):
-            total = code.constant(0)
-            for step in columns[k]:
-                total = step(total)
-            total = code.add(code.add(total, start), carry if k <= count else 0)
+            total = code.add(self._summed(code, columns, k), start)
+            total = code.add(total, carry if k <= count else 0)
             if k >= count:
                 totals.append(total)
                 continue
@@ -162,9 +180,7 @@ class Limbs:
                 if digit:
                     factor = q if (digit < 0) == (lowest < -1) else code.xor(q, self._mask)
                     self._add_product(code, columns, k + j, factor, abs(digit))
-            for step in columns[k]:
-                total = step(total)
-            carry = code.shift_right(total, self.bits)
+            carry = code.shift_right(self._summed(code, columns, k, total), self.bits)
         bound = (
             (self.ceiling - 1) ** 2 + offset + (self.radix - 1) * (self.p + minus)
         ) // self.radix
@@ -179,10 +195,13 @@ class Limbs:
             return code.mul_52(total, inverse)
         return code.low_bits(code.mul_low_halves(total, inverse), self.bits)
 
+    def program(self, operands: str, compute: Callable[..., Number]) -> LaneProgram:
+        """Returns the program that computes an element from the named ones."""
+        bounds = [*[self._mask] * (self.count - 1), self.ceiling - 1 >> self._top_shift]
+        return program(self.unit, bounds, operands, compute)
+
     def layout(self) -> Layout:
-        limit, weak = self.ceiling - 1, self.ceiling > self.p
-        bounds = [*[self._mask] * (self.count - 1), limit >> self._top_shift]
-        made = partial(program, self.unit, bounds)
+        limit, weak, made = self.ceiling - 1, self.ceiling > self.p, self.program
         programs = {
             "mul": made("ab", self.mul),
             "sqr": made("a", self.sqr),
@@ -194,24 +213,12 @@ class Limbs:
             programs["normalise"] = made("a", partial(self.below, bound=limit, ceiling=self.p))
         limbs = f"{self.count} limb{'s' * (self.count > 1)} of {self.bits} bits"
         return Layout(
-            description=f"{limbs}, in Montgomery form{', below 2p' * weak}",
+            description=f"{limbs}, {self.form}{', below 2p' * weak}",
             unit=self.unit,
             characteristic=self.p,
             limit=limit,
             programs=programs,
             radix_bits=self.bits,
             limbs=self.count,
-            factor=self.radix,
+            factor=self.factor,
         )
-
-
-def in_limbs(p: int, unit: VectorUnit, weak: bool) -> Layout:
-    """Returns the layout with the widest limbs whose columns cannot overflow."""
-    bits = IFMA_BITS if unit == IFMA else 31
-    while True:
-        try:
-            return Limbs(p, unit, bits, 2 * p if weak else p).layout()
-        except LaneOverflowError:
-            if unit == IFMA:
-                raise
-            bits -= 1

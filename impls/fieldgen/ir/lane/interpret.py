@@ -8,7 +8,7 @@ from fieldgen.ir.lane.program import HALF, IFMA_BITS, WORD, LaneProgram, Value
 from fieldgen.ir.word.interpret import BoundError
 
 CLASSES = {
-    "mul": ("mul", "add_low", "add_high", "clmul"),
+    "mul": ("mul", "mul_halves", "add_low", "add_high", "clmul"),
     "add": ("add", "sub", "add_where", "sub_where", "add_halves", "sub_halves"),
     "shift": ("shl", "shr"),
     "shuffle": ("high_twice", "halves", "permute", "permute_by", "blend", "shuffle"),

@@ -1,0 +1,28 @@
+"""Chooses the width of the limbs and the reduction, for a prime that is held in several."""
+
+from contextlib import suppress
+
+from fieldgen.fields.lanes import folded
+from fieldgen.fields.lanes.layout import IFMA, Layout, VectorUnit
+from fieldgen.fields.lanes.limbs import Limbs
+from fieldgen.ir.lane.program import IFMA_BITS, LaneOverflowError
+from fieldgen.targets.lane import cost
+
+_WIDTHS = (31, 30, 29, 28)
+
+
+def in_limbs(p: int, unit: VectorUnit, weak: bool) -> Layout:
+    """Returns the layout with the cheapest product. Wider limbs are fewer, but carry more often."""
+    ceiling = 2 * p if weak else p
+    if unit == IFMA:
+        return Limbs(p, unit, IFMA_BITS, ceiling).layout()
+    costs: dict[Limbs, float] = {}
+    for kind in (Limbs, folded.Folded) if folded.applies(p) else (Limbs,):
+        for bits in _WIDTHS:
+            way = kind(p, unit, bits, ceiling)
+            with suppress(LaneOverflowError):
+                costs[way] = cost.estimate(way.program("ab", way.mul))
+    for way in sorted(costs, key=costs.__getitem__):
+        with suppress(LaneOverflowError):  # A square's terms are larger.
+            return way.layout()
+    raise AssertionError("Montgomery's method overflows in no width")
