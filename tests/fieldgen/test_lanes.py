@@ -41,7 +41,7 @@ def compiled(code, folder, *options):
         ({"field": "m127"}, ZEN_3, "AVX2, 5 limbs"),
         ({"field": "m127"}, ZEN_4, "AVX-512 IFMA, 3 limbs of 52 bits"),
         ({"field": "p25519"}, ZEN_3, "AVX2, 9 limbs of 30 bits, folded"),
-        ({"field": "random-128"}, ZEN_3, "a loop over the scalar code"),
+        ({"field": "0xffffffffffffffff802bdc545d6b4bb3"}, ZEN_3, "a loop over the scalar code"),
         ({"field": "b47"}, (), "a loop over the scalar code"),
         ({"field": "oef-m31-6"}, ZEN_4, "a loop over the scalar code"),
         ({"curve": "secp112r1"}, ZEN_3, "a loop over the scalar code"),

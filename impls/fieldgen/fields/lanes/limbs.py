@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from fieldgen.algebra.digits import diagonal, split
 from fieldgen.fields.lanes.layout import IFMA, Layout, VectorUnit, program
@@ -11,6 +11,8 @@ from fieldgen.ir.lane.program import WORD, LaneProgram, Operand, Value
 Number = list[Value]
 # A column is kept as the steps that add its terms, so that each sum is made where it is needed.
 Columns = list[list[Callable[[Value], Value]]]
+# With more limbs than this, loads bound a product, and it sums a band of columns at a time.
+_FEW_LIMBS, _BAND = 9, 4
 _FULL = WORD - (1 << 40)  # A column's terms leave room for a carry and a digit.
 
 
@@ -137,9 +139,27 @@ class Limbs:
 
     def mul(self, code: LaneProgram, a: Number, b: Number) -> Number:
         columns: Columns = [[] for _ in range(2 * self.count)]
-        for i, j in self._pairs():
-            self._add_product(code, columns, i + j, a[i], b[j])
+        if self.unit != IFMA and self.count > _FEW_LIMBS and self.count * self._mask**2 < _FULL:
+            band = cache(partial(self._band, code, a, b))
+
+            def add_column(k: int, total: Value) -> Value:
+                return code.add(total, band(k - (k - self.count) % _BAND)[k])
+
+            for k, column in enumerate(columns):
+                column.append(partial(add_column, k))
+        else:
+            for i, j in self._pairs():
+                self._add_product(code, columns, i + j, a[i], b[j])
         return self._reduced(code, columns)
+
+    def _band(self, code: LaneProgram, a: Number, b: Number, first: int) -> dict[int, Value]:
+        """Returns a few columns of ab, summed side by side so that they share their loads."""
+        sums = dict.fromkeys(range(first, first + _BAND), code.constant(0))
+        for i, limb in enumerate(a):
+            for k in sums:
+                if 0 <= k - i < self.count:
+                    sums[k] = code.add(sums[k], code.mul(limb, b[k - i]))
+        return sums
 
     def sqr(self, code: LaneProgram, a: Number) -> Number:
         """Returns a^2. IFMA has no room to double a factor, so there the sums are doubled."""
