@@ -60,7 +60,8 @@ def build(request: spec.Request, variant: str) -> LaneModule:
     note = _note(layout, emulated)
     field_variant = scalar.field_variant
     if request.curve and layout:
-        field_variant = field_variant.replace("tuned", "+".join(filled.values()), 1)
+        tokens = filled if layout.canonical else filled | {_WEAK: _WEAK}
+        field_variant = field_variant.replace("tuned", "+".join(tokens.values()), 1)
     module = replace(
         scalar,
         summary=(*scalar.summary, "", f"{{P}}_lanes_* and the batches: {note}."),

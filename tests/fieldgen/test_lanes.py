@@ -44,7 +44,8 @@ def compiled(code, folder, *options):
         ({"field": "0xffffffffffffffff802bdc545d6b4bb3"}, ZEN_3, "a loop over the scalar code"),
         ({"field": "b47"}, (), "a loop over the scalar code"),
         ({"field": "oef-m31-6"}, ZEN_4, "a loop over the scalar code"),
-        ({"curve": "secp112r1"}, ZEN_3, "a loop over the scalar code"),
+        ({"curve": "g1-128"}, ZEN_3, "a loop over the scalar code"),
+        ({"curve": "secp112r1"}, ZEN_3, "AVX2, 4 limbs of 30 bits, in Montgomery form, below 2p"),
         pytest.param({"curve": "P-256"}, ZEN_3, "AVX2, 9 limbs", marks=sweep),
     ],
 )

@@ -79,6 +79,9 @@ PER_LANE_INSTRUCTION, PER_LANE_CYCLE_OF_PATH, LANE_PATH_HIDDEN = 0.34, 0.55, 40
 LANE_LATENCIES = {"load": 0, "mul": 3, "if_below": 2}
 # There a scalar product takes this long for each unit of its estimate, and a loop adds to that.
 CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
+# Scalar code fuses a curve's sums into its formulas, which lanes make up for if their product gains
+# this much. Of 19 curves there, each above it gained at least 12%, and those below it at most 8%.
+LANE_GAIN_FOR_CURVES = 1.48
 
 # For a field operation: the time until the next can start, and until its result is there.
 FIELD_STEPS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}

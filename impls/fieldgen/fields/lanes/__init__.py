@@ -100,35 +100,27 @@ def choose(
     if field.p >> 64 == 0 and not (named and unit == IFMA):
         unit = AVX512 if unit == IFMA else unit
         return (packed.in_words if field.p >> 31 else packed.in_halves)(field.p, unit)
-    if named or unit == IFMA:
+    if unit == IFMA:
         return long_primes.in_limbs(field.p, unit, weak)
-    if not _short_limbs_may_pay(field.p, request):
+    if not named and field.p.bit_length() > _MOST_BITS_WITHOUT_IFMA:
         return None
-    layout = long_primes.in_limbs(field.p, unit, weak)
-    return layout if weak or _has_faster_product(layout, scalar) else None
+    # A curve's points leave the lanes fully reduced, so its formulas need not reduce so far.
+    layout = long_primes.in_limbs(field.p, unit, weak or bool(request.curve))
+    least_gain = cores.LANE_GAIN_FOR_CURVES if request.curve else 1
+    return layout if named or weak or _gains(layout, scalar, least_gain) else None
 
 
-def _short_limbs_may_pay(p: int, request: spec.Request) -> bool:
-    """Returns whether lanes without IFMA can beat scalar code.
-
-    On a curve, scalar code fuses the sums into its formulas. Lanes make up for that only if the
-    prime is long and its reduction needs no product for the quotient.
-    """
-    if p.bit_length() > _MOST_BITS_WITHOUT_IFMA:
-        return False
-    curve = request.curve
-    return not curve or (curve.form == "weierstrass" and p > 1 << 192 and (p + 1) % (1 << 64) == 0)
-
-
-def _has_faster_product(layout: Layout, scalar: Module) -> bool:
-    """Returns whether a lane's share of a product is estimated to beat a loop over the scalar one.
+def _gains(layout: Layout, scalar: Module, factor: float) -> bool:
+    """Returns whether products in lanes are estimated to beat a loop by that factor.
 
     A scalar product that is no straight line has no estimate, and is taken to be slower.
     """
     one, several = scalar.word_programs.get("mul"), layout.programs["mul"]
+    if not one:
+        return True
     assert isinstance(several, LaneProgram)
-    each = lane_cost.estimate(several) / layout.lanes
-    return not one or each < cores.CYCLES_PER_WORD_COST * cost.estimate(one) + cores.LOOP_CYCLES
+    in_loop = cores.CYCLES_PER_WORD_COST * cost.estimate(one) + cores.LOOP_CYCLES
+    return layout.lanes * in_loop > factor * lane_cost.estimate(several)
 
 
 def _worth_converting(layout: Layout) -> tuple[str, ...]:
