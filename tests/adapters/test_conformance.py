@@ -4,6 +4,7 @@ import functools
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import fieldbench
@@ -95,8 +96,14 @@ def relic_has_faulty_assembly():
 
 
 def is_faulty_x25519(rows):
-    """crypto_mb 2.3.0 is wrong on some points; see docs/libraries.md."""
+    """crypto_mb 2.3.0 is wrong where u is just below 2^254 or 2^255; see docs/libraries.md."""
+
+    def shows_only_such_points(text):
+        points = re.findall(r"P = \(0x(\w+)", text)
+        return bool(points) and all(0 < -int(u, 16) % 2**254 < 2**16 for u in points)
+
     faulty = (rows.library_version == "2.3.0") & (rows.status == "wrong")
+    faulty &= rows.counterexamples.fillna("").map(shows_only_such_points)
     return faulty & (rows.curve == "Curve25519") & (rows.op == "pmul")
 
 
@@ -146,6 +153,16 @@ def test_reports_a_version_where_its_library_has_one(impl):
     rows = checked(impl)
     has_none = adapter_of(impl).library in ("miracl", "s2n-bignum", "xs233")
     assert (rows.library_version.fillna("").str.contains(r"\d\.\d|^\d{8}$") != has_none).all()
+
+
+@pytest.mark.parametrize(
+    ("points", "is_excused"),
+    [([2**255 - 23, 2**254 - 1005], True), ([2**255 - 23, 9], False), ([0], False), ([], False)],
+)
+def test_only_the_known_fault_of_crypto_mb_is_excused(points, is_excused):
+    row = {"library_version": "2.3.0", "status": "wrong", "curve": "Curve25519", "op": "pmul"}
+    row["counterexamples"] = " | ".join(f"P = ({u:#x}, 0x1); k = 0x8" for u in points)
+    assert list(is_faulty_x25519(pd.DataFrame([row]))) == [is_excused]
 
 
 @pytest.mark.parametrize("library", ADAPTERS)
