@@ -58,7 +58,7 @@ QUICK = [
 ]
 CURVES = "P-256 secp256k1 Curve25519 Ed25519 FourQ K-233 curve2251 surf2113 gaudry-schost-kummer"
 SUBJECTS = [
-    *((name, ADX) for name in f"{CURVES} P-521 Ed448 B-571 BLS12-381-G2".split()),
+    *((name, ADX) for name in f"{CURVES} P-521 Ed448 B-571 BLS12-381-G2 surf127eps".split()),
     *((name, "portable64") for name in ("P-256", "Ed25519", "B-163", "surf127eps")),
     ("P-256", "portable32"),
     ("P-256", DISPATCH),
