@@ -11,11 +11,12 @@ from fieldgen.fields.binary.context import Context
 from fieldgen.ir.function import Part
 from fieldgen.targets import cores
 
-# `masked` reads a whole matrix and is constant-time; `indexed` looks up four bits at a time.
-Tables = Literal["none", "masked", "indexed"]
+# `masked` reads a whole matrix and is constant-time. So does `parity`, which needs a mask only for
+# each byte and so is quicker in AVX2. `indexed` looks up four bits at a time.
+Tables = Literal["none", "masked", "parity", "indexed"]
 
 # For all tables together. More would be quicker in a loop, and slower whenever the cache is cold.
-_MOST_BYTES = {"none": 0, "masked": 64 << 10, "indexed": 160 << 10}
+_MOST_BYTES = {"none": 0, "masked": 64 << 10, "parity": 64 << 10, "indexed": 160 << 10}
 
 
 class Cycles(NamedTuple):
@@ -46,6 +47,8 @@ def route(k: int, maps: tuple[int, ...]) -> list[int]:
 
 
 def inverse(field: Context, tables: Tables, cycles: Cycles) -> list[Part]:
+    if tables == "masked" and "avx2" in field.features:
+        tables = "parity"
     links = doublings(field.m - 1)
     maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
     images = gf2x.frobenius_of_z(field.modulus)
@@ -67,7 +70,15 @@ def _rows(field: Context, tables: Tables, powers: list[int]) -> list[list[int]]:
     *rows, last = powers
     if tables == "indexed":
         rows = [row for i in range(0, len(rows), 4) for row in gf2x.span(rows[i : i + 4])]
+    if tables == "parity":
+        rows = [row for i in range(0, len(rows), 8) for row in _transposed(field, rows[i : i + 8])]
     return [split(row, field.stored_words, field.word_bits) for row in (*rows, last)]
+
+
+def _transposed(field: Context, rows: list[int]) -> list[int]:
+    """Returns eight rows, in which each block of 8 by 8 bits of the given ones is transposed."""
+    lowest = int.from_bytes(b"\1" * -(-field.m // 8))
+    return [sum((row >> k & lowest) << b for b, row in enumerate(rows)) for k in range(8)]
 
 
 def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> TableLayout:
@@ -97,6 +108,8 @@ def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, evicted: bool
     indexed = tables == "indexed"
     per_limb = 1 if indexed or "avx512vl" in field.features else 2
     work = (cores.PER_MAP_ROW + per_limb * field.limbs) / cores.SUSTAINED_ISSUE
+    if tables == "parity":
+        work = field.limbs * cores.PER_PARITY_LIMB
     fetched = row_bytes + cores.CACHE_LINE_BYTES * indexed if evicted else 0
     waiting = fetched / cores.SECOND_CACHE_BYTES_PER_CYCLE
     return cores.LINEAR_MAP_CYCLES + field.m / (4 if indexed else 1) * max(work, waiting)

@@ -63,7 +63,7 @@ def test_code_that_this_cpu_may_lack_has_no_branch_or_index(m):
 
     ours, checked = definitions(wide), definitions(narrow)
     assert {name for name in ours if ours[name] != checked.get(name)} <= in_vectors | {"map", "inv"}
-    assert bodies["inv"].values["tables"] == "masked"
+    assert bodies["inv"].values["tables"] == "parity"
     for name in ours.keys() & {"map", "inv"}:
         without_fixed_loop = re.sub(
             r"for \(int start = \d+; start >= 0; start -= \d+\)", "", ours[name]
