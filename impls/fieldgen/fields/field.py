@@ -52,11 +52,24 @@ _TIMED = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sq
 
 
 @dataclass(frozen=True)
+class WideMultiplier:
+    """A binary field's carry-less multiplier has at least two lanes, under these CPU features.
+
+    The field's inversion has a constant-time table for each run of squarings in `maps`.
+    """
+
+    modulus: int
+    features: frozenset[str]
+    maps: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Field:
     """With `stays_in_registers`, elements do so from call to call once the calls are inlined."""
 
     module: Module
     stays_in_registers: bool = False
+    wide_multiplier: WideMultiplier | None = None
 
     @property
     def representation(self) -> Representation:

@@ -10,7 +10,7 @@ from fieldgen.fields.binary import euclid, itoh_tsujii, multiply, reduce, scanni
 from fieldgen.fields.binary.context import Context
 from fieldgen.fields.binary.variant import BinaryVariant, resolve
 from fieldgen.fields.binary.vector.choose import Chooser, Unreduced
-from fieldgen.fields.field import OPERATIONS, Field, field_module
+from fieldgen.fields.field import OPERATIONS, Field, WideMultiplier, field_module
 from fieldgen.ir.function import Function, Part, Template, VectorBody, written_in
 from fieldgen.ir.module import BuildNeeds, Representation
 from fieldgen.ir.vector.program import Instruction
@@ -61,7 +61,8 @@ def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
     features = vectors.features_to_use(variant.needs - {MIPS32_FEATURE}, machine.features)
     target = targets.c(machine, variant.word_bits)
     field = Context(modulus, target, bool(features - {"bmi2"}), features, variant.rolled)
-    parts = _Builder(field, variant).parts()
+    builder = _Builder(field, variant)
+    parts = builder.parts()
     if MIPS32_FEATURE in variant.needs:
         parts.insert(0, Template("accumulator", {"in_hardware": True}))
     representation = Representation(
@@ -74,7 +75,8 @@ def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
     build = BuildNeeds(vectors.includes(features), vectors.cflags(features))
     module = field_module((), representation, parts, build)
     summary = _summary(field, variant, module.labels.variable_time)
-    return Field(replace(module, summary=summary), stays_in_registers="pclmulqdq" in features)
+    in_registers = "pclmulqdq" in features
+    return Field(replace(module, summary=summary), in_registers, builder.wide_multiplier())
 
 
 def _summary(field: Context, variant: BinaryVariant, leaking: frozenset[str]) -> tuple[str, ...]:
@@ -117,6 +119,11 @@ class _Builder:
             *self._division(),
         ]
 
+    def wide_multiplier(self) -> WideMultiplier | None:
+        if self.chooser.lanes == 1 or self.variant.inv != "itoh-tsujii-masked":
+            return None
+        return WideMultiplier(self.field.modulus, self.field.features, self._layout.maps)
+
     @cached_property
     def _operands(self) -> dict[str, Unreduced]:
         """Returns the maker of each product that the variant makes in vector registers."""
@@ -149,12 +156,18 @@ class _Builder:
         """Returns one program if both halves are in vector registers, and else two calls."""
         if token in _IN_WORDS or self.variant.reduce in _IN_WORDS:
             return written_in(Template("field/by_halves", {"name": name}), [OPERATIONS[name]])
+        if token == "sqr-vector":
+            return self._in_vectors(OPERATIONS[name], self.chooser.best_reduced_square())
         return self._in_vectors(OPERATIONS[name], self.chooser.reduced(self._operands[token]))
 
     def _inversion(self) -> list[Part]:
         if self.variant.inv in _EUCLID:
             return _EUCLID[self.variant.inv](self.field)
-        return itoh_tsujii.inverse(self.field, _TABLES[self.variant.inv], self._cycles())
+        return itoh_tsujii.inverse(self.field, self._layout)
+
+    @cached_property
+    def _layout(self) -> itoh_tsujii.TableLayout:
+        return itoh_tsujii.best_layout(self.field, _TABLES[self.variant.inv], self._cycles())
 
     def _cycles(self) -> itoh_tsujii.Cycles:
         shifts, accumulator = reduce.shifts_per_word(self.field), self.variant.mul == "mulgf2"

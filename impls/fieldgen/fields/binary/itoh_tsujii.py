@@ -33,6 +33,7 @@ class TableLayout(NamedTuple):
     evaluates a piece of a, and Horner's rule in g^span joins the pieces.
     """
 
+    tables: Tables
     maps: tuple[int, ...]
     span: int
 
@@ -46,11 +47,9 @@ def route(k: int, maps: tuple[int, ...]) -> list[int]:
     return steps
 
 
-def inverse(field: Context, tables: Tables, cycles: Cycles) -> list[Part]:
-    if tables == "masked" and "avx2" in field.features:
-        tables = "parity"
+def inverse(field: Context, layout: TableLayout) -> list[Part]:
     links = doublings(field.m - 1)
-    maps, span = _best_layout(field, tables, [link.k for link in links], cycles)
+    tables, maps, span = layout
     images = gf2x.frobenius_of_z(field.modulus)
     powers = {k: gf2x.powers(images[k], field.modulus, span + 1) for k in maps}
     return field.template(
@@ -81,7 +80,10 @@ def _transposed(field: Context, rows: list[int]) -> list[int]:
     return [sum((row >> k & lowest) << b for b, row in enumerate(rows)) for k in range(8)]
 
 
-def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles) -> TableLayout:
+def best_layout(field: Context, tables: Tables, cycles: Cycles) -> TableLayout:
+    if tables == "masked" and "avx2" in field.features:
+        tables = "parity"
+    runs = [link.k for link in doublings(field.m - 1)]
     row_bytes = field.limbs * field.limb_bits // 8
     rows_per_bit = 4 if tables == "indexed" else 1
 
@@ -96,7 +98,7 @@ def _best_layout(field: Context, tables: Tables, runs: list[int], cycles: Cycles
     long_runs = [k for k in runs if k > 1]
     spans = {min(field.m, -(-field.m // (64 * pieces)) * 64) for pieces in range(1, 9)}
     layouts = (
-        TableLayout(maps, span)
+        TableLayout(tables, maps, span)
         for count in range(6)
         for maps in combinations(long_runs, count)
         for span in sorted(spans)

@@ -31,8 +31,8 @@ def _in_one_lane(op: str, inputs: tuple[int, ...], immediates: tuple[int, ...]) 
             return half_of(x, low) | half_of(y, high) << 64
         case "clmul", (x, y), (i, j):
             return gf2x.multiply(half_of(x, i), half_of(y, j))
-        case "nibbles", (x,), (which,):
-            squares = [gf2x.square(byte >> 4 * which & 15) for byte in x.to_bytes(16)]
+        case "nibbles", (x,), (which, odd):
+            squares = [gf2x.square(byte >> 4 * which & 15) << odd for byte in x.to_bytes(16)]
             return int.from_bytes(bytes(squares))
         case "interleave", (x, y), (half,):
             pairs = zip(half_of(y, half).to_bytes(8), half_of(x, half).to_bytes(8), strict=True)

@@ -148,10 +148,16 @@ class VectorProgram:
         bits = _product_bits(x.bits, y.bits)
         return self._emit("clmul", bits, (x.vector, y.vector), x.half, y.half)
 
-    def spread(self, x: LaneWord) -> Vector:
-        """Returns the square of a word, by byte shuffles that leave the multiplier free."""
-        low, high = (self._emit("nibbles", LANE, (x.vector,), which) for which in (0, 1))
-        return self._emit("interleave", gf2x.square(x.bits), (low, high), x.half)
+    def spread(self, x: LaneWord, y: LaneWord = NO_WORD) -> Vector:
+        """Returns x^2 + z y^2, by byte shuffles that leave the multiplier free."""
+        half = x.half if x.bits else y.half
+        words = [(odd, self.move(word, half)) for odd, word in enumerate((x, y)) if word.bits]
+        low, high = (
+            self.xor(*(self._emit("nibbles", LANE, (word,), which, odd) for odd, word in words))
+            for which in (0, 1)
+        )
+        bits = gf2x.square(x.bits) | gf2x.square(y.bits) << 1
+        return self._emit("interleave", bits, (low, high), half)
 
     def pack(self, parts: list[Vector]) -> Vector:
         """Returns two to four one-lane registers as the lanes of one."""

@@ -24,9 +24,11 @@ def estimate(instructions: list[Instruction]) -> Cost:
     taken: Counter[tuple[str, int]] = Counter()
     busy: Counter[str] = Counter()
     finish = issued = 0
+    loaded = {each.result for each in instructions if each.op == "load"}
     for op, result, inputs, immediates, _ in instructions:
         cycle = max([ready.get(vector, 0) for vector in inputs], default=0)
-        if op not in VECTOR_TIMINGS or (op, immediates) == ("lane", (0,)):
+        is_load = op == "pack" and inputs[0] == inputs[1] and inputs[0] in loaded  # a broadcast
+        if op not in VECTOR_TIMINGS or (op, immediates) == ("lane", (0,)) or is_load:
             ready[result] = cycle
             continue
         latency, unit, slots = VECTOR_TIMINGS[op]

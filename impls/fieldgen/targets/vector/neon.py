@@ -55,10 +55,11 @@ def _expression(op: str, given: list[str], immediates: tuple[int, ...]) -> str:
             return _join(given[0], given[1], low, high)
         case "clmul", int(x), int(y):
             return _product(given[0], given[1] if x == y else _swapped(given[1]), x)
-        case "nibbles", int(which):
+        case "nibbles", int(which), int(odd):
             x_bytes = _bytes(given[0])
             index = f"vshrq_n_u8({x_bytes}, 4)" if which else f"vandq_u8({x_bytes}, vdupq_n_u8(15))"
-            return f"vreinterpretq_u64_u8(vqtbl1q_u8({_bytes(_constant(_SPREAD_TABLE))}, {index}))"
+            table = _bytes(_constant(_SPREAD_TABLE << odd))
+            return f"vreinterpretq_u64_u8(vqtbl1q_u8({table}, {index}))"
         case "interleave", int(half):
             return f"vreinterpretq_u64_u8(vzip{half + 1}q_u8({', '.join(map(_bytes, given))}))"
     raise NotImplementedError(f"no NEON form of {op}")

@@ -26,7 +26,7 @@ def widest(features: frozenset[str]) -> int:
 
 def includes(features: frozenset[str]) -> tuple[str, ...]:
     """Returns the headers. That of all intrinsics is slow to compile, so is avoided if possible."""
-    if features & {"bmi2", "gfni", "vpclmulqdq"}:
+    if features & {"avx2", "bmi2", "gfni", "vpclmulqdq"}:
         return ("immintrin.h",)
     if "pclmulqdq" in features:
         return ("tmmintrin.h", "wmmintrin.h")
@@ -41,8 +41,19 @@ def cflags(features: frozenset[str]) -> tuple[str, ...]:
 
 def statements(instructions: list[Instruction], features: frozenset[str]) -> list[str]:
     """Returns the C statements. An array points to a struct with a member `w`."""
-    printer = _Printer(features)
+    printer = _Printer(features, _partial_sums(instructions, features))
     return [line for instruction in instructions if (line := printer.statement(instruction))]
+
+
+def _partial_sums(instructions: list[Instruction], features: frozenset[str]) -> set[Vector]:
+    """Returns the sums to hide from the compiler, which would add their latest term first.
+
+    With AVX-512 there are none, so that it can add three terms at once.
+    """
+    if "avx512vl" in features:
+        return set()
+    sums = [each for each in instructions if each.op == "xor"]
+    return {each.result for each in sums} & {term for each in sums for term in each.inputs}
 
 
 def _call(lanes: int, name: str, *arguments: object) -> str:
@@ -57,8 +68,9 @@ def _constant(value: int, lanes: int = 1) -> str:
 
 
 class _Printer:
-    def __init__(self, features: frozenset[str]) -> None:
+    def __init__(self, features: frozenset[str], hidden: set[Vector]) -> None:
         self._features = features
+        self._hidden = hidden
         self._names: dict[Vector, str] = {}
         self._declared = 0
 
@@ -80,6 +92,8 @@ class _Printer:
             self._declared += 1
             value = self._expression(instruction)
         self._names[result] = name
+        if result in self._hidden:
+            return f'{_TYPES[result.lanes]} {name} = {value}; __asm__("" : "+x"({name}));'
         return f"const {_TYPES[result.lanes]} {name} = {value};"
 
     def _name(self, vector: Vector, lanes: int) -> str:
@@ -101,10 +115,12 @@ class _Printer:
             case "clmul", int(x), int(y):
                 name = "clmulepi64_si128" if lanes == 1 else "clmulepi64_epi128"
                 return _call(lanes, name, *names, f"0x{y}{x}")
-            case "nibbles", int(which):
-                return self._nibbles(lanes, names[0], which)
+            case "nibbles", int(which), int(odd):
+                return self._nibbles(lanes, names[0], which, odd)
             case "interleave", int(half):
                 return _call(lanes, ("unpacklo_epi8", "unpackhi_epi8")[half], *names)
+            case ("pack",) if lanes == 2 and names[0] == names[1]:
+                return _call(lanes, "broadcastsi128_si256", names[0])
             case ("pack",):
                 widened = _call(lanes, f"castsi{64 * lanes}_si{{bits}}", names[0])
                 insert = "inserti128_si256" if lanes == 2 else "inserti64x4"
@@ -113,18 +129,18 @@ class _Printer:
                 return _lane(inputs[0].lanes, names[0], index)
         raise NotImplementedError(f"no x86 form of {op}")
 
-    def _nibbles(self, lanes: int, x: str, which: int) -> str:
-        """Returns the square of the low or high half of each byte."""
+    def _nibbles(self, lanes: int, x: str, which: int, odd: int) -> str:
+        """Returns the square of the low or high half of each byte, times z if `odd` is 1."""
         if "gfni" in self._features:
             matrix = _call(
                 lanes,
                 "set1_epi64" if lanes == 4 else "set1_epi64x",
-                f"{_SPREAD_MATRICES[which]:#018x}",
+                f"{_SPREAD_MATRICES[which] >> 8 * odd:#018x}",
             )
             return _call(lanes, "gf2p8affine_epi64_epi8", x, matrix, 0)
         shifted = _call(lanes, "srli_epi64", x, 4) if which else x
         index = _call(lanes, "and_si{bits}", shifted, _call(lanes, "set1_epi8", 15))
-        return _call(lanes, "shuffle_epi8", _constant(_SPREAD_TABLE, lanes), index)
+        return _call(lanes, "shuffle_epi8", _constant(_SPREAD_TABLE << odd, lanes), index)
 
 
 def _join(lanes: int, names: list[str], low: int, high: int, zero: list[bool]) -> str:

@@ -12,6 +12,7 @@ from fieldgen import targets
 from fieldgen.explain import counts, explain
 from fieldgen.fields.binary import multiply, reduce, scanning
 from fieldgen.fields.binary.context import Context
+from fieldgen.fields.binary.vector import halves
 from fieldgen.fields.binary.vector.choose import Chooser, plans
 from fieldgen.ir.vector import interpret as vectors
 from fieldgen.ir.vector.program import VectorProgram
@@ -61,6 +62,24 @@ def test_karatsuba_and_reduction_in_words(modulus, word_bits, rng):
     fast = reduce.fast(field)[0].body
     for wide in operands(rng, 2 * field.m - 1):
         assert interpret.run(fast, {"a": wide})["r"] == BinaryField(modulus).reduce(wide)
+
+
+@settings(max_examples=40)
+@given(moduli(), st.integers(0, 2), st.randoms(use_true_random=False))
+def test_a_square_by_halves(modulus, shuffled, rng):
+    program, ring = halves.square_program(modulus, shuffled), BinaryField(modulus)
+    for a in operands(rng, modulus.bit_length() - 1):
+        assert vectors.run(program, {"a": a}) == ring.sqr(a)
+
+
+@pytest.mark.parametrize("m", [129, 163, 192, 193, 233, 256, 283, 409, 571])
+def test_products_by_rows(m):
+    chooser, values = Chooser(1 << m | 3, 2), operands(random.Random(m), m)
+    by_rows = [plan for plan in plans(chooser.words, 2) if plan and plan[-1].kind == "rows"]
+    assert by_rows
+    for plan, (a, b) in product(by_rows, zip(values, sorted(values), strict=True)):
+        program = chooser.wide(chooser.product(plan), chooser.words)
+        assert vectors.run(program, {"a": a, "b": b}) == carryless_product(a, b)
 
 
 def test_a_false_claim_about_bits_is_noticed():

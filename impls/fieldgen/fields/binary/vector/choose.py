@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from fieldgen.algebra import gf2x
-from fieldgen.fields.binary.vector import fold
+from fieldgen.fields.binary.vector import fold, halves
 from fieldgen.fields.binary.vector.fold import Folding, Multiplier
 from fieldgen.fields.binary.vector.product import PlanLevel, ProductPlan, product, square
 from fieldgen.fields.binary.vector.sums import Sum
@@ -38,7 +38,11 @@ def plans(words: int, lanes: int) -> list[ProductPlan]:
                 for width in (2, 4)
                 if width <= lanes
             ]
-    return found
+        # Two rows suit pieces of two limbs, and take the place of the levels below those.
+        sizes = [words, *(level.size for level in splits)]
+        depths = [depth for depth, size in enumerate(sizes) if size in (3, 4) and lanes > 1]
+        found += [(*splits[:depth], PlanLevel("rows", 2)) for depth in depths]
+    return list(dict.fromkeys(found))
 
 
 def _splits(words: int) -> Iterator[ProductPlan]:
@@ -126,6 +130,17 @@ class Chooser:
     def best_product(self) -> Unreduced:
         return best(map(self.product, plans(self.words, self.lanes)), self._judged)
 
+    def squares(self) -> list[Unreduced]:
+        return [self.square(count) for count in sorted({0, self.words // 4 * 2, self.words})]
+
     def best_square(self) -> Unreduced:
-        counts = sorted({0, self.words // 4 * 2, self.words})
-        return best(map(self.square, counts), self._judged)
+        return best(self.squares(), self._judged)
+
+    def squares_by_halves(self) -> list[list[Instruction]]:
+        """Returns the programs that reduce first. They suit the tails that a direct fold does."""
+        if not any(how.kind == "direct" for how in self.foldings()):
+            return []
+        return [halves.square_program(self.modulus, shuffled) for shuffled in range(3)]
+
+    def best_reduced_square(self) -> list[Instruction]:
+        return best([self.reduced(self.best_square()), *self.squares_by_halves()], list)

@@ -4,16 +4,19 @@ from itertools import combinations, zip_longest
 from typing import Literal, NamedTuple
 
 from fieldgen.algebra.digits import diagonal
-from fieldgen.fields.binary.vector.sums import Sum, add_words, lined_up
-from fieldgen.ir.vector.program import NO_WORD, LaneWord, VectorProgram
+from fieldgen.fields.binary.vector.sums import Sum, add_words, limbs_of, lined_up
+from fieldgen.ir.vector.program import NO_WORD, LaneWord, Vector, VectorProgram
 
 Factors = tuple[list[LaneWord], list[LaneWord]]
 
 
 class PlanLevel(NamedTuple):
-    """A `split` is Karatsuba on pieces of `size` words; a `pack`, `size` products side by side."""
+    """A `split` is Karatsuba on pieces of `size` words; a `pack`, `size` products side by side.
 
-    kind: Literal["split", "pack"]
+    `rows` ends a plan. It is schoolbook with `size` limbs of one factor in the lanes of a register.
+    """
+
+    kind: Literal["split", "pack", "rows"]
     size: int
 
 
@@ -28,8 +31,11 @@ def product(code: VectorProgram, a: list[LaneWord], b: list[LaneWord], plan: Pro
 def products(code: VectorProgram, pairs: list[Factors], plan: ProductPlan) -> list[Sum]:
     if not plan:
         return [schoolbook(code, a, b) for a, b in pairs]
-    take = _karatsuba if plan[0].kind == "split" else _in_lanes
-    results = take(code, pairs, plan[0].size, plan[1:])
+    kind, size = plan[0]
+    if kind == "rows":
+        results = [_by_rows(code, a, b, size) for a, b in pairs]
+    else:
+        results = (_karatsuba if kind == "split" else _in_lanes)(code, pairs, size, plan[1:])
     return [result.known_below(_length(*pair)) for result, pair in zip(results, pairs, strict=True)]
 
 
@@ -45,6 +51,27 @@ def schoolbook(code: VectorProgram, a: list[LaneWord], b: list[LaneWord]) -> Sum
     for k in reversed(range(len(a) + len(b) - 1)):
         for i, j in diagonal(k, len(a), len(b)):
             total.add(code.clmul(a[i], b[j]), k)
+    return total
+
+
+def _by_rows(code: VectorProgram, a: list[LaneWord], b: list[LaneWord], lanes: int) -> Sum:
+    """Returns ab, where each lane multiplies one limb of a by the whole of b.
+
+    The highest limb gets the lowest lane, which is free to read, since a reduction starts there.
+    """
+    limbs = limbs_of(code, a)[::-1]
+    if len(limbs) != lanes:
+        return schoolbook(code, a, b)
+
+    def words(parts: list[Vector]) -> list[LaneWord]:
+        return [LaneWord(code.pack(parts), half) for half in (0, 1)]
+
+    factor = words(limbs)
+    copies = [word for limb in limbs_of(code, b) for word in words([limb] * lanes)]
+    total = Sum(code)
+    for offset, term in schoolbook(code, factor, copies).compacted().collected():
+        for lane in range(lanes):
+            total.add(code.lane(term, lane), offset + 2 * (lanes - 1 - lane))
     return total
 
 
