@@ -159,7 +159,7 @@ class Code:
             case FusedProgram(steps, program):
                 return formula.counting(steps) + self._in_words(function, program)
             case FormulaProgram() as steps:
-                return formula.statements(steps, self.prefix, self.element)
+                return formula.statements(steps, self._prefix_of(function), self.element)
             case LaneProgram() as in_lanes:
                 from fieldgen.targets import lane
 

@@ -62,6 +62,7 @@ SUBJECTS = [
     *((name, "portable64") for name in ("P-256", "Ed25519", "B-163", "surf127eps")),
     ("P-256", "portable32"),
     ("P-256", DISPATCH),
+    *((name, "native") for name in ("K-163", "K-233", "K-571")),  # with VPCLMULQDQ, in two lanes
 ]
 THOROUGH = [
     sweep(*subject, c) for subject in SUBJECTS for c in COMMANDS if (*subject, c) not in QUICK
@@ -100,6 +101,14 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
 def test_the_wipe_reaches_the_deepest_frame(name, variant, command, tmp_path):
     """A table's frames hold multiples of the point, which do not vary with the scalar."""
     for stacks in painted_stacks(tmp_path, name, ADX, command, variant)[1]:
+        assert set(stacks[-1][:-CALLERS_BYTES]) == {0, PAINT}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("command", ["gcc -O2", "gcc -Og", "gcc -Os", "clang -O2", "clang -Oz"])
+@pytest.mark.parametrize("name", ["K-163", "K-233", "K-283", "K-409", "K-571"])
+def test_the_wipe_reaches_the_frames_of_a_sum_in_lanes(name, command, tmp_path):
+    for stacks in painted_stacks(tmp_path, name, "native", command, "tuned")[1]:
         assert set(stacks[-1][:-CALLERS_BYTES]) == {0, PAINT}
 
 

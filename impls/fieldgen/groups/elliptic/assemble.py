@@ -31,6 +31,8 @@ def assemble(
     group: EllipticGroup, field: Field, machine: spec.Machine, fuser: Fuser | None
 ) -> Module:
     method = group.method(min(field.representation.radix_bits, machine.word_bits))
+    if field.wide_multiplier:
+        method = replace(method, lanes=2)
     values = {"group": group, "vectors": not machine.portable}
     builder = GroupBuilder(field, group.model.a.ring, method, group.formulas(), fuser, values)
     lanes = four_lanes.choose(group, field, machine)

@@ -140,14 +140,7 @@ class EllipticGroup:
                 "r = tau p", lambda p: [value**2 for value in p], {"r": point}, {"p": point}
             )
             if self.variant.method == "tau-window":
-                width = self.variant.width
-                formulas["point_frobenius_window"] = Formula(
-                    f"r = tau^{width} p",
-                    lambda p: [value ** (1 << width) for value in p],
-                    {"r": point},
-                    {"p": point},
-                    hot=True,
-                )
+                formulas |= binary.tau_window(self.system, self.variant.width)
         if self.frobenius and "gls" in self.variant.options:
             formulas |= twist.formulas(self.model.a.ring, self.frobenius)
         elif self.cube_root:

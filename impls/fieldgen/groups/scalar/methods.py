@@ -17,7 +17,10 @@ _HEADROOM = 10
 
 @dataclass(frozen=True)
 class ScalarMethod:
-    """`order` is the base point's. It is `everywhere` if all finite inputs have that order."""
+    """`order` is the base point's. It is `everywhere` if all finite inputs have that order.
+
+    The field can work on `lanes` points at once, among which a τ-adic window shares its digits.
+    """
 
     variant: GroupVariant
     scalar_bits: int
@@ -26,6 +29,7 @@ class ScalarMethod:
     everywhere: bool
     lattice: Lattice | None = None
     tau: TauAdic | None = None
+    lanes: int = 1
 
     @property
     def parts(self) -> int:
@@ -99,7 +103,8 @@ class ScalarMethod:
     @cached_property
     def tau_window(self) -> TauWindow:
         assert self.tau
-        return TauWindow(self.tau, self.order)
+        plan = TauWindow(self.tau, self.order, self.lanes)
+        return plan if plan.run <= plan.ordinary_digits else TauWindow(self.tau, self.order)
 
     def words_of(self, number: int) -> list[list[int]]:
         """Returns a scalar's one member, which is its words in two's complement."""

@@ -13,6 +13,7 @@ With four parts, affine_endomorphism2 and affine_endomorphism3 are the square an
 """
 
 from fieldgen.groups.builder import GroupBuilder, heading
+from fieldgen.groups.scalar import tau_sum
 from fieldgen.ir.function import Part
 
 
@@ -39,10 +40,9 @@ def any_point(builder: GroupBuilder, table: list[Part] | None = None) -> list[Pa
     parts = builder.template(f"scalar/{name.replace('-', '_')}", "affine_mul")
     if name in ("wnaf", "fixed-window"):
         return (table or builder.template("scalar/table")) + parts
-    maps = [
-        formula for formula in builder.formulas if builder.method.tau and "frobenius" in formula
-    ]
-    return [*map(builder.formula, maps), *parts]
+    if name == "tau-window":
+        parts = tau_sum.parts(builder) + parts
+    return [builder.formula("point_frobenius"), *parts] if builder.method.tau else parts
 
 
 def base_point(builder: GroupBuilder) -> list[Part]:

@@ -35,10 +35,14 @@ class TableStep(NamedTuple):
 
 @dataclass(frozen=True)
 class TauWindow:
-    """The digits of `tau`, whose width is one more than the window's, make the table."""
+    """The digits of `tau`, whose width is one more than the window's, make the table.
+
+    Each of the `lanes` sums an equal run of the scalar's digits.
+    """
 
     tau: TauAdic
     order: int
+    lanes: int = 1
 
     @property
     def width(self) -> int:
@@ -75,8 +79,25 @@ class TauWindow:
         return sizes
 
     @property
+    def run(self) -> int:
+        return -(-len(self._remainders) // self.lanes)
+
+    @property
     def digits(self) -> int:
-        return len(self._remainders)
+        """Returns enough for every lane. Further digits do no harm: the bound goes on falling."""
+        return self.run * self.lanes
+
+    @cached_property
+    def ordinary_digits(self) -> int:
+        """Returns the most digits whose sum, in any grouping, takes only ordinary additions.
+
+        The two operands, their sum and their difference are each a power of τ times a string of
+        digits. Such a string is odd, so not zero, and its norm is here below the order.
+        """
+        count, size = 0, self._digit_size
+        while size**2 < self.order * _SCALE**2:
+            count, size = count + 1, isqrt(size**2 << self.width) + 1 + self._digit_size
+        return count
 
     @property
     def safe_digit(self) -> int:

@@ -1,5 +1,7 @@
 """The regular τ-adic window has enough digits, a right table, and right results."""
 
+from dataclasses import replace
+from itertools import product
 from random import Random
 
 import pytest
@@ -8,6 +10,7 @@ import fieldbench
 import fieldgen
 from fieldgen.groups.scalar.koblitz import TAU, TauAdic
 from fieldgen.groups.scalar.tau_window import TauWindow
+from fieldgen_support.binary import CARRYLESS, x86
 from fieldgen_support.requests import request_for
 from support import assert_all_ok
 
@@ -29,8 +32,10 @@ def test_the_steps_make_the_table(plan):
     assert [slots[i] for i in range(len(tau.digits))] == tau.digits
 
 
+@pytest.mark.parametrize("lanes", [1, 2])
 @pytest.mark.parametrize("plan", PLANS, ids=name_of)
-def test_the_longest_scalars_end_in_a_digit(plan):
+def test_the_longest_scalars_end_in_a_digit(plan, lanes):
+    plan = replace(plan, lanes=lanes)
     tau, width, rng = plan.tau, plan.width, Random(1)
     signed = [*((-c, -d) for c, d in reversed(tau.digits)), *tau.digits]
     for _ in range(40):
@@ -49,6 +54,29 @@ def test_the_longest_scalars_end_in_a_digit(plan):
         assert (c, d) in signed
 
 
+@pytest.mark.parametrize("mu", [1, -1])
+@pytest.mark.parametrize("order", [300, 1000, 3000, 10000])
+def test_a_string_of_ordinary_digits_has_a_norm_below_the_order(mu, order):
+    plan = TauWindow(TauAdic(mu, 163, 4), order)
+    tau, base = plan.tau, plan.tau.power(TAU, plan.width)
+    signed = [*tau.digits, *((-c, -d) for c, d in tau.digits)]
+    strings = {(0, 0)}
+    for _ in range(plan.ordinary_digits):
+        shifted = (tau.times(each, base) for each in strings)
+        strings = {(c + e, d + f) for (c, d), (e, f) in product(shifted, signed)}
+        assert all(0 < tau.norm(each) < order for each in strings)
+    assert max(map(tau.norm, strings)) > order // 16
+
+
+@pytest.mark.parametrize(
+    ("features", "in_lanes"), [({"avx2"}, False), ({"avx2", "vpclmulqdq"}, True)]
+)
+def test_a_wide_multiplier_sums_in_lanes(features, in_lanes):
+    request = replace(request_for(curve="K-163"), machine=x86(CARRYLESS | features))
+    functions = fieldgen.generate(request, "tuned", "ec").module.functions
+    assert ("tau_step" in functions) == in_lanes
+
+
 @pytest.mark.parametrize("coordinates", ["affine", "affine-div"])
 def test_tuned_keeps_the_ladder_in_affine_coordinates(coordinates):
     code = fieldgen.generate(request_for(curve="K-163"), f"tuned+{coordinates}", "ec")
@@ -57,7 +85,9 @@ def test_tuned_keeps_the_ladder_in_affine_coordinates(coordinates):
 
 @sweep
 @pytest.mark.parametrize("curve", ["K-163", "K-233"])
-@pytest.mark.parametrize("tokens", ["tau-window3", "tau-window6", "tau-window8", "tau-window5+w32"])
+@pytest.mark.parametrize(
+    "tokens", ["tau-window3", "tau-window6", "tau-window8", "tau-window5+w32", "itoh-tsujii"]
+)
 def test_other_widths_pass_the_check(curve, tokens):
     assert_all_ok(
         fieldbench.check(curve=curve, op="pmul", impl=f"fieldgen/tuned+{tokens}", effort=0.2)

@@ -1,6 +1,7 @@
 """Adds and doubles on y^2 + xy = x^3 + ax^2 + b in characteristic 2."""
 
-from fieldgen.groups.elliptic.formulas.system import Point, PointSystem
+from fieldgen.groups.elliptic.formulas.system import AFFINE, Point, PointSystem
+from fieldgen.ir.formula.program import Formula
 from fieldgen.ir.formula.value import Expr
 
 
@@ -78,3 +79,24 @@ class LopezDahab(BinaryCurve):
         c = b * z1
         x3, z3 = a**2 + c * (a + b**2 + self.a * c), c**2
         return x3, (x2 * z3 + x3) * (a * c + z3) + (x2 + y2) * z3**2, z3
+
+
+def tau_window(system: PointSystem, width: int) -> dict[str, Formula]:
+    """Returns the formulas that take a sum on a Koblitz curve from one τ-adic digit to the next.
+
+    A sum in lanes takes the whole `step`; any other takes the maps, and then an addition.
+    """
+    r, p = {"r": system.shape}, {"p": system.shape}
+
+    def maps(p: Point) -> Point:
+        return tuple(value ** (1 << width) for value in p)
+
+    return {
+        "point_frobenius_window": Formula(f"r = tau^{width} p", maps, r, p, hot=True),
+        "step": Formula(
+            f"r = tau^{width} p + q, for distinct finite points",
+            lambda p, q: system.add(maps(p), system.lift(q)),
+            r,
+            p | {"q": AFFINE},
+        ),
+    }
