@@ -92,7 +92,7 @@ PRIME = Grammar("prime fields", {
     "reduction": (
         "nist", "pseudo-mersenne", "barrett", "montgomery", "montgomery-interleaved", "half-double",
     ),
-    "inversion": ("safegcd", "bingcd", "binary", "kaliski", "euclid", "fermat"),
+    "inversion": ("safegcd", "stein", "bingcd", "binary", "kaliski", "euclid", "fermat"),
     "language": ("c", "asm"),
     "word": _WORDS,
     "mul": ("mul=FORM",),

@@ -7,7 +7,7 @@ from fieldgen.fields.field import Field, field_module
 from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime import kernels, multiplication, scanning, square_root
 from fieldgen.fields.prime.forms import Form
-from fieldgen.fields.prime.inversion import INVERSIONS, Inversion
+from fieldgen.fields.prime.inversion import INVERSIONS, Inversion, has_quick_stein
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.multiplication import Multiplication
 from fieldgen.fields.prime.presets import presets
@@ -34,6 +34,12 @@ def _target(variant: PrimeVariant, machine: Machine) -> Target:
     # Inlined into a loop, C keeps a one-word value in a register.
     prefers_c = variant.language is None and variant.base == "tuned-inline"
     return portable if variant.language == "c" or prefers_c or not assembly else assembly
+
+
+def _default_inversion(built: Kernels, base: str) -> str:
+    if base != "rolled" and has_quick_stein(built):
+        return "stein"
+    return _DEFAULT_INVERSIONS.get(base, "safegcd")
 
 
 def _summary(
@@ -83,8 +89,7 @@ def build(field: PrimeField, machine: Machine, variant: str) -> Field:
     built = _kernels(field, machine, chosen)
     modulus = built.modulus
     mul = multiplication.choose(built, chosen, machine)
-    inversion = chosen.inversion or _DEFAULT_INVERSIONS.get(chosen.base, "safegcd")
-    inv = INVERSIONS[inversion](built, mul.factor)
+    inv = INVERSIONS[chosen.inversion or _default_inversion(built, chosen.base)](built, mul.factor)
     representation = Representation(
         characteristic=field.p,
         radix_bits=modulus.word_bits,

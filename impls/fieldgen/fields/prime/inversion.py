@@ -81,6 +81,23 @@ def _safegcd(kernels: Kernels, factor: int) -> Inversion:
     return Inversion(f"Bernstein-Yang, {runs * run} division steps", parts)
 
 
+def has_quick_stein(kernels: Kernels) -> bool:
+    """Returns whether Stein's steps are in assembly, where they beat every other inversion."""
+    modulus = kernels.modulus
+    is_word = modulus.words == 1 and modulus.word_bits == 64 and not modulus.array
+    return is_word and kernels.target.name == "x86-64"
+
+
+def _stein(kernels: Kernels, factor: int) -> Inversion:
+    modulus = kernels.modulus
+    if modulus.words > 1 or modulus.array:
+        raise UnsupportedError("stein needs a fixed prime of one word")
+    # The inverse of xF lacks F^2, and each of three products divides by F.
+    rescale = factor**5 * pow(2, 1 - 2 * modulus.bits, modulus.p) % modulus.p
+    parts = _parts(kernels, "stein", True, rescale=rescale, assembly=has_quick_stein(kernels))
+    return Inversion("Stein's binary GCD", parts)
+
+
 def _bingcd(kernels: Kernels, factor: int) -> Inversion:
     parts = _parts(kernels, "bingcd", False, **_signed_limbs(kernels, factor))
     return Inversion("Pornin's binary GCD", parts)
@@ -149,6 +166,7 @@ def _fermat(kernels: Kernels, factor: int) -> Inversion:
 
 INVERSIONS = {
     "safegcd": _safegcd,
+    "stein": _stein,
     "bingcd": _bingcd,
     "binary": _binary,
     "kaliski": _kaliski,

@@ -115,6 +115,8 @@ def test_a_reduction_is_recognised_from_the_form_of_the_prime():
         (PRIMES["p25519"], "nist", "powers of 2\\^32"),
         (PRIMES["p256"], "pseudo-mersenne", "2\\^k - c"),
         (PRIMES["p256"], "euclid", "one word"),
+        (PRIMES["p256"], "stein", "one word"),
+        (PRIMES["babybear"], "fixed-size+stein", "fixed prime"),
         (PRIMES["p256"], "tuned-inline", "one word"),
         (PRIMES["p256"], "comba+montgomery-interleaved", "schoolbook"),
         (PRIMES["p256"], "fixed-size+barrett", "compile time"),
