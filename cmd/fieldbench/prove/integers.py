@@ -278,6 +278,7 @@ class Reading:
 
     def _is_sum_of_bits(self, number: int) -> bool:
         """Returns whether the node adds only single bits, their copies, and other such sums."""
+        self.system.deadline.check()
         node = self.graph.nodes[number]
         return node.kind == "sum" and all(
             run.length == 1 or self._is_sum_of_bits(run.node)
@@ -287,6 +288,7 @@ class Reading:
 
     def _evaluate(self, number: int) -> None:
         """Decides the bits that such a sum adds, and records its own bits as constants."""
+        self.system.deadline.check()
         node = self.graph.nodes[number]
         total = node.constant
         for word, factor in zip(node.words, node.factors, strict=True):
