@@ -116,6 +116,28 @@ def _extreme(least: bool, is_signed: bool, graph: Graph, x: Word, y: Word) -> Wo
     return graph.select(less ^ (not least), x, y)
 
 
+def _of_width(k: str, w: int) -> dict[str, Model]:
+    """Returns the models that exist for each width w of an element, whose letter is k."""
+    return {
+        **{f"vp{n}{k}": vector.MODELS[f"vp{n}"] for n in _LOGIC},
+        **{f"vp{n}{k}": partial(_rotate, w, n) for n in ("rol", "ror")},
+        **{f"vp{n}d{k}": partial(_funnel, w, n) for n in ("shl", "shr")},
+        **{
+            f"vp{n}{sign}{k}": partial(pairwise, w, partial(_extreme, n == "min", sign == "s"))
+            for n in ("min", "max")
+            for sign in "su"
+        },
+        **{
+            f"vperm{n}2{suffix}": partial(_permute_two, w, indices)
+            for n, indices in {"i": 0, "t": 1}.items()
+            for suffix in (k, _AS_FLOATS[w])
+        },
+        f"vpternlog{k}": _ternary,
+        f"valign{k}": partial(_align, w),
+        f"vpabs{k}": partial(_absolute, w),
+    }
+
+
 # Each has the bits of the elements among which a mask chooses, and its model without a mask.
 _MASKABLE: dict[str, tuple[int, Model]] = {
     **{
@@ -123,28 +145,7 @@ _MASKABLE: dict[str, tuple[int, Model]] = {
     },
     **{f"vmovdq{k}{w}": (w, vector.MODELS["vmovdqu"]) for k in "au" for w in (32, 64)},
     **{f"vmovdqu{w}": (w, vector.MODELS["vmovdqu"]) for w in (8, 16)},
-    **{
-        name: (w, model)
-        for k, w in _WIDTHS.items()
-        for name, model in {
-            **{f"vp{n}{k}": vector.MODELS[f"vp{n}"] for n in _LOGIC},
-            **{f"vp{n}{k}": partial(_rotate, w, n) for n in ("rol", "ror")},
-            **{f"vp{n}d{k}": partial(_funnel, w, n) for n in ("shl", "shr")},
-            **{
-                f"vp{n}{sign}{k}": partial(pairwise, w, partial(_extreme, n == "min", sign == "s"))
-                for n in ("min", "max")
-                for sign in "su"
-            },
-            **{
-                f"vperm{n}2{suffix}": partial(_permute_two, w, indices)
-                for n, indices in {"i": 0, "t": 1}.items()
-                for suffix in (k, _AS_FLOATS[w])
-            },
-            f"vpternlog{k}": _ternary,
-            f"valign{k}": partial(_align, w),
-            f"vpabs{k}": partial(_absolute, w),
-        }.items()
-    },
+    **{name: (w, model) for k, w in _WIDTHS.items() for name, model in _of_width(k, w).items()},
     **{
         f"v{name}{kind}{w}x{count}": (w, partial(model, w * count))
         for name, model in {
