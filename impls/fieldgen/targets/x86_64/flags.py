@@ -1,6 +1,6 @@
 """Keeps carries in the processor's flags: CF, and OF for a second chain beside the first."""
 
-from fieldgen.ir.word.program import Op, Value
+from fieldgen.ir.word.program import Op, Value, Word
 from fieldgen.targets.x86_64.registers import Registers, low_byte, low_half
 
 CARRY, OVERFLOW = "c", "o"
@@ -61,8 +61,9 @@ class Flags:
     def give_up(self, *flags: str) -> None:
         """Saves what these flags hold, by default both, before an instruction overwrites them."""
         for flag in flags or (CARRY, OVERFLOW):
-            if flag in self.held and self.registers.outlives(self.held[flag]):
-                self.as_word(self.held[flag])
+            held = self.held.get(flag)
+            if isinstance(held, Word) and self.registers.outlives(held):
+                self.as_word(held)
             self.held.pop(flag, None)
             self.clear.discard(flag)
 

@@ -15,6 +15,7 @@ from fieldgen.ir.word import number
 from fieldgen.ir.word.interpret import run
 from fieldgen.ir.word.program import WordProgram
 from fieldgen.spec import PrimeField, UnknownVariantError, UnsupportedError
+from fieldgen.targets import x86_64
 from fieldgen_support.prime import (
     HAS_ASSEMBLY,
     HOST,
@@ -127,6 +128,13 @@ def test_the_headers_forms_give_the_same_header_again():
         header = generate(PRIMES["p224"], machine=machine).header()
         named = re.search(r"Forms: (\S+)", header)[1]
         assert generate(PRIMES["p224"], named, machine=machine).header() == header
+
+
+def test_a_constant_carry_is_not_read_back_from_its_flag():
+    function = generate(2**521 - 1, machine=X86_64).module.functions["sqr"]
+    text = "\n".join(x86_64.statements(function.body, "gf"))
+    assert "stc" in text
+    assert "setc" not in text
 
 
 def test_a_staging_changes_the_loads_and_nothing_else():

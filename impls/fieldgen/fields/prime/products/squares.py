@@ -30,12 +30,14 @@ def packed(code: WordProgram, a: Number) -> Number:
 
 def doubled(code: WordProgram, a: Number) -> Number:
     """Returns a^2. It doubles the operand and not the sum, so that each row finishes two words."""
-    code.note("double the operand")
-    twice = number.add(code, a, a)
+    code.note("double the operand's upper words")
+    upper = number.shift_right(code, a, code.word_bits)
+    twice = number.add(code, upper, upper)
     total = number.ZERO
     for i, word in enumerate(a.words):
         code.note(f"word {i} times itself and twice the words above it")
-        row = number.bounded(code, [word, code.shl(a.word(i + 1), 1), *twice.words[i + 2 :]])
+        next_word = code.shl(a.word(i + 1), 1) if i else twice.word(0)
+        row = number.bounded(code, [word, next_word, *twice.words[i + 1 :]])
         total = number.add_row(code, total, row, word, 2 * i)
     return number.bounded(code, total.words, a.bound**2)
 
