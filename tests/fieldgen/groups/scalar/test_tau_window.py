@@ -1,5 +1,6 @@
 """The regular τ-adic window has enough digits, a right table, and right results."""
 
+import subprocess
 from dataclasses import replace
 from itertools import product
 from random import Random
@@ -8,9 +9,11 @@ import pytest
 
 import fieldbench
 import fieldgen
+from fieldgen import spec
 from fieldgen.groups.scalar.koblitz import TAU, TauAdic
 from fieldgen.groups.scalar.tau_window import TauWindow
-from fieldgen_support.binary import CARRYLESS, x86
+from fieldgen_support.binary import CARRYLESS, binary, runs_on, x86
+from fieldgen_support.prime import HOST, compile_c
 from fieldgen_support.requests import request_for
 from support import assert_all_ok
 
@@ -75,6 +78,47 @@ def test_a_wide_multiplier_sums_in_lanes(features, in_lanes):
     request = replace(request_for(curve="K-163"), machine=x86(CARRYLESS | features))
     functions = fieldgen.generate(request, "tuned", "ec").module.functions
     assert ("tau_step" in functions) == in_lanes
+
+
+# The points are G and G + (0, 1), which is outside the subgroup.
+_EVERY_SCALAR = """
+int main(void) {
+    ec_affine p, outside, got, expected;
+    ec_point sum;
+    ec_affine_set_base(&p);
+    ec_set_zero(&outside.x);
+    ec_set_one(&outside.y);
+    ec_point_from_affine(&sum, &p);
+    ec_point_add_affine(&sum, &sum, &outside);
+    ec_point_to_affine(&outside, &sum);
+    for (int i = 0; i < 2; i++, p = outside) {
+        ec_point_set_infinity(&sum);
+        for (long k = 0; k < 1 << 17; k++) {
+            const uint8_t bytes[] = {(uint8_t)(k >> 16), (uint8_t)(k >> 8), (uint8_t)k};
+            ec_affine_mul(&got, &p, bytes);
+            ec_point_to_affine(&expected, &sum);
+            if (!ec_equal(&got.x, &expected.x) || !ec_equal(&got.y, &expected.y))
+                return 1;
+            ec_point_add_affine(&sum, &sum, &p);
+        }
+    }
+    return 0;
+}
+"""
+
+
+@sweep
+@pytest.mark.parametrize("token", ["pclmul", "vpclmul"])
+def test_every_scalar_of_a_small_curve(token, tmp_path):
+    """A few of them make an addition a doubling, which no drawn scalar does on a large curve."""
+    if not runs_on(HOST, token):
+        pytest.skip(f"this CPU cannot run {token}")
+    curve = spec.Curve("test", "binary", 1, 1, 44289, 91513, 65587, 2, 17)
+    request = spec.Request(binary(0x20009), curve, HOST)
+    code = fieldgen.generate(request, f"tuned+{token}+tau-window4", "ec")
+    assert ("tau_step" in code.module.functions) == (token == "vpclmul")
+    program = compile_c(tmp_path, code.header() + _EVERY_SCALAR, flags=("-O1", "-march=native"))
+    assert subprocess.run([program], check=False).returncode == 0
 
 
 @pytest.mark.parametrize("coordinates", ["affine", "affine-div"])
