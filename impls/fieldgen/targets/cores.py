@@ -72,7 +72,7 @@ THROUGH_MEMORY = 14
 SHIFTS_WORTH_A_WORD = 24
 FIRST_CACHE_BYTES, CACHE_LINE_BYTES, SECOND_CACHE_BYTES_PER_CYCLE = 32 << 10, 64, 24
 LINEAR_MAP_CYCLES, PER_MAP_ROW = 25, 3  # to start a map, and instructions beside a row's own
-# A map by parities takes this many cycles for 128 bits of a row, as measured on a Zen 4.
+# A map by parities takes about this many cycles for 128 bits of a row.
 PER_PARITY_LIMB = 0.3
 
 # The cycles of a lane program, as fitted on a Zen 3 to 27 products in limbs. The next call hides
