@@ -82,7 +82,8 @@ class GroupBuilder:
 
     def _wiped_elements(self, function: Function) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
-        makes_table = self.method.variant.method.endswith("-window")
+        # A tau-adic window makes its table in its own frame, which is measured.
+        makes_table = self.method.variant.method == "fixed-window"
         table = _ELEMENTS_PER_ENTRY * self.method.entries if makes_table else 0
         room = {"affine_mul": _ELEMENTS_OF_CALLEES + table, "base_mul": _ELEMENTS_OF_CALLEES}
         return room.get(function.name, 0)
