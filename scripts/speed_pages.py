@@ -166,13 +166,18 @@ def batches(subjects: Sequence[Subject]) -> str:
     return table([*header, "Against all peers"], lines)
 
 
+def product_count(limbs: int, is_special: bool) -> int:
+    """Returns the products in a schoolbook `mul`, with Montgomery's if the prime is general."""
+    return limbs**2 if is_special else 2 * limbs**2 + limbs
+
+
 def distances(special: Sequence[Subject], general: Sequence[Subject]) -> str:
     lines = []
     for field in (*special, *general):
         row = field.ours("mul")
         if row and row.cycles:
             words = -(-int(row.modulus, 16).bit_length() // 64)
-            count = words**2 if field in special else 2 * words**2 + words
+            count = product_count(words, field in special)
             lines.append([field.name, count, f"{row.cycles / count:.2f}"])
     return table(["Field", "Word products", "Cycles for each"], lines)
 
@@ -183,7 +188,7 @@ def vector_distances(special: Sequence[Subject], general: Sequence[Subject]) -> 
         row = field.ours("mul", impl=LANES)
         if row and row.cycles and row.lanes and (found := re.search(r"(\d+) limbs", row.note)):
             limbs = int(found[1])
-            count = limbs**2 if field in special else 2 * limbs**2 + limbs
+            count = product_count(limbs, field in special)
             count *= 2 if "IFMA" in row.note else 1  # It takes an instruction for each half.
             lines.append([field.name, limbs, count, f"{row.cycles * row.lanes / count:.2f}"])
     return table(["Field", "Limbs", "Vector products", "Cycles for each"], lines)

@@ -8,7 +8,7 @@ from fieldbench.prove.graph import Graph, Word, constant, extended
 from fieldbench.prove.x86 import masks, vector
 from fieldbench.prove.x86.scalar import shifted
 from fieldbench.prove.x86.state import Model, State
-from fieldbench.prove.x86.vector import cut, fields, immediate, joined, pairwise
+from fieldbench.prove.x86.vector import cut, extreme, fields, immediate, joined, pairwise
 
 _WIDTHS = {"d": 32, "q": 64}
 _LOGIC = ("and", "andn", "or", "xor")
@@ -111,11 +111,6 @@ def _absolute(width: int, s: State) -> None:
     s.set(0, joined(map(absolute, cut(s.get(1), width))))
 
 
-def _extreme(least: bool, is_signed: bool, graph: Graph, x: Word, y: Word) -> Word:
-    less = masks.holds(graph, masks.LESS, is_signed, x, y)
-    return graph.select(less ^ (not least), x, y)
-
-
 def _of_width(k: str, w: int) -> dict[str, Model]:
     """Returns the models that exist for each width w of an element, whose letter is k."""
     return {
@@ -123,7 +118,7 @@ def _of_width(k: str, w: int) -> dict[str, Model]:
         **{f"vp{n}{k}": partial(_rotate, w, n) for n in ("rol", "ror")},
         **{f"vp{n}d{k}": partial(_funnel, w, n) for n in ("shl", "shr")},
         **{
-            f"vp{n}{sign}{k}": partial(pairwise, w, partial(_extreme, n == "min", sign == "s"))
+            f"vp{n}{sign}{k}": partial(pairwise, w, partial(extreme, n == "min", sign == "s"))
             for n in ("min", "max")
             for sign in "su"
         },

@@ -3,22 +3,21 @@
 from functools import partial
 
 from fieldbench.prove.graph import Graph, Word, extended, inverted
-from fieldbench.prove.x86.scalar import logic, shifted, signed
+from fieldbench.prove.x86.scalar import logic, shifted
 from fieldbench.prove.x86.state import Model, State
-from fieldbench.prove.x86.vector import cut, immediate, joined
+from fieldbench.prove.x86.vector import below, cut, immediate, joined
 
 _ELEMENTS = {"d": 32, "q": 64}
 _MASKS = {"b": 8, "w": 16, **_ELEMENTS}
-EQUAL, LESS, GREATER = 0, 1, 6  # as the immediate of vpcmp has them
+_EQUAL, _GREATER = 0, 6  # as the immediate of vpcmp has them
 
 
-def holds(graph: Graph, relation: int, is_signed: bool, x: Word, y: Word) -> int:
+def _holds(graph: Graph, relation: int, is_signed: bool, x: Word, y: Word) -> int:
     """The relations are =, <, <= and false, and then the opposite of each."""
     negated, relation = divmod(relation % 8, 4)
     if relation == 0:
         return graph.is_zero(graph.bitwise("xor", x, y)) ^ negated
-    terms = [*signed(x), *signed(y, -1)] if is_signed else [(x, 1), (y, -1)]
-    return negated if relation == 3 else graph.sum(terms, len(x) + 1, 1 - relation)[-1] ^ negated
+    return negated if relation == 3 else below(graph, is_signed, x, y, relation == 2) ^ negated
 
 
 def _set_selected(s: State, bits: Word) -> None:
@@ -27,7 +26,7 @@ def _set_selected(s: State, bits: Word) -> None:
 
 
 def _compare(width: int, is_signed: bool, relation: int | None, s: State) -> None:
-    compared = partial(holds, s.graph, immediate(s) if relation is None else relation, is_signed)
+    compared = partial(_holds, s.graph, immediate(s) if relation is None else relation, is_signed)
     _set_selected(s, tuple(map(compared, cut(s.get(1), width), cut(s.get(2), width))))
 
 
@@ -69,7 +68,7 @@ def _unpack(width: int, s: State) -> None:
 # The names of these may also be those of AVX2's comparisons, which write to a vector.
 COMPARISONS: dict[str, Model] = {
     f"vpcmp{name}{k}": partial(_compare, w, name != "u", relation)
-    for name, relation in {"": None, "u": None, "eq": EQUAL, "gt": GREATER}.items()
+    for name, relation in {"": None, "u": None, "eq": _EQUAL, "gt": _GREATER}.items()
     for k, w in _ELEMENTS.items()
 }
 MODELS: dict[str, Model] = {

@@ -52,16 +52,20 @@ def _logic(name: str, graph: Graph, x: Word, y: Word) -> Word:
 
 
 def _greater(graph: Graph, x: Word, y: Word) -> Word:
-    return graph.sum([*signed(y), *signed(x, -1)], len(x) + 1)[-1:] * len(x)
+    return (below(graph, True, y, x),) * len(x)
 
 
 def _equal(graph: Graph, x: Word, y: Word) -> Word:
     return (graph.is_zero(graph.bitwise("xor", x, y)),) * len(x)
 
 
-def _extreme(least: bool, graph: Graph, x: Word, y: Word) -> Word:
-    less = graph.sum([(x, 1), (y, -1)], len(x) + 1)[-1]
-    return graph.select(less ^ (not least), x, y)
+def below(graph: Graph, is_signed: bool, x: Word, y: Word, or_equal: bool = False) -> int:
+    terms = [*signed(x), *signed(y, -1)] if is_signed else [(x, 1), (y, -1)]
+    return graph.sum(terms, len(x) + 1, -or_equal)[-1]
+
+
+def extreme(least: bool, is_signed: bool, graph: Graph, x: Word, y: Word) -> Word:
+    return graph.select(below(graph, is_signed, x, y) ^ (not least), x, y)
 
 
 def shift(width: int, kind: str, s: State) -> None:
@@ -223,8 +227,8 @@ _BOTH: dict[str, Model] = {
     **{f"psub{k}": _each(width, partial(_add, -1)) for k, width in _WIDTHS.items()},
     **{f"pcmpgt{k}": _each(width, _greater) for k, width in _WIDTHS.items()},
     **{f"pcmpeq{k}": _each(width, _equal) for k, width in _WIDTHS.items()},
-    "pminud": _each(32, partial(_extreme, True)),
-    "pmaxud": _each(32, partial(_extreme, False)),
+    "pminud": _each(32, partial(extreme, True, False)),
+    "pmaxud": _each(32, partial(extreme, False, False)),
     "pmuludq": _each(64, lambda graph, x, y: graph.product(x[:32], y[:32], 64)),
     "pmulld": _each(32, lambda graph, x, y: graph.product(x, y, 32)),
     **{
