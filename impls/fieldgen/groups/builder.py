@@ -19,6 +19,8 @@ from fieldgen.spec import Machine, UnsupportedError
 # The most field elements on the stack in an addition or an inversion, and while a table is made.
 _ELEMENTS_OF_CALLEES = 32
 _ELEMENTS_PER_ENTRY = 6
+# The same for a comb whose formulas keep elements in registers, and so store only what they spill.
+_ELEMENTS_SPILLED_BY_COMB = 12
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class GroupBuilder:
         values = {"W": self.method.word_bits, "method": self.method, "secret": secret}
         declared = [OPERATIONS[each] if isinstance(each, str) else each for each in operations]
         own = [self._scoped(replace(f, constant_time=f.constant_time and secret)) for f in declared]
-        own = [replace(f, wiped_elements=self._wiped_elements(f)) if secret else f for f in own]
+        if secret:
+            own = [replace(f, wiped_elements=self.wiped_elements(f.name)) for f in own]
         template = Template(name, {**values, **self.values}, self.scope)
         return [*written_in(template, own), *map(self.formula, formulas)]
 
@@ -80,13 +83,14 @@ class GroupBuilder:
         whole = (*self.field.module.parts, *opening, *parts, Template("group/closing", values))
         return with_contracts(whole, self.field.representation)
 
-    def _wiped_elements(self, function: Function) -> int:
+    def wiped_elements(self, name: str) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
         # A tau-adic window makes its table in its own frame, which is measured.
         makes_table = self.method.variant.method == "fixed-window"
         table = _ELEMENTS_PER_ENTRY * self.method.entries if makes_table else 0
-        room = {"affine_mul": _ELEMENTS_OF_CALLEES + table, "base_mul": _ELEMENTS_OF_CALLEES}
-        return room.get(function.name, 0)
+        comb = _ELEMENTS_SPILLED_BY_COMB if self.field.stays_in_registers else _ELEMENTS_OF_CALLEES
+        room = {"affine_mul": _ELEMENTS_OF_CALLEES + table, "base_mul": comb}
+        return room.get(name, 0)
 
     def _scoped(self, function: Function) -> Function:
         if not self.scope:

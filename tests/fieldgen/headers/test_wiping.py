@@ -91,6 +91,9 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
     ("name", "variant", "command"),
     [
         ("K-163", "tuned+tau-window6", "gcc -Og"),
+        sweep("B-163", "tuned+karatsuba-integer+sqr-clmul", "clang -Oz"),
+        sweep("B-283", "tuned+barrett", "gcc -Og"),
+        sweep("B-571", "tuned", "clang -Oz"),
         *(
             sweep(name, "tuned", command)
             for name in ("P-256", "Curve25519", "K-233", "K-571")

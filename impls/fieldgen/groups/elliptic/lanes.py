@@ -41,6 +41,7 @@ _OF_LAW = (
 def parts(request: spec.Request, variant: str, scalar: Module, in_vectors: bool) -> list[Part]:
     """Returns the functions on arrays of points, after any vector code that they call."""
     own: list[Part] = []
+    arrays = list(_ARRAYS)
     values = {"any_point": in_vectors, "base_point": False}
     if in_vectors:
         group = elliptic.group_of(request, elliptic.choose(request, variant))
@@ -54,13 +55,12 @@ def parts(request: spec.Request, variant: str, scalar: Module, in_vectors: bool)
         builder = GroupBuilder(field, ring, method, formulas, None, {"group": group}, SCOPE)
         values["base_point"] = bool(method.comb) and not group.x_only
         own = list(map(_on_lanes, _multiplications(group, builder)))
-    arrays = [_wiping(function, scalar) if in_vectors else function for function in _ARRAYS]
+        arrays = [_wiping(function, builder) for function in arrays]
     return [*own, *written_in(Template("lanes/point_arrays", values), arrays)]
 
 
-def _wiping(batch: Function, scalar: Module) -> Function:
-    single = scalar.functions[batch.name.removesuffix("_batch")]
-    return replace(batch, wiped_elements=single.wiped_elements)
+def _wiping(batch: Function, builder: GroupBuilder) -> Function:
+    return replace(batch, wiped_elements=builder.wiped_elements(batch.name.removesuffix("_batch")))
 
 
 def _multiplications(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
