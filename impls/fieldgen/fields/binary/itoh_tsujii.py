@@ -91,7 +91,7 @@ def best_layout(field: Context, tables: Tables, cycles: Cycles) -> TableLayout:
         return len(layout.maps) * layout.span * rows_per_bit * row_bytes
 
     def estimate(layout: TableLayout) -> float:
-        lookups = _lookup_cycles(field, tables, row_bytes, size(layout) > cores.FIRST_CACHE_BYTES)
+        lookups = _lookup_cycles(field, tables, row_bytes, size(layout))
         each = lookups + (field.m - 1) // layout.span * cycles.mul
         return sum(each if step > 1 else cycles.sqr for k in runs for step in route(k, layout.maps))
 
@@ -106,12 +106,19 @@ def best_layout(field: Context, tables: Tables, cycles: Cycles) -> TableLayout:
     return min((each for each in layouts if size(each) <= _MOST_BYTES[tables]), key=estimate)
 
 
-def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, evicted: bool) -> float:
-    indexed = tables == "indexed"
+def _lookup_cycles(field: Context, tables: Tables, row_bytes: int, size: int) -> float:
+    """Returns the cycles of one map, if all tables together have `size` bytes."""
+    indexed, evicted = tables == "indexed", size > cores.FIRST_CACHE_BYTES
     per_limb = 1 if indexed or "avx512vl" in field.features else 2
     work = (cores.PER_MAP_ROW + per_limb * field.limbs) / cores.SUSTAINED_ISSUE
     if tables == "parity":
         work = field.limbs * cores.PER_PARITY_LIMB
-    fetched = row_bytes + cores.CACHE_LINE_BYTES * indexed if evicted else 0
+    fetched: float = row_bytes + cores.CACHE_LINE_BYTES * indexed if evicted else 0
+    if indexed and "avx2" in field.features:
+        # A load takes two limbs of an aligned row, and some of the rows are in the first cache.
+        work = (cores.PER_MAP_ROW + -(-field.limbs // 2)) / cores.SUSTAINED_ISSUE
+        missed = 1 - cores.FIRST_CACHE_BYTES / size if evicted else 0
+        lines = -(-row_bytes // cores.CACHE_LINE_BYTES)
+        fetched = missed * lines * cores.CACHE_LINE_BYTES
     waiting = fetched / cores.SECOND_CACHE_BYTES_PER_CYCLE
     return cores.LINEAR_MAP_CYCLES + field.m / (4 if indexed else 1) * max(work, waiting)
