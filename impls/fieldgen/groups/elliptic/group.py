@@ -97,6 +97,11 @@ class EllipticGroup:
         return is_on_x and self.variant.method == "ladder"
 
     @property
+    def ladder_by_address(self) -> bool:
+        """Returns whether a ladder's bit gives the address of the point to double, not a mask."""
+        return self.curve.form == "binary" and not self.x_only and self.variant.base == "tuned-var"
+
+    @property
     def subgroup_only(self) -> bool:
         return "subgroup" in self.variant.options and self.curve.cofactor > 1
 
@@ -135,7 +140,7 @@ class EllipticGroup:
         formulas = self.system.formulas() | self.model.formulas() | coz.formulas(self.model.a)
         if self.curve.form == "binary":
             point = self.system.shape
-            formulas |= ladders.lopez_dahab(self.model.b)
+            formulas |= ladders.lopez_dahab(self.model.b, self.ladder_by_address)
             formulas["point_frobenius"] = Formula(
                 "r = tau p", lambda p: [value**2 for value in p], {"r": point}, {"p": point}
             )

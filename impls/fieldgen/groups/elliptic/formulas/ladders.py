@@ -55,15 +55,30 @@ def montgomery(a: Expr) -> dict[str, Formula]:
     }
 
 
-def lopez_dahab(b: Expr) -> dict[str, Formula]:
-    """Returns López and Dahab's formulas (1999) for y^2 + xy = x^3 + ax^2 + b."""
+def lopez_dahab(b: Expr, by_address: bool = False) -> dict[str, Formula]:
+    """Returns López and Dahab's formulas (1999) for y^2 + xy = x^3 + ax^2 + b.
+
+    With `by_address` a step selects nothing, and its caller fetches the point to double.
+    """
     root_b = constant(b.ring, b.ring.sqrt(b.number) or 0, "root_b")
+
+    def step_with(s: Point, x: Expr, x2: Expr, z2: Expr) -> Point:
+        x0, z0, x1, z1 = s
+        u, v = x0 * z1, x1 * z0
+        xx, zz = x2**2, z2**2
+        return (xx + root_b * zz) ** 2, xx * zz, x * (u + v) ** 2 + u * v, (u + v) ** 2
 
     def step(s: Point, x: Expr, swap: Expr) -> Point:
         x0, z0, x1, z1 = s
-        u, v = x0 * z1, x1 * z0
-        xx, zz = swap.choose(x0, x1) ** 2, swap.choose(z0, z1) ** 2
-        return (xx + root_b * zz) ** 2, xx * zz, x * (u + v) ** 2 + u * v, (u + v) ** 2
+        return step_with(s, x, swap.choose(x0, x1), swap.choose(z0, z1))
+
+    fetched = Formula(
+        "r = (2 s2, s0 + s1), where x2 and z2 are copies of the coordinates of s2",
+        step_with,
+        {"r": STATE},
+        {"s": STATE, "x": ELEMENT, "x2": ELEMENT, "z2": ELEMENT},
+        hot=True,
+    )
 
     def recover(s: Point, p: Point) -> Point:
         (x0, z0, x1, z1), (x, y) = s, p
@@ -73,7 +88,7 @@ def lopez_dahab(b: Expr) -> dict[str, Formula]:
         return x3, (x + x3) * (t * inverse) + y
 
     return {
-        "ladder_step": _step(step),
+        "ladder_step": fetched if by_address else _step(step),
         "ladder_swap": _SWAP,
         "ladder_recover": Formula(
             "r = s0, where s1 = s0 + p and both are finite",
