@@ -29,9 +29,6 @@ def build(request: spec.Request, variant: str) -> LaneModule:
         raise spec.UnsupportedError(
             "lanes serve fields, and Weierstrass, Montgomery and binary curves"
         )
-    names_method = "method" in variants.ELLIPTIC.split(variant)[0]
-    if request.curve and request.curve.form == "binary" and not names_method:
-        others.append("ladder")  # Koblitz curves have a faster method, but not in lanes.
     scalar_variant = "+".join(["tuned", *others])
     scalar = families.build(request, scalar_variant)
     if scalar.labels.variable_time or not scalar.labels.constant_time:
@@ -49,7 +46,7 @@ def build(request: spec.Request, variant: str) -> LaneModule:
     if request.curve:
         from fieldgen.groups.elliptic import lanes as curve_lanes
 
-        parts += curve_lanes.parts(request, scalar_variant, scalar, layout is not None)
+        parts += curve_lanes.parts(request, scalar_variant, scalar, layout)
     build, caveat = scalar.build, scalar.caveat
     if layout and not emulated:
         caveat = _NEVER_RUN.format(variant) if "avx512f" in layout.unit.features else caveat

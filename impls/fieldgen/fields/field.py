@@ -55,7 +55,7 @@ _TIMED = ("add", "sub", "mul", "sqr", "imul", "reduce", "dot", "inv", "div", "sq
 class WideMultiplier:
     """A binary field's carry-less multiplier has at least two lanes, under these CPU features.
 
-    The field's inversion has a constant-time table for each run of squarings in `maps`.
+    The field's inversion has a table for each run of squarings in `maps`.
     """
 
     modulus: int

@@ -92,6 +92,8 @@ LINEAR_STEP = (2, 3)
 # In field products: a square; on an elliptic curve an addition, making a table's entry, making one
 # for a tau-adic NAF, and reading one in a constant-time scan.
 SQUARE, POINT_ADDITION, TABLE_ENTRY, TAU_TABLE_ENTRY, SCANNED_ENTRY = 0.8, 12, 14, 26, 1 / 16
+# An entry of a tau-adic window's table, as fitted on a Zen 3 to five curves in one lane and in two.
+TAU_WINDOW_ENTRY = 21.25
 # In additions on a Jacobian: a table's entry that also has to be made affine.
 PROJECTIVE_TABLE_ENTRY = 1.5
 

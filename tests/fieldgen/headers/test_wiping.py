@@ -82,6 +82,16 @@ def test_nor_does_anything_after_a_batch_in_lanes(name, command, tmp_path):
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize("command", [*COMMANDS, "gcc -Og", "gcc -Os", "clang -Oz"])
+@pytest.mark.parametrize("name", ["K-163", "K-283", "K-571", "B-163"])
+def test_nor_after_a_batch_on_a_binary_curve(name, command, tmp_path):
+    """A point's multiples do not vary with the scalar, so no byte at all may be left."""
+    for stacks in painted_stacks(tmp_path, name, "native", command, "tuned-lanes")[1]:
+        assert set(stacks[-1][:-CALLERS_BYTES]) == {0, PAINT}
+        assert stacks[-1] == stacks[-2]
+
+
+@pytest.mark.sweep
 @pytest.mark.parametrize("command", COMMANDS)
 def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
     assert set(leftovers(tmp_path, "Curve25519", ADX, command, "four-lanes+c")) == {(0, 0)}

@@ -120,7 +120,7 @@ class _Builder:
         ]
 
     def wide_multiplier(self) -> WideMultiplier | None:
-        if self.chooser.lanes == 1 or self.variant.inv != "itoh-tsujii-masked":
+        if not self.variant.has_wide_multiplier:
             return None
         return WideMultiplier(self.field.modulus, self.field.features, self._layout.maps)
 

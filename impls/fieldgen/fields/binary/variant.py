@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fieldgen import variants
-from fieldgen.spec import Machine, UnsupportedError
+from fieldgen.spec import Machine, UnknownVariantError, UnsupportedError
 
 # These tokens need CPU features.
 _NEEDS = {
@@ -37,6 +37,19 @@ class BinaryVariant:
     @property
     def needs(self) -> frozenset[str]:
         return frozenset(feature for token in self.tokens for feature in _NEEDS.get(token, ()))
+
+    @property
+    def has_wide_multiplier(self) -> bool:
+        """Returns whether products have lanes, and the inversion tables for runs of squarings."""
+        return self.mul == "vpclmul" and self.inv in ("itoh-tsujii-masked", "itoh-tsujii-table")
+
+
+def has_wide_multiplier(name: str, machine: Machine) -> bool:
+    """Returns that property of the named variant, which is the same for every polynomial."""
+    try:
+        return resolve(name, machine, sparse=True).has_wide_multiplier
+    except (UnknownVariantError, UnsupportedError):  # Building the field will say why.
+        return False
 
 
 def can_run(token: str, machine: Machine) -> bool:

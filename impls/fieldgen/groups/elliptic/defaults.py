@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fieldgen import spec
+from fieldgen.fields.binary.variant import has_wide_multiplier
 from fieldgen.groups.elliptic.model import Model
 from fieldgen.groups.scalar import tau_window
 from fieldgen.groups.scalar.koblitz import is_koblitz
@@ -13,7 +14,6 @@ from fieldgen.variants import WIDTHS
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
-_WIDER_TAU_WINDOW_FROM = 300  # bits
 
 
 def complete(
@@ -28,12 +28,15 @@ def complete(
     if "four-lanes" in variant.options:
         variant = replace(variant, method=variant.method or "ladder")
     if variant.base:
-        variant = _tuned(variant, curve, model, glv)
+        variant = _tuned(variant, curve, model, machine, glv)
     coordinates = "lopez-dahab" if curve.form == "binary" else "jacobian"
     variant = replace(
         variant, coordinates=variant.coordinates or coordinates, method=variant.method or "wnaf"
     )
-    width = _width(variant, curve.scalar_bits)
+    if variant.method == "tau-window":
+        width = tau_window.best_width(curve.scalar_bits, _tau_lanes(variant, curve, machine))
+    else:
+        width = _width(variant, curve.scalar_bits)
     return replace(
         variant,
         width=variant.width or (min(width, cores.GPU_WINDOW) if machine.is_gpu else width),
@@ -42,9 +45,13 @@ def complete(
 
 
 def _tuned(
-    variant: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
+    variant: GroupVariant,
+    curve: spec.Curve,
+    model: Model,
+    machine: spec.Machine,
+    glv: CubeRoot | None,
 ) -> GroupVariant:
-    method = variant.method or _fastest_method(curve, variant)
+    method = variant.method or _fastest_method(curve, variant, machine)
     # Over GF(p^2) each product is lazy inside, and faster than its halves are.
     options = {*variant.options, "lazy"} if model.a.ring.degree == 1 else {*variant.options}
     coordinates = ""
@@ -75,21 +82,26 @@ def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: boo
     return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
 
 
-def _fastest_method(curve: spec.Curve, variant: GroupVariant) -> str:
+def _tau_lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> int:
+    """Returns the number of lanes among which a τ-adic window would share its digits."""
+    return 2 if is_koblitz(curve) and has_wide_multiplier(variant.field, machine) else 1
+
+
+def _fastest_method(curve: spec.Curve, variant: GroupVariant, machine: spec.Machine) -> str:
     secret = variant.base == "tuned"
     if curve.form == "weierstrass":
         return "fixed-window" if secret else "wnaf"
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
     projective = variant.coordinates in ("", "lopez-dahab") and not curve.x_only
-    if secret and long and projective and tau_window.suits(curve):
+    # A NAF takes fewer additions, but at places that differ, so lanes cannot share them.
+    regular = secret or _tau_lanes(variant, curve, machine) > 1
+    if regular and long and projective and tau_window.suits(curve):
         return "tau-window"
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"
 
 
 def _width(variant: GroupVariant, bits: int) -> int:
     """Returns the window that costs the fewest field products, its table included."""
-    if variant.method == "tau-window":
-        return 4 if bits < _WIDER_TAU_WINDOW_FROM else 5
 
     def cost(width: int) -> float:
         if variant.method == "fixed-window":

@@ -6,8 +6,10 @@ from dataclasses import replace
 from fieldgen import spec
 from fieldgen.fields.field import Field
 from fieldgen.fields.lanes import LANES, SCOPE
+from fieldgen.fields.lanes.layout import Layout
 from fieldgen.groups import elliptic
 from fieldgen.groups.builder import GroupBuilder
+from fieldgen.groups.elliptic import tau_lanes
 from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.module import Module
@@ -38,13 +40,14 @@ _OF_LAW = (
 )  # fmt: skip
 
 
-def parts(request: spec.Request, variant: str, scalar: Module, in_vectors: bool) -> list[Part]:
+def parts(request: spec.Request, variant: str, scalar: Module, layout: Layout | None) -> list[Part]:
     """Returns the functions on arrays of points, after any vector code that they call."""
     own: list[Part] = []
     arrays = list(_ARRAYS)
-    values = {"any_point": in_vectors, "base_point": False}
-    if in_vectors:
+    values = {"any_point": layout is not None, "base_point": False}
+    if layout:
         group = elliptic.group_of(request, elliptic.choose(request, variant))
+        group = tau_lanes.with_own_width(group, variant)
         method = group.method(scalar.representation.radix_bits)
         # A field of lanes offers neither unreduced products nor any of the optional operations.
         method = replace(
@@ -54,7 +57,7 @@ def parts(request: spec.Request, variant: str, scalar: Module, in_vectors: bool)
         field, ring = Field(replace(scalar, parts=())), group.model.a.ring
         builder = GroupBuilder(field, ring, method, formulas, None, {"group": group}, SCOPE)
         values["base_point"] = bool(method.comb) and not group.x_only
-        own = list(map(_on_lanes, _multiplications(group, builder)))
+        own = list(map(_on_lanes, _multiplications(group, builder, layout)))
         arrays = [_wiping(function, builder) for function in arrays]
     return [*own, *written_in(Template("lanes/point_arrays", values), arrays)]
 
@@ -63,7 +66,7 @@ def _wiping(batch: Function, builder: GroupBuilder) -> Function:
     return replace(batch, wiped_elements=builder.wiped_elements(batch.name.removesuffix("_batch")))
 
 
-def _multiplications(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
+def _multiplications(group: EllipticGroup, builder: GroupBuilder, layout: Layout) -> list[Part]:
     template, method = builder.template, builder.method
     found = template("lanes/affine")
     if not group.x_only:
@@ -73,8 +76,10 @@ def _multiplications(group: EllipticGroup, builder: GroupBuilder) -> list[Part]:
     if method.variant.method == "ladder":
         steps = [name for name in builder.formulas if name.startswith("ladder_")]
         return found + template("lanes/ladder", formulas=steps)
+    if method.variant.method == "tau-window":
+        return found + tau_lanes.parts(builder, layout)
     if method.variant.method != "fixed-window":
-        raise spec.UnsupportedError("lanes take the ladder or fixed-window")
+        raise spec.UnsupportedError("lanes take the ladder, fixed-window or tau-window")
     if method.lattice:
         found.append(builder.formula("affine_endomorphism"))
     if group.has_common_z_table(method):

@@ -27,6 +27,7 @@ def parts(builder: GroupBuilder) -> list[Part]:
     ]
     values = {
         "method": builder.method,
+        "secret": builder.method.variant.constant_time,
         "operations": [f"{_INNER}_{name}" for name in (*step.calls, step.name)],
         "counts": step.body.counts,
         "route": Counter(route(plan.run * plan.width, wide.maps)),

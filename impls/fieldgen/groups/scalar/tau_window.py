@@ -12,6 +12,8 @@ from typing import NamedTuple
 from fieldgen import spec
 from fieldgen.groups.scalar.koblitz import TauAdic, is_koblitz
 from fieldgen.groups.scalar.lattice import LatticePoint
+from fieldgen.targets import cores
+from fieldgen.variants import WIDTHS
 
 NARROWEST = 3  # with a narrower window, the remainders need not shrink to a digit
 _LEAST_ORDER = 1 << 16  # above the norm of anything that the table adds
@@ -21,6 +23,16 @@ _SCALE = 1 << 16  # sizes are rounded up to fractions with this denominator
 def suits(curve: spec.Curve) -> bool:
     """Returns whether each point is a multiple of G plus a point over GF(2)."""
     return is_koblitz(curve) and curve.cofactor == 4 - 2 * curve.a and curve.order > _LEAST_ORDER
+
+
+def best_width(bits: int, lanes: int) -> int:
+    """Returns the cheapest width. Lanes share the digits' additions, but not the table's."""
+
+    def cost(width: int) -> float:
+        additions = bits / (width * lanes)
+        return cores.TAU_WINDOW_ENTRY * (1 << width - 1) + cores.POINT_ADDITION * additions
+
+    return min(range(NARROWEST, WIDTHS.stop), key=cost)
 
 
 class TableStep(NamedTuple):

@@ -71,17 +71,67 @@ def test_a_string_of_ordinary_digits_has_a_norm_below_the_order(mu, order):
     assert max(map(tau.norm, strings)) > order // 16
 
 
+def generated(variant, wide=True):
+    features = CARRYLESS | ({"avx2", "vpclmulqdq"} if wide else {"avx2"})
+    request = replace(request_for(curve="K-163"), machine=x86(features))
+    return fieldgen.generate(request, variant, "ec")
+
+
 @pytest.mark.parametrize(
-    ("features", "in_lanes"), [({"avx2"}, False), ({"avx2", "vpclmulqdq"}, True)]
+    ("variant", "wide", "method", "in_lanes"),
+    [
+        ("tuned", False, "window of 4", False),
+        ("tuned", True, "window of 3", True),
+        ("tuned-var", False, "tau-adic NAF", False),
+        ("tuned-var", True, "window of 3", True),
+        ("tuned-var+pclmul", True, "tau-adic NAF", False),
+        ("tuned-lanes", False, "window of 4", False),
+    ],
 )
-def test_a_wide_multiplier_sums_in_lanes(features, in_lanes):
-    request = replace(request_for(curve="K-163"), machine=x86(CARRYLESS | features))
-    functions = fieldgen.generate(request, "tuned", "ec").module.functions
-    assert ("tau_step" in functions) == in_lanes
+def test_a_wide_multiplier_sums_in_lanes(variant, wide, method, in_lanes):
+    code = generated(variant, wide)
+    assert any(method in line for line in code.summary)
+    assert ("tau_step" in code.module.functions) == in_lanes
+
+
+@pytest.mark.parametrize(
+    ("tokens", "width"), [("", 4), pytest.param("+tau-window5", 5, marks=sweep)]
+)
+def test_a_batch_has_a_window_of_its_own_beside_that_of_tuned(tokens, width):
+    code = generated(f"tuned-lanes{tokens}")
+    single = generated(f"tuned{tokens}").module.functions["tau_step"]
+    assert code.module.functions["tau_step"].summary == single.summary
+    assert f"tau^{width} p + q" in code.module.functions["lanes_step"].summary
+
+
+def test_an_unknown_token_gets_the_help_for_curves():
+    with pytest.raises(spec.UnknownVariantError, match="For curves"):
+        generated("tuned-var+nonsense")
 
 
 # The points are G and G + (0, 1), which is outside the subgroup.
 _EVERY_SCALAR = """
+#ifdef ec_LANES
+/* Each lane in turn takes p. The others take (0, 1), of order 2, with an odd scalar. */
+static void multiply(ec_affine *r, const ec_affine *p, const uint8_t k[3]) {
+    ec_affine given[ec_LANES], got[ec_LANES];
+    uint8_t scalars[ec_LANES][3];
+    memset(given, 0, sizeof given);
+    memset(scalars, 1, sizeof scalars);
+    for (int lane = 0; lane < ec_LANES; lane++)
+        ec_set_one(&given[lane].y);
+    const int own = k[2] / 4 % ec_LANES, other = (own + 1) % ec_LANES;
+    given[own] = *p;
+    memcpy(scalars[own], k, 3);
+    ec_affine_mul_batch(got, given, (const uint8_t *)scalars, ec_LANES);
+    if (memcmp(&got[other], &given[other], sizeof *got))
+        __builtin_trap();
+    *r = got[own];
+}
+#else
+#define multiply ec_affine_mul
+#endif
+
 int main(void) {
     ec_affine p, outside, got, expected;
     ec_point sum;
@@ -95,7 +145,7 @@ int main(void) {
         ec_point_set_infinity(&sum);
         for (long k = 0; k < 1 << 17; k++) {
             const uint8_t bytes[] = {(uint8_t)(k >> 16), (uint8_t)(k >> 8), (uint8_t)k};
-            ec_affine_mul(&got, &p, bytes);
+            multiply(&got, &p, bytes);
             ec_point_to_affine(&expected, &sum);
             if (!ec_equal(&got.x, &expected.x) || !ec_equal(&got.y, &expected.y))
                 return 1;
@@ -108,15 +158,25 @@ int main(void) {
 
 
 @sweep
-@pytest.mark.parametrize("token", ["pclmul", "vpclmul"])
-def test_every_scalar_of_a_small_curve(token, tmp_path):
+@pytest.mark.parametrize(
+    ("base", "token", "width"),
+    [
+        ("tuned", "pclmul", 4),
+        ("tuned", "vpclmul", 4),
+        ("tuned-var", "vpclmul", 4),
+        ("tuned-lanes", "vpclmul", 4),
+        ("tuned-lanes", "vpclmul", 3),
+    ],
+)
+def test_every_scalar_of_a_small_curve(base, token, width, tmp_path):
     """A few of them make an addition a doubling, which no drawn scalar does on a large curve."""
     if not runs_on(HOST, token):
         pytest.skip(f"this CPU cannot run {token}")
     curve = spec.Curve("test", "binary", 1, 1, 44289, 91513, 65587, 2, 17)
     request = spec.Request(binary(0x20009), curve, HOST)
-    code = fieldgen.generate(request, f"tuned+{token}+tau-window4", "ec")
-    assert ("tau_step" in code.module.functions) == (token == "vpclmul")
+    code = fieldgen.generate(request, f"{base}+{token}+tau-window{width}", "ec")
+    step = "lanes_step" if base == "tuned-lanes" else "tau_step"
+    assert (step in code.module.functions) == (token == "vpclmul")
     program = compile_c(tmp_path, code.header() + _EVERY_SCALAR, flags=("-O1", "-march=native"))
     assert subprocess.run([program], check=False).returncode == 0
 
@@ -136,3 +196,11 @@ def test_other_widths_pass_the_check(curve, tokens):
     assert_all_ok(
         fieldbench.check(curve=curve, op="pmul", impl=f"fieldgen/tuned+{tokens}", effort=0.2)
     )
+
+
+@sweep
+@pytest.mark.parametrize("base", ["tuned-var", "tuned-lanes"])
+@pytest.mark.parametrize("tokens", ["", "+tau-window8", "+karatsuba-integer"])
+def test_the_other_presets_pass_the_check(base, tokens):
+    impl = f"fieldgen/{base}{tokens}"
+    assert_all_ok(fieldbench.check(curve="K-163,K-283", op="pmul", impl=impl, effort=0.1))
