@@ -42,11 +42,12 @@ def build(request: spec.Request, variant: str) -> LaneModule:
     if _WEAK in filled and (not layout or layout.canonical):
         raise spec.UnsupportedError("only a prime that is held in vectors of limbs has a weak form")
 
-    parts = lanes.parts(layout, scalar.representation, emulated)
+    parts = lanes.parts(layout, scalar.representation, emulated, bool(request.curve))
     if request.curve:
         from fieldgen.groups.elliptic import lanes as curve_lanes
 
-        parts += curve_lanes.parts(request, scalar_variant, scalar, layout)
+        target = "c" if emulated else "x86-64"
+        parts += curve_lanes.parts(request, scalar_variant, scalar, layout, target)
     build, caveat = scalar.build, scalar.caveat
     if layout and not emulated:
         caveat = _NEVER_RUN.format(variant) if "avx512f" in layout.unit.features else caveat

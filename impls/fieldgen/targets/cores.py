@@ -84,6 +84,9 @@ CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
 # Scalar code fuses a curve's sums into its formulas, which lanes make up for if their product gains
 # this much. Of 19 curves there, each above it gained at least 12%, and those below it at most 8%.
 LANE_GAIN_FOR_CURVES = 1.48
+# A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,400 ran 8% faster than
+# calls of a shared product, and one of 5,000 ran 25% slower.
+LANE_LOOP_INSTRUCTIONS = 2600
 
 # For a field operation: the time until the next can start, and until its result is there.
 FIELD_STEPS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}

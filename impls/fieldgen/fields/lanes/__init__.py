@@ -6,7 +6,7 @@ from fieldgen import spec
 from fieldgen.fields.lanes import long_primes, packed
 from fieldgen.fields.lanes.layout import AVX2, AVX512, IFMA, Layout, VectorUnit
 from fieldgen.ir.function import Function, Part, Template, written_in
-from fieldgen.ir.lane.program import LaneProgram
+from fieldgen.ir.lane.program import IFMA_BITS, LaneProgram
 from fieldgen.ir.module import Module, Representation
 from fieldgen.ir.types import COUNT, ELEMENT, FLAG, Type
 from fieldgen.targets import cores, cost
@@ -101,7 +101,9 @@ def choose(
         unit = AVX512 if unit == IFMA else unit
         return (packed.in_words if field.p >> 31 else packed.in_halves)(field.p, unit)
     if unit == IFMA:
-        return long_primes.in_limbs(field.p, unit, weak)
+        # A curve takes weak limbs unless that makes one more of them.
+        free = bool(request.curve) and -field.p.bit_length() % IFMA_BITS >= 2
+        return long_primes.in_limbs(field.p, unit, weak or free)
     if not named and field.p.bit_length() > _MOST_BITS_WITHOUT_IFMA:
         return None
     # A curve's points leave the lanes fully reduced, so its formulas need not reduce so far.
@@ -132,7 +134,9 @@ def _worth_converting(layout: Layout) -> tuple[str, ...]:
     return ("mul", "sqr") if layout.unit == IFMA else ()
 
 
-def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list[Part]:
+def parts(
+    layout: Layout | None, scalar: Representation, emulated: bool, for_curve: bool
+) -> list[Part]:
     """Returns what follows the scalar code in the header."""
     if not layout:
         loops = [each for name, each in _ARITHMETIC.items() if name != "normalise"]
@@ -145,6 +149,7 @@ def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list
     values = {
         "layout": layout,
         "emulated": emulated,
+        "for_curve": for_curve,
         "words": scalar.limbs,
         "entering": ratio,
         "leaving": pow(ratio, -1, p),

@@ -1,4 +1,4 @@
-"""Computes modulo p = 2^k - c in limbs of up to 31 bits, by folding the upper half of a product.
+"""Computes modulo p = 2^k - c in limbs, by folding the upper half of a product.
 
 No product waits for a quotient, as it does in Montgomery's method.
 """
@@ -30,33 +30,31 @@ class Folded(Limbs):
 
     def _fold(self, code: LaneProgram, to: Columns, x: Number, place: int) -> None:
         """Adds to the columns a number that is congruent to x 2^place."""
+        while x[-1].high >> self.factor_bits:
+            x = [*x[:-1], code.low_bits(x[-1], self.bits), code.shift_right(x[-1], self.bits)]
         for i, limb in enumerate(x):
-            for k, digit in enumerate(self._digits(pow(2, place + self.bits * i, self.p))):
-                if digit and limb.high:
-                    self._add_product(code, to, k, limb, digit)
+            for k, digit in enumerate(self.digits(pow(2, place + self.bits * i, self.p))):
+                self.add_product(code, to, k, limb, digit)
 
-    def _bound(self, x: Number) -> int:
-        return sum(limb.high << self.bits * i for i, limb in enumerate(x))
-
-    def _reduced(self, code: LaneProgram, columns: Columns) -> Number:
-        """Returns the product's residue: the upper columns fold, and then the bits above p."""
+    def residue(self, code: LaneProgram, columns: Columns, bound: int) -> tuple[Number, int]:
+        """Returns an uncarried residue: the upper columns fold, and then the bits above p."""
         count = self.count
-        upper = [self._summed(code, columns, k) for k in range(count, 2 * count)]
-        upper = self._carried(code, upper, (self.ceiling - 1) ** 2 // self.radix)
-        self._fold(code, columns, upper, self.bits * count)
-        x = [self._summed(code, columns[:count], k) for k in range(count)]
+        upper = [self.summed(code, columns, k) for k in range(count, 2 * count)]
+        upper = self.carried(code, upper, bound // self.radix)
+        # One more column takes what a full one passes on, and the high half of a product by IFMA.
+        lower = [*columns[:count], []]
+        self._fold(code, lower, upper, self.bits * count)
+        *x, over = (self.summed(code, lower, k) for k in range(count + 1))
 
         # Only those columns carry now whose excess is a large part of p.
-        first = max(i for i in range(count) if self._bound(x[:i]) < self.p // 4)
+        first = max(i for i in range(count) if self.largest(x[:i]) < self.p // 4)
         for i in range(first, count - 1):
             x[i + 1] = code.add(x[i + 1], code.shift_right(x[i], self.bits))
             x[i] = code.low_bits(x[i], self.bits)
-        kept = max(0, self.p.bit_length() - self._top_shift)
+        kept = max(0, self.p.bit_length() - self.top_shift)
         above, x[-1] = code.shift_right(x[-1], kept), code.low_bits(x[-1], kept)
-        limbs = [above]
-        while limbs[-1].high >> 32:
-            limbs[-1:] = code.low_bits(limbs[-1], self.bits), code.shift_right(limbs[-1], self.bits)
+        above = code.add(above, code.shift_left(over, self.bits - kept))
         again: Columns = [[] for _ in x]
-        self._fold(code, again, limbs, self._top_shift + kept)
-        x = [self._summed(code, again, k, start) for k, start in enumerate(x)]
-        return self.below(code, x, self._bound(x), self.ceiling)
+        self._fold(code, again, [above], self.top_shift + kept)
+        x = [self.summed(code, again, k, start) for k, start in enumerate(x)]
+        return x, self.largest(x)

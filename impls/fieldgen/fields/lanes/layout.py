@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fieldgen.algebra.digits import split
 from fieldgen.ir.function import VectorBody
 from fieldgen.ir.lane.program import LaneProgram, Value
+
+if TYPE_CHECKING:
+    from fieldgen.fields.lanes.limbs import Limbs
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Layout:
 
     A digit fills a slot of `slot_bits`, and `adjacent` digits of one element share a vector.
     `programs` has add, sub, neg, mul and sqr, and `normalise` if the limit exceeds the modulus.
+    For a prime in limbs, `arithmetic` wrote them, and can write longer ones.
     """
 
     description: str
@@ -40,6 +45,7 @@ class Layout:
     factor: int = 1
     slot_bits: int = 64
     adjacent: int = 1
+    arithmetic: "Limbs | None" = None
 
     @property
     def slots(self) -> int:

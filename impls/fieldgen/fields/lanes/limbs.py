@@ -1,6 +1,6 @@
 """Computes modulo any odd prime in limbs: of 52 bits on IFMA, and of up to 31 bits without it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -13,6 +13,7 @@ Number = list[Value]
 Columns = list[list[Callable[[Value], Value]]]
 # With more limbs than this, loads bound a product, and it sums a band of columns at a time.
 _FEW_LIMBS, _BAND = 9, 4
+_MOST_ADDED = 3  # Up to this digit, sums are cheaper than the two halves of a product.
 _FULL = WORD - (1 << 40)  # A column's terms leave room for a carry and a digit.
 
 
@@ -20,13 +21,15 @@ _FULL = WORD - (1 << 40)  # A column's terms leave room for a carry and a digit.
 class Limbs:
     """Elements are below `ceiling`, which is p or 2p, in Montgomery form with R = 2^(bits count).
 
-    Every limb but the top one is below 2^bits.
+    Every limb but the top one is below 2^bits. `rounds_up` spares IFMA one product in each row of
+    a reduction, but hides from a prover that the row adds a multiple of p.
     """
 
     p: int
     unit: VectorUnit
     bits: int
     ceiling: int
+    rounds_up: bool = False
 
     form = "in Montgomery form"
 
@@ -45,17 +48,39 @@ class Limbs:
         return self.radix
 
     @property
-    def _mask(self) -> int:
+    def factor_bits(self) -> int:
+        """Returns how many bits of each factor the unit multiplies."""
+        return self.bits if self.unit == IFMA else 32
+
+    @property
+    def mask(self) -> int:
         return (1 << self.bits) - 1
 
     @property
-    def _top_shift(self) -> int:
+    def top_shift(self) -> int:
         return self.bits * (self.count - 1)
 
-    def _digits(self, number: int) -> list[int]:
+    def bounds(self, high: int) -> list[int]:
+        """Returns the most that each limb holds, of a carried number up to `high`."""
+        return [*[self.mask] * (self.count - 1), high >> self.top_shift]
+
+    def digits(self, number: int) -> list[int]:
         """Returns the limbs of a constant. The top one takes all the rest, with the sign."""
-        lower = split(number % (1 << self._top_shift), self.count - 1, self.bits)
-        return [*lower, number >> self._top_shift]
+        lower = split(number % (1 << self.top_shift), self.count - 1, self.bits)
+        return [*lower, number >> self.top_shift]
+
+    def balanced_digits(self, number: int) -> list[int]:
+        """Returns the limbs of a constant, with the lower ones as near to zero as they can be."""
+        lower = []
+        for _ in range(self.count - 1):
+            digit = number & self.mask
+            lower.append(digit - (digit >> self.bits - 1 << self.bits))
+            number = number - lower[-1] >> self.bits
+        return [*lower, number]
+
+    def largest(self, x: Sequence[Value]) -> int:
+        """Returns the most that the limbs' own bounds allow."""
+        return sum(limb.high << self.bits * i for i, limb in enumerate(x))
 
     @cached_property
     def _signed_digits(self) -> list[int]:
@@ -63,41 +88,37 @@ class Limbs:
 
         The top one is positive, and the lowest is -1 if it can be.
         """
-        balanced, rest = [], self.p
-        for _ in range(self.count - 1):
-            digit = rest & self._mask
-            balanced.append(digit - (digit >> self.bits - 1 << self.bits))
-            rest = rest - balanced[-1] >> self.bits
-        plain = self._digits(self.p)
-        if plain[0] == self._mask and self.count > 1:
-            plain = [-1, *self._digits(self.p + 1)[1:]]
-        if plain[-1] > self._mask:
-            plain = self._digits(self.p)
-        fits = rest <= self._mask
+        *balanced, rest = self.balanced_digits(self.p)
+        plain = self.digits(self.p)
+        if plain[0] == self.mask and self.count > 1:
+            plain = [-1, *self.digits(self.p + 1)[1:]]
+        if plain[-1] > self.mask:
+            plain = self.digits(self.p)
+        fits = rest <= self.mask
         # Negative digits cost a complement in each row, and a constant in each column.
         return [*balanced, rest] if fits and balanced.count(0) > plain.count(0) + 1 else plain
 
-    def _carried(self, code: LaneProgram, x: Number, bound: int) -> Number:
+    def carried(self, code: LaneProgram, x: Number, bound: int) -> Number:
         """Returns x, which is from 0 to `bound`, with the excess of each limb moved up."""
         result, carry = [], code.constant(0)
         for limb in x[:-1]:
             total = code.add(limb, carry)
             result.append(code.low_bits(total, self.bits))
             carry = code.shift_right(total, self.bits)
-        return [*result, code.assume(code.add(x[-1], carry), bound >> self._top_shift)]
+        return [*result, code.assume(code.add(x[-1], carry), bound >> self.top_shift)]
 
     def below(self, code: LaneProgram, x: Number, bound: int, ceiling: int) -> Number:
         """Returns x, which is from 0 to `bound`, less the ceiling as often as that is possible."""
-        *lower, top = self._digits(-ceiling)
+        *lower, top = self.digits(-ceiling)
         while bound >= ceiling:
             raised = [code.add(limb, digit) for limb, digit in zip(x, [*lower, 0], strict=True)]
-            less = self._carried(code, raised, bound + (1 << self._top_shift))
+            less = self.carried(code, raised, bound + (1 << self.top_shift))
             pairs = zip(
-                self._carried(code, x, bound), [*less[:-1], code.sub(less[-1], -top)], strict=True
+                self.carried(code, x, bound), [*less[:-1], code.sub(less[-1], -top)], strict=True
             )
             x = [code.if_below(less[-1], -top, kept, lowered) for kept, lowered in pairs]
             bound = max(ceiling - 1, bound - ceiling)
-        return self._carried(code, x, bound)
+        return self.carried(code, x, bound)
 
     def add(self, code: LaneProgram, a: Number, b: Number) -> Number:
         total = list(map(code.add, a, b))
@@ -105,22 +126,26 @@ class Limbs:
 
     def sub(self, code: LaneProgram, a: Number, b: Number) -> Number:
         """Returns a + (ceiling - b), with the ceiling in limbs that no lower limb of b exceeds."""
-        *lower, top = self._digits(self.ceiling + 1 - (1 << self._top_shift))
-        ceiling = [*(digit + self._mask for digit in lower), top]
+        *lower, top = self.digits(self.ceiling + 1 - (1 << self.top_shift))
+        ceiling = [*(digit + self.mask for digit in lower), top]
         total = list(map(code.sub, map(code.add, a, ceiling), b))
         return self.below(code, total, 2 * self.ceiling - 1, self.ceiling)
 
     def neg(self, code: LaneProgram, a: Number) -> Number:
         return self.sub(code, [code.constant(0)] * self.count, a)
 
-    def _add_product(self, code: LaneProgram, to: Columns, k: int, x: Value, y: Operand) -> None:
+    def add_product(self, code: LaneProgram, to: Columns, k: int, x: Value, y: Operand) -> None:
+        most = x.high * (y if isinstance(y, int) else y.high)
+        if not most:
+            return
         if self.unit == IFMA and y != 1:
             to[k].append(lambda total: code.add_low(total, x, y))
-            to[k + 1].append(lambda total: code.add_high(total, x, y))
+            if most > self.mask:
+                to[k + 1].append(lambda total: code.add_high(total, x, y))
         else:
             to[k].append(lambda total: code.add(total, x if y == 1 else code.mul(x, y)))
 
-    def _summed(self, code: LaneProgram, columns: Columns, k: int, start: Operand = 0) -> Value:
+    def summed(self, code: LaneProgram, columns: Columns, k: int, start: Operand = 0) -> Value:
         """Returns start plus column k. A sum that is full passes its excess to the next column.
 
         The halves of IFMA's products never fill one.
@@ -138,8 +163,18 @@ class Limbs:
             yield from diagonal(k, self.count, self.count)
 
     def mul(self, code: LaneProgram, a: Number, b: Number) -> Number:
+        return self._reduced(code, self.product(code, a, b))
+
+    def sqr(self, code: LaneProgram, a: Number) -> Number:
+        return self._reduced(code, self.square(code, a))
+
+    def _reduced(self, code: LaneProgram, columns: Columns) -> Number:
+        return self.below(code, *self.residue(code, columns, (self.ceiling - 1) ** 2), self.ceiling)
+
+    def product(self, code: LaneProgram, a: Number, b: Number) -> Columns:
         columns: Columns = [[] for _ in range(2 * self.count)]
-        if self.unit != IFMA and self.count > _FEW_LIMBS and self.count * self._mask**2 < _FULL:
+        fullest = self.count * max(x.high for x in a) * max(y.high for y in b)
+        if self.unit != IFMA and self.count > _FEW_LIMBS and fullest < _FULL:
             band = cache(partial(self._band, code, a, b))
 
             def add_column(k: int, total: Value) -> Value:
@@ -149,8 +184,8 @@ class Limbs:
                 column.append(partial(add_column, k))
         else:
             for i, j in self._pairs():
-                self._add_product(code, columns, i + j, a[i], b[j])
-        return self._reduced(code, columns)
+                self.add_product(code, columns, i + j, a[i], b[j])
+        return columns
 
     def _band(self, code: LaneProgram, a: Number, b: Number, first: int) -> dict[int, Value]:
         """Returns a few columns of ab, summed side by side so that they share their loads."""
@@ -161,21 +196,21 @@ class Limbs:
                     sums[k] = code.add(sums[k], code.mul(limb, b[k - i]))
         return sums
 
-    def sqr(self, code: LaneProgram, a: Number) -> Number:
+    def square(self, code: LaneProgram, a: Number) -> Columns:
         """Returns a^2. IFMA has no room to double a factor, so there the sums are doubled."""
         columns: Columns = [[] for _ in range(2 * self.count)]
         factors = a if self.unit == IFMA else [code.add(limb, limb) for limb in a]
         for i, j in self._pairs():
             if i < j:
-                self._add_product(code, columns, i + j, a[i], factors[j])
+                self.add_product(code, columns, i + j, a[i], factors[j])
         for column in columns if self.unit == IFMA else ():
             column.append(lambda total: code.add(total, total))
         for i, limb in enumerate(a):
-            self._add_product(code, columns, 2 * i, limb, limb)
-        return self._reduced(code, columns)
+            self.add_product(code, columns, 2 * i, limb, limb)
+        return columns
 
-    def _reduced(self, code: LaneProgram, columns: Columns) -> Number:
-        """Returns (x + Qp) / R, column by column, for the product x of two elements.
+    def residue(self, code: LaneProgram, columns: Columns, bound: int) -> tuple[Number, int]:
+        """Returns (x + Qp) / R uncarried, and its bound, for columns that hold x up to `bound`.
 
         No lane may be negative, so for p = plus - minus, Qp is taken as Q plus + (R - 1 - Q) minus,
         where R - 1 - Q has the complements of Q's limbs, and a constant makes up for (R - 1) minus.
@@ -187,24 +222,35 @@ class Limbs:
         digits[0] = 0 if lowest == -1 else lowest
         minus = sum(-digit << self.bits * j for j, digit in enumerate(digits) if digit < 0)
         offset = (1 - self.radix) * minus % self.p
-        totals, carry = [], code.constant(0)
-        for k, start in enumerate(self._digits(offset) + [0] * count):
-            total = code.add(self._summed(code, columns, k), start)
+        # If p + 1 is a small top digit alone, a quotient's limb is added, and may have any size.
+        adds = self.unit == IFMA and not any(digits[:-1]) and digits[-1] <= _MOST_ADDED
+        totals, quotient, carry = [], [], code.constant(0)
+        for k, start in enumerate(self.digits(offset) + [0] * count):
+            total = code.add(self.summed(code, columns, k), start)
             total = code.add(total, carry if k <= count else 0)
             if k >= count:
                 totals.append(total)
-                continue
-            columns[k].clear()
-            q = self._clearing(code, total, lowest)
-            for j, digit in enumerate(digits):
-                if digit:
-                    factor = q if (digit < 0) == (lowest < -1) else code.xor(q, self._mask)
-                    self._add_product(code, columns, k + j, factor, abs(digit))
-            carry = code.shift_right(self._summed(code, columns, k, total), self.bits)
-        bound = (
-            (self.ceiling - 1) ** 2 + offset + (self.radix - 1) * (self.p + minus)
-        ) // self.radix
-        return self.below(code, totals, bound, self.ceiling)
+            elif adds and k < count - 1:
+                quotient.append(total)
+                columns[k + count - 1] += [partial(code.add, total)] * digits[-1]
+            else:
+                quotient.append(self._clearing(code, total, lowest))
+                carry = self._add_row(code, columns, k, total, quotient[-1], digits)
+        return totals, (bound + offset + self.largest(quotient) * (self.p + minus)) // self.radix
+
+    def _add_row(
+        self, code: LaneProgram, columns: Columns, k: int, total: Value, q: Value, digits: list[int]
+    ) -> Value:
+        """Adds qp from column k on, which holds `total`, and returns that column's carry."""
+        columns[k].clear()
+        for j, digit in enumerate(digits):
+            if digit:
+                factor = q if (digit < 0) == (digits[0] < 0) else code.xor(q, self.mask)
+                self.add_product(code, columns, k + j, factor, abs(digit))
+        if self.rounds_up and self.unit == IFMA and abs(digits[0]) > 1:
+            # The low half of the lowest product only rounds the column up.
+            return code.shift_right(code.add(total, self.mask), self.bits)
+        return code.shift_right(self.summed(code, columns, k, total), self.bits)
 
     def _clearing(self, code: LaneProgram, total: Value, lowest: int) -> Value:
         """Returns the limb by which a multiple of p's lowest digit clears this column."""
@@ -217,8 +263,7 @@ class Limbs:
 
     def program(self, operands: str, compute: Callable[..., Number]) -> LaneProgram:
         """Returns the program that computes an element from the named ones."""
-        bounds = [*[self._mask] * (self.count - 1), self.ceiling - 1 >> self._top_shift]
-        return program(self.unit, bounds, operands, compute)
+        return program(self.unit, self.bounds(self.ceiling - 1), operands, compute)
 
     def layout(self) -> Layout:
         limit, weak, made = self.ceiling - 1, self.ceiling > self.p, self.program
@@ -241,4 +286,5 @@ class Limbs:
             radix_bits=self.bits,
             limbs=self.count,
             factor=self.factor,
+            arithmetic=self,
         )

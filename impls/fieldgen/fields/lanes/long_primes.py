@@ -14,11 +14,9 @@ _WIDTHS = (31, 30, 29, 28)
 def in_limbs(p: int, unit: VectorUnit, weak: bool) -> Layout:
     """Returns the layout with the cheapest product. Wider limbs are fewer, but carry more often."""
     ceiling = 2 * p if weak else p
-    if unit == IFMA:
-        return Limbs(p, unit, IFMA_BITS, ceiling).layout()
     costs: dict[Limbs, float] = {}
     for kind in (Limbs, folded.Folded) if folded.applies(p) else (Limbs,):
-        for bits in _WIDTHS:
+        for bits in (IFMA_BITS,) if unit == IFMA else _WIDTHS:
             way = kind(p, unit, bits, ceiling)
             with suppress(LaneOverflowError):
                 costs[way] = cost.estimate(way.program("ab", way.mul))

@@ -14,6 +14,7 @@ from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.ir.function import Function, Part, Template, written_in
 from fieldgen.ir.module import Module
 from fieldgen.ir.types import BYTES, COUNT, ELEMENT, Type
+from fieldgen.lower.lanes import compiled
 
 _AFFINE, _SCALARS = Type("affine"), {"k": BYTES, "n": COUNT}
 _ARRAYS = (
@@ -38,9 +39,13 @@ _OF_LAW = (
     "point_lift", "point_normalise", "point_neg", "point_double",
     "point_add_distinct", "point_add_affine_distinct",
 )  # fmt: skip
+_LADDER_LOOP = (f"{SCOPE}_ladder_step",)
+_WINDOW_LOOP = (f"{SCOPE}_point_double", f"{SCOPE}_point_add_affine_distinct")
 
 
-def parts(request: spec.Request, variant: str, scalar: Module, layout: Layout | None) -> list[Part]:
+def parts(
+    request: spec.Request, variant: str, scalar: Module, layout: Layout | None, target: str
+) -> list[Part]:
     """Returns the functions on arrays of points, after any vector code that they call."""
     own: list[Part] = []
     arrays = list(_ARRAYS)
@@ -58,6 +63,9 @@ def parts(request: spec.Request, variant: str, scalar: Module, layout: Layout | 
         builder = GroupBuilder(field, ring, method, formulas, None, {"group": group}, SCOPE)
         values["base_point"] = bool(method.comb) and not group.x_only
         own = list(map(_on_lanes, _multiplications(group, builder, layout)))
+        if layout.arithmetic:
+            loop = _LADDER_LOOP if method.variant.method == "ladder" else _WINDOW_LOOP
+            own = compiled(own, loop, ring, layout.arithmetic, target)
         arrays = [_wiping(function, builder) for function in arrays]
     return [*own, *written_in(Template("lanes/point_arrays", values), arrays)]
 

@@ -53,7 +53,10 @@ _MEANINGS: dict[str, Callable[..., int]] = {
 def run(
     code: LaneProgram, arrays: Mapping[str, Sequence[Sequence[int]]]
 ) -> dict[str, list[list[int]]]:
-    """Returns the arrays that were stored. An array is a list of vectors, each a list of lanes."""
+    """Returns the arrays that were stored. An array is a list of vectors, each a list of lanes.
+
+    A flag is given as an array of one vector.
+    """
     values: dict[Value, list[int]] = {}
     stored: defaultdict[str, dict[int, list[int]]] = defaultdict(dict)
     for op, result, inputs, immediates, array in code.instructions():
@@ -63,6 +66,8 @@ def run(
             continue
         if op == "load":
             lanes = list(arrays[array][immediates[0]])
+        elif op == "flag":
+            lanes = list(arrays[array][0])
         elif op == "constant":
             lanes = list(immediates)
         elif op in ("permute", "shuffle"):

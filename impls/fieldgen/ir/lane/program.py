@@ -13,6 +13,7 @@ WORD = (1 << 64) - 1
 HALF = (1 << 32) - 1
 IFMA_BITS = 52
 _IFMA = (1 << IFMA_BITS) - 1
+FREE = ("constant", "assume", "wrap")  # These become no instruction.
 
 
 class LaneOverflowError(Exception):
@@ -60,8 +61,16 @@ class LaneProgram:
                 needed.update(instruction.inputs)
         return kept[::-1]
 
+    def length(self) -> int:
+        """Returns the number of instructions that cost something."""
+        return sum(instruction.op not in FREE for instruction in self.instructions())
+
     def load(self, array: str, index: int, high: int = WORD) -> Value:
         return self._emit("load", 0, high, (), index, array=array)
+
+    def flag(self, name: str) -> Value:
+        """Returns in lane i the bit i of an int that the function is given."""
+        return self._emit("flag", 0, 1, (), array=name)
 
     def store(self, array: str, index: int, x: Operand) -> None:
         value = self._within(x, WORD)
@@ -106,7 +115,9 @@ class LaneProgram:
         return self._emit("xor", 0, (1 << max(a.high, b.high).bit_length()) - 1, (a, b))
 
     def shift_left(self, x: Value, count: int) -> Value:
-        return self._emit("shl", x.low << count, x.high << count, (x,), count) if count else x
+        if not count or _is(x, 0):
+            return x
+        return self._emit("shl", x.low << count, x.high << count, (x,), count)
 
     def shift_right(self, x: Value, count: int) -> Value:
         if not self._within(x, WORD).high >> count:

@@ -1,9 +1,7 @@
 """Estimates the cycles of a lane program on AVX2, among others that do not depend on it."""
 
-from fieldgen.ir.lane.program import LaneProgram, Value
+from fieldgen.ir.lane.program import FREE, LaneProgram, Value
 from fieldgen.targets import cores
-
-_FREE = ("constant", "assume", "wrap")
 
 
 def estimate(code: LaneProgram) -> float:
@@ -12,7 +10,7 @@ def estimate(code: LaneProgram) -> float:
     count = 0
     for op, result, inputs, _, _ in code.instructions():
         start = max((ready[value] for value in inputs), default=0)
-        ready[result] = start + (0 if op in _FREE else cores.LANE_LATENCIES.get(op, 1))
-        count += op not in _FREE
+        ready[result] = start + (0 if op in FREE else cores.LANE_LATENCIES.get(op, 1))
+        count += op not in FREE
     exposed = max(0, max(ready.values()) - cores.LANE_PATH_HIDDEN)
     return cores.PER_LANE_INSTRUCTION * count + cores.PER_LANE_CYCLE_OF_PATH * exposed

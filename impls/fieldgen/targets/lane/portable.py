@@ -90,6 +90,8 @@ def _statements(instruction: Instruction, lanes: int) -> list[str]:
         if op == "store":
             return [f"memcpy(({place}, &{names[0]}, 8);"]
         return [f"uint64_t {name};", f"memcpy(&{name}, (const {place}, 8);"]
+    if op == "flag":
+        return [f"const uint64_t {name} = (uint64_t){array} >> lane & 1;"]
     if op in _MASKS:
         then, otherwise = names[-2:]
         return [

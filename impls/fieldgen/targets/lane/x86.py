@@ -1,6 +1,6 @@
 """Prints a lane program of four lanes in AVX2 intrinsics, and one of eight in AVX-512's."""
 
-from fieldgen.ir.lane.program import WORD, Instruction, LaneProgram, Value
+from fieldgen.ir.lane.program import FREE, IFMA_BITS, WORD, Instruction, LaneProgram, Value
 
 _SIGN = 1 << 63
 # A program of up to this length has registers to spare, and its loads are much of its time.
@@ -25,8 +25,27 @@ _INTRINSICS = {
 def statements(code: LaneProgram) -> list[str]:
     instructions = code.instructions()
     printer = _Printer(code.lanes, is_short=len(instructions) <= _MOST_SHORT_INSTRUCTIONS)
+    instructions = _without_needless_masks(instructions)
     body = [line for each in instructions for line in printer.statements(each)]
     return printer.table() + body
+
+
+def _without_needless_masks(instructions: list[Instruction]) -> list[Instruction]:
+    """Returns them less each mask of 52 bits on a mere factor of IFMA, which reads no more."""
+    whole = {
+        value
+        for op, _, inputs, _, _ in instructions
+        for value in (inputs[:1] if op in ("add_low", "add_high") else inputs)
+    }
+
+    def is_needless(op: str, result: Value, inputs: tuple[Value, ...]) -> bool:
+        masks = op == "and" and inputs[1].low == inputs[1].high == (1 << IFMA_BITS) - 1
+        return masks and result not in whole
+
+    return [
+        each._replace(op="assume", inputs=each.inputs[:1]) if is_needless(*each[:3]) else each
+        for each in instructions
+    ]
 
 
 class _Printer:
@@ -65,7 +84,7 @@ class _Printer:
         if op == "store":
             place = f"({self._type} *){array} + {immediates[0]}"
             return [f"{self._call('storeu_si{bits}', place, self._names[inputs[0]])};"]
-        if op in ("assume", "wrap", "constant"):
+        if op in FREE:
             self._names[result] = self._names[inputs[0]] if inputs else self._constant(immediates)
             return []
         name = self._names[result] = f"t{result.number}"
@@ -92,6 +111,10 @@ class _Printer:
             case "load":
                 place = f"(const {self._type} *){array} + {immediates[0]}"
                 return self._call("loadu_si{bits}", place)
+            case "flag":
+                spread = self._call("set1_epi32", array)
+                moved = self._call("srlv_epi64", spread, self._constant((*range(self._lanes),)))
+                return self._call("and_si{bits}", moved, self._constant((1,) * self._lanes))
             case "if_below" if wide:
                 below = self._call("cmplt_epu64_mask", *names[:2])
                 return self._call("mask_blend_epi64", below, names[3], names[2])

@@ -1,0 +1,160 @@
+"""Formulas in lanes are right in the interpreter, which also holds each limb to its bounds."""
+
+from random import Random
+
+import pytest
+
+from fieldbench.oracle.primes import is_prime
+from fieldgen.algebra.digits import split
+from fieldgen.algebra.ring import PrimeRing
+from fieldgen.fields.lanes.layout import AVX2, IFMA
+from fieldgen.fields.lanes.long_primes import in_limbs
+from fieldgen.groups.elliptic.formulas import ladders, weierstrass
+from fieldgen.ir.formula import interpret as on_integers
+from fieldgen.ir.formula.program import places
+from fieldgen.ir.formula.value import constant
+from fieldgen.ir.lane import interpret
+from fieldgen.ir.types import FLAG
+from fieldgen.lower.lanes.pieces import Pieces
+from fieldgen.lower.lanes.whole import fuse
+from fieldgen.lower.trace import TraceOptions, trace
+
+sweep = pytest.mark.sweep
+P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
+SPECIAL = {
+    "p224": 2**224 - 2**96 + 1,
+    "p256": P256,
+    "p384": 2**384 - 2**128 - 2**96 + 2**32 - 1,
+    "p521": 2**521 - 1,
+    "p25519": 2**255 - 19,
+    "secp256k1": 2**256 - 2**32 - 977,
+    "p448": 2**448 - 2**224 - 1,
+}
+units = pytest.mark.parametrize("unit", [AVX2, IFMA], ids=lambda unit: unit.name)
+
+
+def formulas(ring, rng):
+    three, any_ = constant(ring, ring.neg(3)), constant(ring, rng.randrange(ring.characteristic))
+    jacobian = weierstrass.JacobianCoordinates(three, any_).formulas()
+    return [
+        jacobian["point_double"],
+        jacobian["point_add_affine_distinct"],
+        weierstrass.ModifiedJacobian(any_, any_).formulas()["point_double"],
+        weierstrass.Projective(any_, any_).formulas()["point_double"],
+        ladders.montgomery(constant(ring, 486662 % ring.characteristic))["ladder_step"],
+    ]
+
+
+def numbers(field, rng):
+    """Returns a number for each lane: an edge, one of empty and full limbs, or any."""
+
+    def one():
+        limit = field.ceiling - 1
+        digits = (rng.choice([0, field.mask]) << field.bits * i for i in range(field.count))
+        patterned = sum(digits) % (1 << limit.bit_length() - 1)
+        return rng.choice([0, limit, 0, limit, field.p - 1, patterned, rng.randrange(limit)])
+
+    return [one() for _ in range(field.unit.lanes)]
+
+
+def vectors(field, each):
+    return list(zip(*(split(n, field.count, field.bits) for n in each), strict=True))
+
+
+def run_whole(field, code, given):
+    arrays = {}
+    for place, value in given.items():
+        arrays.setdefault(place.operand, []).extend(value)
+    stored = interpret.run(code, arrays)["r"]
+    return [stored[i : i + field.count] for i in range(0, len(stored), field.count)]
+
+
+def run_calls(field, calls, functions, given):
+    known = {value: given[place] for value, place in calls.sources.items()}
+
+    def read(value):
+        number = value.number * field.factor % field.p
+        return known.get(value) or vectors(field, [number] * field.unit.lanes)
+
+    for step in calls.steps:
+        function = functions[f"lanes_{step.op}"]
+        arrays = dict(zip(function.inputs, map(read, step.args), strict=True))
+        known[step] = interpret.run(function.body, arrays)["r"]
+    return list(map(read, calls.results.values()))
+
+
+def check(p, unit, weak=True, rounds=2):
+    rng, ring, field = Random(p), PrimeRing(p), in_limbs(p, unit, weak).arithmetic
+    pieces, inverse = Pieces(ring, field, "c"), pow(field.factor, -1, p)
+    for formula in formulas(ring, rng):
+        steps = trace(ring, formula, TraceOptions(lazy=True))
+        whole, calls = (
+            fuse(steps, field, {}, field.ceiling - 1).code,
+            pieces.calls("lanes_f", steps),
+        )
+        for _ in range(rounds):
+            given, meant = {}, []
+            for place in places(formula.inputs):
+                if place.shape == FLAG:
+                    meant.append([rng.randrange(2) for _ in range(unit.lanes)])
+                    given[place] = meant[-1:]
+                else:
+                    each = numbers(field, rng)
+                    given[place] = vectors(field, each)
+                    meant.append([n * inverse % p for n in each])
+            expected = [on_integers.run(steps, lane) for lane in zip(*meant, strict=True)]
+            for results in (
+                run_whole(field, whole, given),
+                run_calls(field, calls, pieces.functions, given),
+            ):
+                for result, wanted in zip(results, zip(*expected, strict=True), strict=True):
+                    for limbs, element in zip(zip(*result, strict=True), wanted, strict=True):
+                        got = sum(limb << field.bits * i for i, limb in enumerate(limbs))
+                        assert max(limbs) <= field.mask
+                        assert got < field.ceiling
+                        assert got * inverse % p == element, (p, formula.summary)
+
+
+def primes_of(bits):
+    """Returns the greatest, the least and a random prime of that length."""
+    top = (1 << bits) - 1
+    greatest = next(filter(is_prime, range(top, 0, -2)))
+    starts = (top // 2 + 1, Random(bits).randrange(top // 2, greatest))
+    return [greatest, *(next(filter(is_prime, range(n | 1, top + 1, 2))) for n in starts)]
+
+
+@units
+@pytest.mark.parametrize(
+    "name", [name if name == "p25519" else pytest.param(name, marks=sweep) for name in SPECIAL]
+)
+def test_special_primes(name, unit):
+    check(SPECIAL[name], unit)
+
+
+@pytest.mark.parametrize(
+    "bits",
+    [102, 105, *(pytest.param(n, marks=sweep) for n in (5, 50, 51, 52, 53, *range(150, 160)))],
+)
+def test_ifma_at_the_limb_boundaries(bits):
+    for p in primes_of(bits):
+        for weak in (False, True):
+            check(p, IFMA, weak)
+
+
+@pytest.mark.parametrize(
+    "bits", [89, *(pytest.param(n, marks=sweep) for n in (65, *range(112, 125), 209, 381))]
+)
+def test_short_limbs_at_their_boundaries(bits):
+    for p in primes_of(bits):
+        check(p, AVX2)
+
+
+def test_a_fused_doubling_is_shorter_than_its_field_operations():
+    ring, layout = PrimeRing(P256), in_limbs(P256, IFMA, weak=True)
+    doubling = formulas(ring, Random(0))[0]
+    calls = trace(ring, doubling, TraceOptions(halves=False)).steps
+    apart = sum(layout.programs[step.op].length() for step in calls)
+    fused = fuse(
+        trace(ring, doubling, TraceOptions(lazy=True)), layout.arithmetic, {}, layout.limit
+    )
+    assert fused.code.length() < 0.7 * apart
