@@ -49,6 +49,8 @@ REGISTERS, PER_SPILL = 12, 0.3
 ZEN_3_FEATURES, VECTOR_ALONGSIDE = {"sse4a", "vpclmulqdq"}, 0.25
 # An interleaved form keeps the multiplier and the adders busy at once, which the model cannot see.
 INTERLEAVED = 0.98
+# Nor can it see the order of issue, by which a square's lowest word lets a reduction start early.
+LOW_FIRST = 0.99
 
 # A vector instruction's latency, its unit, and the slots that it takes there. These are Zen 3's and
 # Zen 4's, where a carry-less product issues every other cycle at any width. Loads include the wait

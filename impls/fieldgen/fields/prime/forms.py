@@ -10,6 +10,7 @@ from functools import cached_property
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.products import Product, squares
 from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.montgomery import Montgomery
 from fieldgen.fields.prime.reductions.top_first import TopFirst
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import EVERY_READ, WordProgram
@@ -19,6 +20,8 @@ from fieldgen.targets import cores
 # A form's last part, and its `WordProgram.staged_reads`.
 _STAGINGS = {"load0": 0, "load1": 1, "load2": 2, "loadall": EVERY_READ}
 _MOST_STAGED_WORDS = 5
+# In three words this arrangement was measured to lose, and in five to gain nothing.
+_LOW_FIRST, _LOW_FIRST_WORDS = "low-first", 4
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Form:
             return "load1"
         if isinstance(self.reduction, TopFirst):
             return "load0"
+        if self.arrangement == _LOW_FIRST:
+            return "load2"
         return "loadall" if is_short or self.reduction.interleaved else "load1"
 
     @cached_property
@@ -65,6 +70,8 @@ class Form:
     @cached_property
     def cost(self) -> float:
         overlap = cores.INTERLEAVED if self.reduction.interleaved else 1
+        if self.arrangement == _LOW_FIRST and not self.kernels.target.wide_core:
+            overlap = cores.LOW_FIRST
         return self.kernels.target.estimate(self.code) * overlap
 
     def stagings(self) -> list["Form"]:
@@ -72,6 +79,15 @@ class Form:
         if not self.kernels.target.memory_operands:
             return [self]
         return [replace(self, staging=staging) for staging in _STAGINGS]
+
+
+def _low_first(kernels: Kernels, product: Product, reductions: Sequence[Reduction]) -> list[Form]:
+    """Returns the squares for x86-64 that let a Montgomery reduction start early."""
+    if kernels.modulus.words != _LOW_FIRST_WORDS or not kernels.target.memory_operands:
+        return []
+    product = replace(product, square=squares.low_first)
+    suited = (reduction for reduction in reductions if isinstance(reduction, Montgomery))
+    return [Form(kernels, "sqr", reduction, product, _LOW_FIRST) for reduction in suited]
 
 
 def of_function(
@@ -87,10 +103,13 @@ def of_function(
     general = [reduction for reduction in reductions if not isinstance(reduction, TopFirst)]
     separate = [reduction for reduction in general if not reduction.interleaved] or general
     products = {"": product if function == "sqr" else None}
+    from_below = []
     if product and function == "sqr" and rearranged and kernels.target.carry_flags:
         others = squares.arrangements(kernels.modulus).items()
         products |= {name: replace(product, square=square) for name, square in others}
+        from_below = _low_first(kernels, product, separate)
     found = [Form(kernels, function, r, p, name) for r in separate for name, p in products.items()]
+    found += from_below
     if function == "sqr":
         early = [r for r in reductions if isinstance(r, TopFirst) and r.suits_squares]
         # These square the words below the top one, which have no spare bit.

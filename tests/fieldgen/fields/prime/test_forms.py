@@ -81,6 +81,14 @@ def test_the_forms_for_a_prime_just_below_its_words(p, variant, option):
         holds(form, p, 200 if p >> 64 == 0 else 13)
 
 
+@pytest.mark.parametrize("p", [SM2, BN254, 2**256 - 189], ids=["sparse", "general", "folded"])
+def test_a_montgomery_square_of_four_words_can_start_from_below(p):
+    forms = [form for form in forms_of(p) if form.arrangement == "low-first"]
+    assert forms and all(form.name.startswith("low-first-montgomery") for form in forms)
+    for form in forms:
+        holds(form, p, 5)
+
+
 def test_one_word_gets_the_shortest_chain():
     def chosen(p):
         return choose(*prime.open_forms(PrimeField("test", p), X86_64, "tuned"))["mul"].reduction
@@ -113,6 +121,7 @@ def test_names_that_users_may_have_kept_still_give_right_code(tmp_path):
         "mul=montgomery-interleaved-stride2-shifts-load1+sqr=doubled-rotation-load0": 2**521 - 1,
         "mul=solinas-shifts-loadall+sqr=short-top-fold-aligned-shifts-load2": PRIMES["p224"],
         "sqr=montgomery-stride2-jumps-load0": PRIMES["p256"],
+        "sqr=packed-montgomery-stride1-shifts-subtracts-loadall": SM2,
     }
     exercises = [
         Exercise(p, f"tuned+{name}", f"f{i}", inverses=False)

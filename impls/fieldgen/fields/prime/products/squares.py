@@ -28,6 +28,12 @@ def packed(code: WordProgram, a: Number) -> Number:
     return schoolbook.double_and_add_squares(code, triangle, a)
 
 
+def low_first(code: WordProgram, a: Number) -> Number:
+    """Returns a^2. Its lowest word comes first, since a Montgomery reduction starts from that."""
+    code.note("the square of the lowest word")
+    return schoolbook.square(code, a, lowest=code.mul(a.word(0), a.word(0)))
+
+
 def doubled(code: WordProgram, a: Number) -> Number:
     """Returns a^2. It doubles the operand and not the sum, so that each row finishes two words."""
     code.note("double the operand's upper words")
