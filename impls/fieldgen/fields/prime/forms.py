@@ -59,6 +59,8 @@ class Form:
             return "load0"
         if self.arrangement == _LOW_FIRST:
             return "load2"
+        if self.arrangement == "doubled" and not self.kernels.target.wide_core:
+            return "loadall"
         return "loadall" if is_short or self.reduction.interleaved else "load1"
 
     @cached_property
