@@ -12,6 +12,9 @@ _LANES = Preset(
     "Several values at once, in vector registers where that is faster",
     differs=("add", "sub", "mul", "sqr", "inv", "pmul", "pmul-base"),
 )
+_LANES_IN_SUBGROUP = Preset(
+    "tuned-lanes+subgroup", "tuned-lanes, for multiples of the base point only", differs=("pmul",)
+)
 
 
 def presets(request: Request) -> list[Preset]:
@@ -23,7 +26,10 @@ def presets(request: Request) -> list[Preset]:
         listed = families.group_family(request.curve).presets(request)
     else:
         listed = families.field_family(request.field).presets(request.field, request.machine)
-    return [*listed, _LANES] if families.has_lanes(request) else listed
+    if not families.has_lanes(request):
+        return listed
+    has_subgroup = any(preset.name == "tuned+subgroup" for preset in listed)
+    return [*listed, _LANES, *[_LANES_IN_SUBGROUP] * has_subgroup]
 
 
 def generate(request: Request, variant: str, prefix: str) -> Code:

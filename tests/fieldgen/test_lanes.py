@@ -44,8 +44,9 @@ def compiled(code, folder, *options):
         ({"field": "0xffffffffffffffff802bdc545d6b4bb3"}, ZEN_3, "a loop over the scalar code"),
         ({"field": "b47"}, (), "a loop over the scalar code"),
         ({"field": "oef-m31-6"}, ZEN_4, "a loop over the scalar code"),
-        ({"curve": "g1-128"}, ZEN_3, "a loop over the scalar code"),
-        ({"curve": "secp112r1"}, ZEN_3, "AVX2, 4 limbs of 30 bits, in Montgomery form, below 2p"),
+        ({"field": "random-128"}, ZEN_3, "a loop over the scalar code"),
+        pytest.param({"curve": "g1-512"}, ZEN_3, "a loop over the scalar code", marks=sweep),
+        ({"curve": "secp112r1"}, ZEN_3, "AVX2, 4 limbs of 29 bits, in Montgomery form, below 2p"),
         pytest.param({"curve": "P-256"}, ZEN_3, "AVX2, 9 limbs", marks=sweep),
     ],
 )
@@ -100,6 +101,9 @@ def test_a_refusal_names_its_cause(subject, tokens, reason):
     [
         ({"field": "babybear"}, "tuned-lanes"),
         ({"field": "m127"}, "tuned-lanes+lanes-ifma+weak+c"),
+        ({"field": "random-128"}, "tuned-lanes+lanes-ifma+c"),
+        pytest.param({"field": "p256"}, "tuned-lanes+lanes-ifma+weak+c", marks=sweep),
+        pytest.param({"field": "p521"}, "tuned-lanes+lanes-ifma+c", marks=sweep),
         pytest.param({"field": "oef-m31-6"}, "tuned-lanes", marks=sweep),
         pytest.param({"field": "goldilocks"}, "tuned-lanes", marks=sweep),
         pytest.param({"field": "b163"}, "tuned-lanes+lanes-avx2", marks=sweep),

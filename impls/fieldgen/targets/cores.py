@@ -83,12 +83,14 @@ PER_LANE_INSTRUCTION, PER_LANE_CYCLE_OF_PATH, LANE_PATH_HIDDEN = 0.34, 0.55, 40
 LANE_LATENCIES = {"load": 0, "mul": 3, "if_below": 2}
 # There a scalar product takes this long for each unit of its estimate, and a loop adds to that.
 CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
-# Scalar code fuses a curve's sums into its formulas, which lanes make up for if their product gains
-# this much. Of 19 curves there, each above it gained at least 12%, and those below it at most 8%.
-LANE_GAIN_FOR_CURVES = 1.48
-# A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,400 ran 8% faster than
+# Lanes are taken if their product is estimated to gain this much. At 1.04 a field ran level with
+# its scalar code, and at 1.21 a curve gained 23%.
+LEAST_LANE_GAIN = 1.1
+# With a longer product a curve's formulas outgrow the caches: at 1,450 one ran at 0.97.
+LONGEST_LANE_PRODUCT_FOR_CURVES = 1200
+# A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,300 ran 8% faster than
 # calls of a shared product, and one of 5,000 ran 25% slower.
-LANE_LOOP_INSTRUCTIONS = 2600
+LANE_LOOP_INSTRUCTIONS = 3000
 
 # For a field operation: the time until the next can start, and until its result is there.
 FIELD_STEPS = {"mul": (10, 16), "sqr": (8, 14), "imul": (6, 8), "isqr": (4, 6), "reduce": (4, 8)}

@@ -1,5 +1,6 @@
 """Formulas in lanes are right in the interpreter, which also holds each limb to its bounds."""
 
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -61,6 +62,16 @@ def vectors(field, each):
     return list(zip(*(split(n, field.count, field.bits) for n in each), strict=True))
 
 
+def uncarried(field, x):
+    """Returns the same numbers, with as much moved to each lower limb as it may hold."""
+    x = list(map(list, x))
+    for lower, upper in reversed(list(pairwise(x))):
+        for lane, limb in enumerate(upper):
+            upper[lane] -= min(limb, 63)
+            lower[lane] += min(limb, 63) << field.bits
+    return x
+
+
 def run_whole(field, code, given):
     arrays = {}
     for place, value in given.items():
@@ -103,14 +114,16 @@ def check(p, unit, weak=True, rounds=2):
                     given[place] = vectors(field, each)
                     meant.append([n * inverse % p for n in each])
             expected = [on_integers.run(steps, lane) for lane in zip(*meant, strict=True)]
-            for results in (
-                run_whole(field, whole, given),
-                run_calls(field, calls, pieces.functions, given),
+            loose = formula.loose if unit == IFMA else ()
+            raw = {at: uncarried(field, x) if at.operand in loose else x for at, x in given.items()}
+            for results, widest in (
+                (run_whole(field, whole, raw), 58 if loose else field.bits),
+                (run_calls(field, calls, pieces.functions, given), field.bits),
             ):
                 for result, wanted in zip(results, zip(*expected, strict=True), strict=True):
                     for limbs, element in zip(zip(*result, strict=True), wanted, strict=True):
                         got = sum(limb << field.bits * i for i, limb in enumerate(limbs))
-                        assert max(limbs) <= field.mask
+                        assert max(limbs) < 1 << widest
                         assert got < field.ceiling
                         assert got * inverse % p == element, (p, formula.summary)
 

@@ -1,6 +1,7 @@
 """Adds to a field the functions on several elements at once; docs/lanes.md describes them."""
 
 from dataclasses import replace
+from functools import partial
 
 from fieldgen import spec
 from fieldgen.fields.lanes import long_primes, packed
@@ -33,6 +34,7 @@ _ARITHMETIC = {
     "neg": Function("lanes_neg", "r = -a in each lane.", _R, _A),
     "mul": Function("lanes_mul", "r = ab in each lane.", _R, _AB),
     "sqr": Function("lanes_sqr", "r = a^2 in each lane.", _R, _A),
+    "mul_scaled": Function("lanes_mul_scaled", "r = ab, all with the scalar factor.", _R, _AB),
     "normalise": Function("lanes_normalise", "r = a, fully reduced.", _R, _A),
 }
 _OTHERS = (
@@ -108,21 +110,22 @@ def choose(
         return None
     # A curve's points leave the lanes fully reduced, so its formulas need not reduce so far.
     layout = long_primes.in_limbs(field.p, unit, weak or bool(request.curve))
-    least_gain = cores.LANE_GAIN_FOR_CURVES if request.curve else 1
-    return layout if named or weak or _gains(layout, scalar, least_gain) else None
+    return layout if named or weak or _gains(layout, scalar, bool(request.curve)) else None
 
 
-def _gains(layout: Layout, scalar: Module, factor: float) -> bool:
-    """Returns whether products in lanes are estimated to beat a loop by that factor.
+def _gains(layout: Layout, scalar: Module, for_curve: bool) -> bool:
+    """Returns whether products in lanes are estimated to beat a loop.
 
     A scalar product that is no straight line has no estimate, and is taken to be slower.
     """
     one, several = scalar.word_programs.get("mul"), layout.programs["mul"]
+    assert isinstance(several, LaneProgram)
     if not one:
         return True
-    assert isinstance(several, LaneProgram)
+    if for_curve and several.length() > cores.LONGEST_LANE_PRODUCT_FOR_CURVES:
+        return False
     in_loop = cores.CYCLES_PER_WORD_COST * cost.estimate(one) + cores.LOOP_CYCLES
-    return layout.lanes * in_loop > factor * lane_cost.estimate(several)
+    return layout.lanes * in_loop > cores.LEAST_LANE_GAIN * lane_cost.estimate(several)
 
 
 def _worth_converting(layout: Layout) -> tuple[str, ...]:
@@ -134,18 +137,29 @@ def _worth_converting(layout: Layout) -> tuple[str, ...]:
     return ("mul", "sqr") if layout.unit == IFMA else ()
 
 
+def _scaled_product(layout: Layout, ratio: int) -> dict[str, LaneProgram]:
+    """Returns a product that mends the Montgomery factor by a shift, if arrays can use one."""
+    field, shift = layout.arithmetic, ratio.bit_length() - 1
+    if not field or "mul" not in _worth_converting(layout):
+        return {}
+    if ratio != 1 << shift or not 0 < shift < field.bits or field.ceiling << shift > field.radix:
+        return {}
+    return {"mul_scaled": field.program("ab", partial(field.shifted_mul, shift=shift))}
+
+
 def parts(
     layout: Layout | None, scalar: Representation, emulated: bool, for_curve: bool
 ) -> list[Part]:
     """Returns what follows the scalar code in the header."""
     if not layout:
-        loops = [each for name, each in _ARITHMETIC.items() if name != "normalise"]
+        loops = [_ARITHMETIC[name] for name in ("add", "sub", "neg", "mul", "sqr")]
         return [
             *written_in(Template("lanes/loop", {"L": LOOP_LANES}, SCOPE), [*loops, *_OTHERS]),
             *written_in(Template("lanes/arrays", {"through_lanes": ()}), _ARRAYS),
         ]
     p = scalar.characteristic
     ratio = layout.factor * pow(scalar.factor, -1, p) % p if p > 2 else 1
+    scaled = _scaled_product(layout, ratio)
     values = {
         "layout": layout,
         "emulated": emulated,
@@ -154,6 +168,7 @@ def parts(
         "entering": ratio,
         "leaving": pow(ratio, -1, p),
         "through_lanes": _worth_converting(layout),
+        "scaled": bool(scaled),
     }
     programs = [
         replace(
@@ -163,7 +178,7 @@ def parts(
             requires=dict.fromkeys(_ARITHMETIC[name].inputs, layout.limit),
             ensures={"r": layout.limit},
         )
-        for name, body in layout.programs.items()
+        for name, body in {**layout.programs, **scaled}.items()
     ]
     return [
         *written_in(Template("lanes/field", values, SCOPE), _OTHERS),

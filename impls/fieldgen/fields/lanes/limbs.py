@@ -168,6 +168,14 @@ class Limbs:
     def sqr(self, code: LaneProgram, a: Number) -> Number:
         return self._reduced(code, self.square(code, a))
 
+    def shifted_mul(self, code: LaneProgram, a: Number, b: Number, shift: int) -> Number:
+        """Returns the product of b and a 2^shift, which must be below R."""
+        kept = self.bits - shift
+        raised = [code.shift_left(code.low_bits(limb, kept), shift) for limb in a]
+        raised[1:] = map(code.add, raised[1:], (code.shift_right(limb, kept) for limb in a))
+        columns, bound = self.product(code, raised, b), (self.ceiling - 1) ** 2 << shift
+        return self.below(code, *self.residue(code, columns, bound), self.ceiling)
+
     def _reduced(self, code: LaneProgram, columns: Columns) -> Number:
         return self.below(code, *self.residue(code, columns, (self.ceiling - 1) ** 2), self.ceiling)
 

@@ -9,6 +9,7 @@ from fieldgen.ir.lane.program import IFMA_BITS, LaneOverflowError
 from fieldgen.targets.lane import cost
 
 _WIDTHS = (31, 30, 29, 28)
+_ROOM = 16  # Below this many p, a formula's factors may each need a reduction.
 
 
 def in_limbs(p: int, unit: VectorUnit, weak: bool) -> Layout:
@@ -20,7 +21,10 @@ def in_limbs(p: int, unit: VectorUnit, weak: bool) -> Layout:
             way = kind(p, unit, bits, ceiling)
             with suppress(LaneOverflowError):
                 costs[way] = cost.estimate(way.program("ab", way.mul))
-    for way in sorted(costs, key=costs.__getitem__):
+    ways = list(costs)
+    if weak:  # Of two that cost the same, the one with more room in its limbs has cheaper sums.
+        ways.sort(key=lambda way: (way.radix < _ROOM * p, way.bits))
+    for way in sorted(ways, key=costs.__getitem__):
         with suppress(LaneOverflowError):  # A square's terms are larger.
             return way.layout()
     raise AssertionError("Montgomery's method overflows in no width")

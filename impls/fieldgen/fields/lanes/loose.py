@@ -9,6 +9,7 @@ from fieldgen.fields.lanes.limbs import Columns, Limbs, Number
 from fieldgen.ir.lane.program import LaneProgram, Value
 
 _ROOMY = 1 << 61  # Two limbs of this size can be added, and then raised above zero.
+_UNCARRIED = 1 << 58  # A limb that is stored without a carry is below this.
 _ESTIMATE_BITS = 16  # of the top limb, and of the reciprocal of p, in a quotient's estimate
 
 
@@ -36,9 +37,10 @@ class LooseArithmetic:
     largest_factor: int
     spare_bits: int
 
-    def load(self, array: str, first: int, high: int) -> Loose:
-        """Returns a number up to `high` that was stored carried, from the vector `first` on."""
-        bounds = enumerate(self.field.bounds(high), first)
+    def load(self, array: str, first: int, high: int, carried: bool) -> Loose:
+        """Returns a number up to `high` that was settled and stored, from the vector `first` on."""
+        *lower, top = self.field.bounds(high)
+        bounds = enumerate([*(lower if carried else [_UNCARRIED - 1] * len(lower)), top], first)
         return Loose([self.code.load(array, *each) for each in bounds], 0, high)
 
     def constant(self, element: int) -> Loose:
@@ -110,11 +112,12 @@ class LooseArithmetic:
     def _add_column(self, columns: Columns, k: int, total: Value) -> Value:
         return self.code.add(total, self.field.summed(self.code, columns, k))
 
-    def settle(self, a: Loose, most: int) -> None:
-        """Carries a. If it may be more than `most`, it is taken below the ceiling."""
+    def settle(self, a: Loose, most: int, carried: bool) -> None:
+        """Makes a fit to be stored. If it may be more than `most`, it goes below the ceiling."""
         if self._raised_high(a) > most:
             self._reduce(a)
-        self._carry(a)
+        if carried or not _within(a.limbs, _UNCARRIED):
+            self._carry(a)
 
     def _make_room(self, *terms: Loose) -> None:
         for a in terms:

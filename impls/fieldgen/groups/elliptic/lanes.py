@@ -39,7 +39,7 @@ _OF_LAW = (
     "point_lift", "point_normalise", "point_neg", "point_double",
     "point_add_distinct", "point_add_affine_distinct",
 )  # fmt: skip
-_LADDER_LOOP = (f"{SCOPE}_ladder_step",)
+_LADDER_LOOP = (f"{SCOPE}_ladder_step", f"{SCOPE}_ladder_swap")
 _WINDOW_LOOP = (f"{SCOPE}_point_double", f"{SCOPE}_point_add_affine_distinct")
 
 

@@ -20,8 +20,9 @@ def compiled(
 ) -> list[Part]:
     """Returns the parts with their hot formulas compiled, after the pieces that those call.
 
-    The functions of the main `loop` are one program each if together they are short enough. A
-    formula that may overflow a lane stays as calls of the field.
+    The functions of the main `loop` are one program each if together they are short enough. They
+    must include all that have loose operands. A formula that may overflow a lane stays as calls
+    of the field.
     """
     hot = {
         part.name: trace(ring, part.body.formula, TraceOptions(lazy=True))

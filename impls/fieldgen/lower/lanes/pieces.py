@@ -97,6 +97,7 @@ def _piece(program: FormulaProgram, end: Expr, ends: list[Expr]) -> FormulaProgr
                 sources.setdefault(arg, Place(f"a{len(sources)}", "", FLAG if is_flag else ELEMENT))
             else:
                 inside.add(arg)
-    formula = replace(program.formula, inputs={name: shape for name, _, shape in sources.values()})
+    inputs = {name: shape for name, _, shape in sources.values()}
+    formula = replace(program.formula, inputs=inputs, loose=())
     steps = [step for step in program.steps if step in inside]
     return FormulaProgram(formula, sources, steps, {Place("r", "", ELEMENT): end})

@@ -24,10 +24,11 @@ class Compiled(NamedTuple):
 
 
 def fuse(program: FormulaProgram, field: Limbs, given: Mapping[Expr, int], most: int) -> Compiled:
-    """Returns the shortest program found whose results are carried, and at most `most`.
+    """Returns the shortest program found whose results are at most `most`.
 
-    An input is an element, unless it has another bound in `given`. Larger factors spare carries
-    and reductions, but make a product's columns fuller, and may overflow a lane.
+    An input is an element, unless it has another bound in `given`. All are carried but perhaps
+    the formula's `loose` operands. Larger factors spare carries and reductions, but make a
+    product's columns fuller, and may overflow a lane.
     """
     found, field = [], replace(field, rounds_up=True)
     multiplies = any(step.op in PRODUCTS for step in program.steps)
@@ -50,6 +51,10 @@ def _written(
     def first_vector(place: Place) -> int:
         return field.count * (place.shape.members or ("",)).index(place.member)
 
+    def is_carried(place: Place) -> bool:
+        """Only IFMA leaves a product's limbs small enough to be added as they are."""
+        return field.unit != IFMA or place.operand not in program.formula.loose
+
     def read(value: Expr) -> Any:
         if value not in known:
             place, high = program.sources.get(value), given.get(value, field.ceiling - 1)
@@ -58,7 +63,9 @@ def _written(
             elif place.shape == FLAG:
                 known[value] = code.flag(place.operand)
             else:
-                known[value] = arithmetic.load(place.operand, first_vector(place), high)
+                known[value] = arithmetic.load(
+                    place.operand, first_vector(place), high, is_carried(place)
+                )
         return known[value]
 
     # An unreduced value is kept as its products: those to add, and those to subtract.
@@ -77,17 +84,18 @@ def _written(
         "reduce": lambda a: arithmetic.products(*a),
     }
     factors = {arg for step in program.steps if step.op in PRODUCTS for arg in step.args}
+    outputs = {value: place for place, value in program.results.items()}
     for step in program.steps:
         known[step] = result = operations[step.op](*map(read, step.args))
         # A chain of carries starts at once, so that it overlaps the next product.
-        if step in program.results.values():
-            arithmetic.settle(result, most)
+        if step in outputs:
+            arithmetic.settle(result, most, is_carried(outputs[step]))
         elif step in factors:
             arithmetic.make_factor(result)
     # An output may be an input, so every load comes before the first store.
     results = {place: read(value) for place, value in program.results.items()}
-    for result in results.values():
-        arithmetic.settle(result, most)
+    for place, result in results.items():
+        arithmetic.settle(result, most, is_carried(place))
     for place, result in results.items():
         for i, limb in enumerate(result.limbs, first_vector(place)):
             code.store(place.operand, i, limb)

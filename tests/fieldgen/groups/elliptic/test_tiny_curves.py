@@ -80,7 +80,7 @@ def test_every_scalar(tiny, variant, tmp_path):
 @pytest.mark.parametrize("tiny", CASES, ids=str)
 def test_every_preset(tiny, tmp_path_factory):
     for preset in fieldgen.presets(spec.Request(tiny.field, tiny.curve, MACHINE)):
-        if preset.name != "tuned-lanes":
+        if not preset.name.startswith("tuned-lanes"):
             check_exhaustively(tiny, preset.name, tmp_path_factory.mktemp("code"))
 
 
