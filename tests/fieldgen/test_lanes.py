@@ -12,6 +12,7 @@ import fieldgen
 from fieldbench.cli import gen
 from fieldbench.toolchain import host
 from fieldgen.spec import UnsupportedError
+from fieldgen.targets import wiping
 from fieldgen_support.requests import request_for
 
 ARRAYS = Path(__file__).with_name("arrays.c")
@@ -132,6 +133,20 @@ def test_code_for_avx_512_compiles(subject, tmp_path):
     if not host.features() >= set(ZEN_4):
         pytest.skip("compiled, but this CPU cannot run it")
     subprocess.run([program], check=True)
+
+
+@on_x86
+@sweep
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("curve", ["P-256", "Curve25519", "P-384"])
+def test_the_margin_of_wiping_covers_a_frame_with_ifma(curve, level, tmp_path):
+    """The compiler reports the frames, so no CPU with IFMA is needed."""
+    code = generate({"curve": curve}, features=ZEN_4)
+    compiled(code, tmp_path, level, "-c", "-fstack-usage")
+    lines = (line.split("\t") for line in next(tmp_path.glob("*.su")).read_text().splitlines())
+    frames = [int(size) for name, size, _ in lines if "P_lanes_" in name]
+    margin = wiping.margins(code.module)["unoptimised" if level == "-O0" else "optimised"]
+    assert max(frames) < margin
 
 
 @sweep

@@ -88,8 +88,8 @@ CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
 LEAST_LANE_GAIN = 1.1
 # With a longer product a curve's formulas outgrow the caches: at 1,450 one ran at 0.97.
 LONGEST_LANE_PRODUCT_FOR_CURVES = 1200
-# A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,300 ran 8% faster than
-# calls of a shared product, and one of 5,000 ran 25% slower.
+# A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,100 ran 8% faster than
+# calls of a shared product, and one of 4,900 ran 25% slower.
 LANE_LOOP_INSTRUCTIONS = 3000
 
 # For a field operation: the time until the next can start, and until its result is there.

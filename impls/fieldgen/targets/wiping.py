@@ -22,7 +22,7 @@ def _compiled_bytes(function: Function) -> int:
     if isinstance(function.body, VectorBody):
         return 32 * len(function.body.instructions)
     if isinstance(function.body, LaneProgram):
-        return 32 * len(function.body.instructions())
+        return 8 * function.body.lanes * len(function.body.instructions())
     program = function.word_program
     if not program or function.target == "x86-64":
         return 0
