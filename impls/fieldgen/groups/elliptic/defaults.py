@@ -34,7 +34,7 @@ def complete(
         variant, coordinates=variant.coordinates or coordinates, method=variant.method or "wnaf"
     )
     if variant.method == "tau-window":
-        width = tau_window.best_width(curve.scalar_bits, _tau_lanes(variant, curve, machine))
+        width = tau_window.best_width(curve.scalar_bits, tau_lanes(variant, curve, machine))
     else:
         width = _width(variant, curve.scalar_bits)
     return replace(
@@ -82,8 +82,10 @@ def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: boo
     return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
 
 
-def _tau_lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> int:
+def tau_lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> int:
     """Returns the number of lanes among which a τ-adic window would share its digits."""
+    if "generic-a" in variant.options:
+        return 1  # The step would multiply by a, and in these lanes it can have no constant.
     return 2 if is_koblitz(curve) and has_wide_multiplier(variant.field, machine) else 1
 
 
@@ -94,7 +96,7 @@ def _fastest_method(curve: spec.Curve, variant: GroupVariant, machine: spec.Mach
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
     projective = variant.coordinates in ("", "lopez-dahab") and not curve.x_only
     # A NAF takes fewer additions, but at places that differ, so lanes cannot share them.
-    regular = secret or _tau_lanes(variant, curve, machine) > 1
+    regular = secret or tau_lanes(variant, curve, machine) > 1
     if regular and long and projective and tau_window.suits(curve):
         return "tau-window"
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"

@@ -85,6 +85,7 @@ def generated(variant, wide=True):
         ("tuned-var", False, "tau-adic NAF", False),
         ("tuned-var", True, "window of 3", True),
         ("tuned-var+pclmul", True, "tau-adic NAF", False),
+        ("tuned+generic-a", True, "window of 4", False),
         ("tuned-lanes", False, "window of 4", False),
     ],
 )
@@ -190,7 +191,8 @@ def test_tuned_keeps_the_ladder_in_affine_coordinates(coordinates):
 @sweep
 @pytest.mark.parametrize("curve", ["K-163", "K-233"])
 @pytest.mark.parametrize(
-    "tokens", ["tau-window3", "tau-window6", "tau-window8", "tau-window5+w32", "itoh-tsujii"]
+    "tokens",
+    ["tau-window3", "tau-window6", "tau-window8", "tau-window5+w32", "itoh-tsujii", "generic-a"],
 )
 def test_other_widths_pass_the_check(curve, tokens):
     assert_all_ok(
@@ -200,7 +202,7 @@ def test_other_widths_pass_the_check(curve, tokens):
 
 @sweep
 @pytest.mark.parametrize("base", ["tuned-var", "tuned-lanes"])
-@pytest.mark.parametrize("tokens", ["", "+tau-window8", "+karatsuba-integer"])
+@pytest.mark.parametrize("tokens", ["", "+tau-window8", "+karatsuba-integer", "+generic-a"])
 def test_the_other_presets_pass_the_check(base, tokens):
     impl = f"fieldgen/{base}{tokens}"
     assert_all_ok(fieldbench.check(curve="K-163,K-283", op="pmul", impl=impl, effort=0.1))
