@@ -45,7 +45,7 @@ def compiled(code, folder, *options):
         ({"field": "0xffffffffffffffff802bdc545d6b4bb3"}, ZEN_3, "a loop over the scalar code"),
         ({"field": "b47"}, (), "a loop over the scalar code"),
         ({"field": "oef-m31-6"}, ZEN_4, "a loop over the scalar code"),
-        ({"field": "random-128"}, ZEN_3, "a loop over the scalar code"),
+        ({"curve": "g1-128"}, ZEN_3, "AVX2, 5 limbs of 28 bits"),
         pytest.param({"curve": "g1-512"}, ZEN_3, "a loop over the scalar code", marks=sweep),
         ({"curve": "secp112r1"}, ZEN_3, "AVX2, 4 limbs of 29 bits, in Montgomery form, below 2p"),
         pytest.param({"curve": "P-256"}, ZEN_3, "AVX2, 9 limbs", marks=sweep),

@@ -83,9 +83,9 @@ PER_LANE_INSTRUCTION, PER_LANE_CYCLE_OF_PATH, LANE_PATH_HIDDEN = 0.34, 0.55, 40
 LANE_LATENCIES = {"load": 0, "mul": 3, "if_below": 2}
 # There a scalar product takes this long for each unit of its estimate, and a loop adds to that.
 CYCLES_PER_WORD_COST, LOOP_CYCLES = 0.62, 1.4
-# Lanes are taken if their product is estimated to gain this much. At 1.04 a field ran level with
-# its scalar code, and at 1.21 a curve gained 23%.
-LEAST_LANE_GAIN = 1.1
+# A curve takes lanes if their product is estimated to gain this much, which leaves a margin for
+# converting. Of 13 curves the least estimate was 1.21, and that one gained 23%.
+LANE_GAIN_FOR_CURVES = 1.1
 # With a longer product a curve's formulas outgrow the caches: at 1,450 one ran at 0.97.
 LONGEST_LANE_PRODUCT_FOR_CURVES = 1200
 # A loop of lane programs up to this long stays decoded. On a Zen 3, one of 2,100 ran 8% faster than

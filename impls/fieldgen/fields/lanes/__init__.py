@@ -125,7 +125,8 @@ def _gains(layout: Layout, scalar: Module, for_curve: bool) -> bool:
     if for_curve and several.length() > cores.LONGEST_LANE_PRODUCT_FOR_CURVES:
         return False
     in_loop = cores.CYCLES_PER_WORD_COST * cost.estimate(one) + cores.LOOP_CYCLES
-    return layout.lanes * in_loop > cores.LEAST_LANE_GAIN * lane_cost.estimate(several)
+    factor = cores.LANE_GAIN_FOR_CURVES if for_curve else 1
+    return layout.lanes * in_loop > factor * lane_cost.estimate(several)
 
 
 def _worth_converting(layout: Layout) -> tuple[str, ...]:
