@@ -1,5 +1,6 @@
 """Formulas in lanes are right in the interpreter, which also holds each limb to its bounds."""
 
+from functools import partial
 from itertools import pairwise
 from random import Random
 
@@ -9,12 +10,14 @@ from fieldbench.oracle.primes import is_prime
 from fieldgen.algebra.digits import split
 from fieldgen.algebra.ring import PrimeRing
 from fieldgen.fields.lanes.layout import AVX2, IFMA
+from fieldgen.fields.lanes.limbs import Limbs
 from fieldgen.fields.lanes.long_primes import in_limbs
 from fieldgen.groups.elliptic.formulas import ladders, weierstrass
 from fieldgen.ir.formula import interpret as on_integers
 from fieldgen.ir.formula.program import places
 from fieldgen.ir.formula.value import constant
 from fieldgen.ir.lane import interpret
+from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.types import FLAG
 from fieldgen.lower.lanes.pieces import Pieces
 from fieldgen.lower.lanes.whole import fuse
@@ -171,3 +174,20 @@ def test_a_fused_doubling_is_shorter_than_its_field_operations():
         trace(ring, doubling, TraceOptions(lazy=True)), layout.arithmetic, {}, layout.limit
     )
     assert fused.code.length() < 0.7 * apart
+
+
+def test_a_reduction_keeps_its_bound_where_the_lowest_columns_are_empty():
+    """The low limbs of the quotient are then known to be small, so their complements are large."""
+    p = next(filter(is_prime, ((n << 364) - (1 << 250) - 1 for n in range(1, 9999))))
+    field, minus = Limbs(p, IFMA, 52, p), 1 << 250
+    offset = (1 - field.radix) * minus % p
+    quotient = field.radix - (1 << 208) + offset % (1 << 208)
+    x = (minus - offset - quotient * p) % field.radix
+    code, limbs = LaneProgram(IFMA.lanes), field.digits(x)
+    columns = [[partial(code.add, limb)] for limb in limbs + [0] * field.count]
+    result, high = field.residue(code, columns, x)
+    for i, limb in enumerate(result):
+        code.store("r", i, limb)
+    got = sum(v[0] << 52 * i for i, v in enumerate(interpret.run(code, {})["r"]))
+    assert got * field.radix % p == x % p
+    assert got <= high

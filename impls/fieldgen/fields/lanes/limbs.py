@@ -244,7 +244,9 @@ class Limbs:
             else:
                 quotient.append(self._clearing(code, total, lowest))
                 carry = self._add_row(code, columns, k, total, quotient[-1], digits)
-        return totals, (bound + offset + self.largest(quotient) * (self.p + minus)) // self.radix
+        # Where a limb is known to be small, its complement is large, so neither bounds the other.
+        most = max(self.largest(quotient), self.radix - 1)
+        return totals, (bound + offset + most * (self.p + minus)) // self.radix
 
     def _add_row(
         self, code: LaneProgram, columns: Columns, k: int, total: Value, q: Value, digits: list[int]
