@@ -70,6 +70,24 @@ def test_printed_code_agrees_with_the_interpreter(tmp_path, target, lanes, needs
 
 
 @pytest.mark.parametrize(
+    ("bits", "use", "masked"),
+    [
+        (52, lambda code, x: code.add_high(code.add_low(0, x, 5), 7, x), False),
+        (51, lambda code, x: code.add_low(0, x, 5), True),
+        (52, lambda code, x: code.add_low(x, x, 5), True),
+        (52, lambda code, x: code.add(code.add_low(0, x, 5), x), True),
+        (52, lambda code, x: code.add_low(0, code.xor(x, 1), 5), True),
+        (52, lambda code, x: code.assume(x, 9), True),
+        (52, lambda code, x: x, True),
+    ],
+)
+def test_a_mask_is_dropped_only_where_ifma_alone_reads_the_value(bits, use, masked):
+    code = LaneProgram(8)
+    code.store("r", 0, use(code, code.low_bits(code.load("a", 0), bits)))
+    assert any("_mm512_and_si512" in line for line in lane.statements("x86-64", code)) == masked
+
+
+@pytest.mark.parametrize(
     "misuse",
     [
         lambda code, x: code.mul(code.add(x, 1), x),
