@@ -85,7 +85,7 @@ class GroupBuilder:
 
     def wiped_elements(self, name: str) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
-        # A tau-adic window makes its table in its own frame, which is measured.
+        # A tau-adic window makes its table and its sum in its own frame, which is measured.
         makes_table = self.method.variant.method == "fixed-window"
         table = _ELEMENTS_PER_ENTRY * self.method.entries if makes_table else 0
         comb = _ELEMENTS_SPILLED_BY_COMB if self.field.stays_in_registers else _ELEMENTS_OF_CALLEES

@@ -88,9 +88,9 @@ class Code:
         self._printed.clear()
         texts = []
         wiped = [f for f in self.module.functions.values() if self._wipes(f)]
+        if wiped:
+            texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
         for part in self.module.parts:
-            if wiped and part is wiped[0].body:
-                texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
             if isinstance(part, Template):
                 texts.append(self._filled(part))
                 texts += (self._wiping_wrapper(f) for f in wiped if f.body is part)

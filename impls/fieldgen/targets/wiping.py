@@ -45,5 +45,5 @@ def margins(module: Module) -> dict[str, int]:
     return {
         "optimised": 512 + largest // 4,
         "unoptimised": 12288 + 4 * largest,
-        "flattened": 12288 + max([4 * largest, *(3 * size // 2 for size in flattened)]),
+        "flattened": 12288 + max([4 * largest, *(2 * size for size in flattened)]),
     }

@@ -55,6 +55,7 @@ QUICK = [
     *(("secp128r1", ADX, command) for command in COMMANDS),
     ("Ed25519", ADX, "gcc -O1"),
     ("surf2113", "portable64", "clang -O0"),
+    ("K-571", "native", "gcc -O3"),  # Left to itself, gcc gives the sum in lanes a large frame.
 ]
 CURVES = "P-256 secp256k1 Curve25519 Ed25519 FourQ K-233 curve2251 surf2113 gaudry-schost-kummer"
 SUBJECTS = [
