@@ -65,6 +65,7 @@ MANY = {
 }
 
 NEED_A_NEWER_LIBRARY = ["flint/mpn_mod"]  # than some systems package
+WITHOUT_VECTORS = ["arkworks", "blst", "gnark-crypto", "plonky3", "secp256k1"]  # for their subjects
 
 every_variant = pytest.mark.parametrize(
     "impl", [peers.parameter(f"{name}/{v}") for name, a in ADAPTERS.items() for v in a.variants]
@@ -184,7 +185,9 @@ def test_agrees_on_many_subjects(impl):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("library", list(map(peers.parameter, ADAPTERS)))
+@pytest.mark.parametrize(
+    "library", [peers.parameter(name) for name in ADAPTERS if name not in WITHOUT_VECTORS]
+)
 def test_agrees_with_the_public_vectors(library):
     names = ["prime-fields.csv", "binary-fields.csv", "scalar-mul.csv", "edge-scalars.csv"]
     rows = peers.check(library, vectors=[vectors(name) for name in names])
