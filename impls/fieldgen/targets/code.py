@@ -88,10 +88,10 @@ class Code:
         self._printed.clear()
         texts = []
         wiped = [f for f in self.module.functions.values() if self._wipes(f)]
-        if wiped:
-            texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
         for part in self.module.parts:
             if isinstance(part, Template):
+                if wiped and part.name == "group/opening":
+                    texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
                 texts.append(self._filled(part))
                 texts += (self._wiping_wrapper(f) for f in wiped if f.body is part)
             elif part.body and part.name not in self._printed:
