@@ -67,12 +67,8 @@ def build(request: spec.Request, variant: str) -> Module:
         return _field(request, variant).module
     family = group_family(request.curve)
     chosen = family.choose(request, variant)
-    try:
+    with variants.reading_field_tokens(chosen.field_tokens, family.GRAMMAR):
         field = _field(request, chosen.field)
-    except spec.UnknownVariantError as error:
-        if owner := variants.owner(tokens := "+".join(chosen.field_tokens)):
-            raise spec.UnsupportedError(f"{tokens} is for {owner.subjects}") from None
-        raise spec.UnknownVariantError(f"{str(error).rstrip('.')}. {family.GRAMMAR.help}") from None
     return family.build(request, chosen, field)
 
 

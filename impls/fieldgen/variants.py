@@ -5,10 +5,11 @@ left out, and FORM for the name of a form.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from fieldgen.spec import UnknownVariantError
+from fieldgen.spec import UnknownVariantError, UnsupportedError
 
 WIDTHS = range(2, 9)
 
@@ -192,3 +193,14 @@ def owner(name: str) -> Grammar | None:
         if names_group and owner("+".join(others)) in _FIELDS:
             return grammar
     return None
+
+
+@contextmanager
+def reading_field_tokens(tokens: Sequence[str], group: Grammar) -> Iterator[None]:
+    """Explains tokens that a group left to its field, if the field does not know them either."""
+    try:
+        yield
+    except UnknownVariantError as error:
+        if other := owner(name := "+".join(tokens)):
+            raise UnsupportedError(f"{name} is for {other.subjects}") from None
+        raise UnknownVariantError(f"{str(error).rstrip('.')}. {group.help}") from None

@@ -12,7 +12,8 @@ _FIELD_BASES = {*PRIME.slots["base"], *BINARY.slots["base"]}
 class GroupVariant:
     """An empty string or a zero width is a choice that is still open.
 
-    `base` is tuned or tuned-var, and `table` is what is precomputed for the base point.
+    `base` is tuned or tuned-var, and `table` is what is precomputed for the base point. A τ-adic
+    window would share its digits among `lanes`, which follows from the field and has no token.
     """
 
     base: str = ""
@@ -23,6 +24,7 @@ class GroupVariant:
     table_width: int = 0
     options: frozenset[str] = frozenset()
     field_tokens: tuple[str, ...] = ()
+    lanes: int = 0
 
     @property
     def constant_time(self) -> bool:

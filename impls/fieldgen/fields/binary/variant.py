@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fieldgen import variants
-from fieldgen.spec import Machine, UnknownVariantError, UnsupportedError
+from fieldgen.spec import Machine, UnsupportedError
 
 # These tokens need CPU features.
 _NEEDS = {
@@ -46,10 +46,7 @@ class BinaryVariant:
 
 def has_wide_multiplier(name: str, machine: Machine) -> bool:
     """Returns that property of the named variant, which is the same for every polynomial."""
-    try:
-        return resolve(name, machine, sparse=True).has_wide_multiplier
-    except (UnknownVariantError, UnsupportedError):  # Building the field will say why.
-        return False
+    return resolve(name, machine, sparse=True).has_wide_multiplier
 
 
 def can_run(token: str, machine: Machine) -> bool:

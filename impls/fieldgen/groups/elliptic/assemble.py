@@ -5,7 +5,7 @@ from dataclasses import replace
 from fieldgen import spec
 from fieldgen.fields.field import Field
 from fieldgen.groups.builder import GroupBuilder, heading
-from fieldgen.groups.elliptic import defaults, four_lanes
+from fieldgen.groups.elliptic import four_lanes
 from fieldgen.groups.elliptic.group import EllipticGroup
 from fieldgen.groups.elliptic.module import curve_module
 from fieldgen.groups.operations import conversions
@@ -31,8 +31,6 @@ def assemble(
     group: EllipticGroup, field: Field, machine: spec.Machine, fuser: Fuser | None
 ) -> Module:
     method = group.method(min(field.representation.radix_bits, machine.word_bits))
-    if field.wide_multiplier:
-        method = replace(method, lanes=defaults.tau_lanes(group.variant, group.curve, machine))
     values = {"group": group, "vectors": not machine.portable}
     builder = GroupBuilder(field, group.model.a.ring, method, group.formulas(), fuser, values)
     lanes = four_lanes.choose(group, field, machine)

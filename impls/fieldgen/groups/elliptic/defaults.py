@@ -10,7 +10,7 @@ from fieldgen.groups.scalar.koblitz import is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.targets import cores
-from fieldgen.variants import WIDTHS
+from fieldgen.variants import ELLIPTIC, WIDTHS, reading_field_tokens
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
@@ -27,14 +27,15 @@ def complete(
         variant = replace(variant, base="tuned")
     if "four-lanes" in variant.options:
         variant = replace(variant, method=variant.method or "ladder")
+    variant = replace(variant, lanes=variant.lanes or _lanes(variant, curve, machine))
     if variant.base:
-        variant = _tuned(variant, curve, model, machine, glv)
+        variant = _tuned(variant, curve, model, glv)
     coordinates = "lopez-dahab" if curve.form == "binary" else "jacobian"
     variant = replace(
         variant, coordinates=variant.coordinates or coordinates, method=variant.method or "wnaf"
     )
     if variant.method == "tau-window":
-        width = tau_window.best_width(curve.scalar_bits, tau_lanes(variant, curve, machine))
+        width = tau_window.best_width(curve.scalar_bits, variant.lanes)
     else:
         width = _width(variant, curve.scalar_bits)
     return replace(
@@ -45,13 +46,9 @@ def complete(
 
 
 def _tuned(
-    variant: GroupVariant,
-    curve: spec.Curve,
-    model: Model,
-    machine: spec.Machine,
-    glv: CubeRoot | None,
+    variant: GroupVariant, curve: spec.Curve, model: Model, glv: CubeRoot | None
 ) -> GroupVariant:
-    method = variant.method or _fastest_method(curve, variant, machine)
+    method = variant.method or _fastest_method(curve, variant)
     # Over GF(p^2) each product is lazy inside, and faster than its halves are.
     options = {*variant.options, "lazy"} if model.a.ring.degree == 1 else {*variant.options}
     coordinates = ""
@@ -82,21 +79,22 @@ def _splitting_pays(curve: spec.Curve, glv: CubeRoot, method: str, subgroup: boo
     return curve.scalar_bits >= _LEAST_SPLIT_BITS and bits <= longest
 
 
-def tau_lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> int:
+def _lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> int:
     """Returns the number of lanes among which a τ-adic window would share its digits."""
     if "generic-a" in variant.options:
         return 1  # The step would multiply by a, and in these lanes it can have no constant.
-    return 2 if is_koblitz(curve) and has_wide_multiplier(variant.field, machine) else 1
+    with reading_field_tokens(variant.field_tokens, ELLIPTIC):
+        return 2 if is_koblitz(curve) and has_wide_multiplier(variant.field, machine) else 1
 
 
-def _fastest_method(curve: spec.Curve, variant: GroupVariant, machine: spec.Machine) -> str:
+def _fastest_method(curve: spec.Curve, variant: GroupVariant) -> str:
     secret = variant.base == "tuned"
     if curve.form == "weierstrass":
         return "fixed-window" if secret else "wnaf"
     long = curve.scalar_bits >= _LEAST_SPLIT_BITS
     projective = variant.coordinates in ("", "lopez-dahab") and not curve.x_only
     # A NAF takes fewer additions, but at places that differ, so lanes cannot share them.
-    regular = secret or tau_lanes(variant, curve, machine) > 1
+    regular = secret or variant.lanes > 1
     if regular and long and projective and tau_window.suits(curve):
         return "tau-window"
     return "wtnaf" if is_koblitz(curve) and long and not secret else "ladder"

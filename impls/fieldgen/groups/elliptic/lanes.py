@@ -51,8 +51,8 @@ def parts(
     arrays = list(_ARRAYS)
     values = {"any_point": layout is not None, "base_point": False}
     if layout:
-        group = elliptic.group_of(request, elliptic.choose(request, variant))
-        group = tau_lanes.with_own_width(group, variant)
+        chosen = tau_lanes.own_variant(elliptic.choose(request, variant), variant)
+        group = elliptic.group_of(request, chosen)
         method = group.method(scalar.representation.radix_bits)
         # A field of lanes offers neither unreduced products nor any of the optional operations.
         method = replace(

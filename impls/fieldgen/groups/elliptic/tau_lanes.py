@@ -9,20 +9,17 @@ from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.lanes import SCOPE
 from fieldgen.fields.lanes.layout import Layout
 from fieldgen.groups.builder import GroupBuilder
-from fieldgen.groups.elliptic.group import EllipticGroup
-from fieldgen.groups.scalar.tau_window import best_width
-from fieldgen.groups.variant import parse
+from fieldgen.groups.variant import GroupVariant, parse
 from fieldgen.ir.function import Function, Part, Template, VectorBody
 from fieldgen.ir.types import Type
 from fieldgen.variants import ELLIPTIC
 
 
-def with_own_width(group: EllipticGroup, name: str) -> EllipticGroup:
-    """Returns the group for lanes. Each sums all its digits, so an open width may be greater."""
-    if group.variant.method != "tau-window" or parse(name, ELLIPTIC).width:
-        return group
-    width = best_width(group.curve.scalar_bits, lanes=1)
-    return replace(group, variant=replace(group.variant, width=width))
+def own_variant(chosen: GroupVariant, name: str) -> GroupVariant:
+    """Returns the variant for a batch. Each lane sums all its digits, so an open width may grow."""
+    if chosen.method != "tau-window":
+        return chosen
+    return replace(chosen, lanes=1, width=parse(name, ELLIPTIC).width)
 
 
 def parts(builder: GroupBuilder, layout: Layout) -> list[Part]:

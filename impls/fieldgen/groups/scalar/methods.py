@@ -17,10 +17,7 @@ _HEADROOM = 10
 
 @dataclass(frozen=True)
 class ScalarMethod:
-    """`order` is the base point's. It is `everywhere` if all finite inputs have that order.
-
-    The field can work on `lanes` points at once, among which a τ-adic window shares its digits.
-    """
+    """`order` is the base point's. It is `everywhere` if all finite inputs have that order."""
 
     variant: GroupVariant
     scalar_bits: int
@@ -29,7 +26,6 @@ class ScalarMethod:
     everywhere: bool
     lattice: Lattice | None = None
     tau: TauAdic | None = None
-    lanes: int = 1
 
     @property
     def parts(self) -> int:
@@ -103,7 +99,7 @@ class ScalarMethod:
     @cached_property
     def tau_window(self) -> TauWindow:
         assert self.tau
-        plan = TauWindow(self.tau, self.order, self.lanes)
+        plan = TauWindow(self.tau, self.order, self.variant.lanes)
         return plan if plan.run <= plan.ordinary_digits else TauWindow(self.tau, self.order)
 
     def words_of(self, number: int) -> list[list[int]]:

@@ -10,6 +10,7 @@ import pytest
 import fieldbench
 import fieldgen
 from fieldgen import spec
+from fieldgen.groups import elliptic
 from fieldgen.groups.scalar.koblitz import TAU, TauAdic
 from fieldgen.groups.scalar.tau_window import TauWindow
 from fieldgen_support.binary import CARRYLESS, binary, runs_on, x86
@@ -108,6 +109,15 @@ def test_a_batch_has_a_window_of_its_own_beside_that_of_tuned(tokens, width):
 def test_an_unknown_token_gets_the_help_for_curves():
     with pytest.raises(spec.UnknownVariantError, match="For curves"):
         generated("tuned-var+nonsense")
+
+
+@pytest.mark.parametrize(
+    ("token", "reason"), [("comba", "is for prime fields"), ("pmull", "needs a CPU with")]
+)
+def test_no_method_is_chosen_over_a_field_that_is_refused(token, reason):
+    request = replace(request_for(curve="K-163"), machine=x86(CARRYLESS))
+    with pytest.raises(spec.UnsupportedError, match=f"{token} {reason}"):
+        elliptic.choose(request, f"tuned-var+{token}")
 
 
 # The points are G and G + (0, 1), which is outside the subgroup.
