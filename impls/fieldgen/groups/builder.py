@@ -11,7 +11,6 @@ from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.program import COUNTED, Formula
 from fieldgen.ir.function import Function, FusedProgram, Part, Template, written_in
 from fieldgen.ir.module import with_contracts
-from fieldgen.ir.types import Type
 from fieldgen.lower.fused.fuser import Fuser, fuser
 from fieldgen.lower.trace import TraceOptions, trace
 from fieldgen.spec import Machine, UnsupportedError
@@ -62,13 +61,17 @@ class GroupBuilder:
     ) -> list[Part]:
         """Returns a template, the operations that it defines, and the formulas that it places."""
         secret = self.method.variant.constant_time
-        values = {"W": self.method.word_bits, "method": self.method, "secret": secret}
         declared = [OPERATIONS[each] if isinstance(each, str) else each for each in operations]
         own = [self._scoped(replace(f, constant_time=f.constant_time and secret)) for f in declared]
         if secret:
             own = [replace(f, wiped_elements=self.wiped_elements(f.name)) for f in own]
-        template = Template(name, {**values, **self.values}, self.scope)
-        return [*written_in(template, own), *map(self.formula, formulas)]
+        return [*written_in(self.bare_template(name), own), *map(self.formula, formulas)]
+
+    def bare_template(self, name: str, **more: object) -> Template:
+        """Returns a template alone, which sees `more` values than the group's others."""
+        secret = self.method.variant.constant_time
+        values = {"W": self.method.word_bits, "method": self.method, "secret": secret}
+        return Template(name, {**values, **self.values, **more}, self.scope)
 
     def over_field(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         """Returns the field's parts and then the group's, whose field operations are counted."""
@@ -93,19 +96,7 @@ class GroupBuilder:
         return room.get(name, 0)
 
     def _scoped(self, function: Function) -> Function:
-        if not self.scope:
-            return function
-
-        def scoped(parameters: Mapping[str, Type]) -> dict[str, Type]:
-            return {
-                name: replace(t, name=f"{self.scope}_{t.name}") if t.kind == "record" else t
-                for name, t in parameters.items()
-            }
-
-        outputs, inputs = scoped(function.outputs), scoped(function.inputs)
-        return replace(
-            function, name=f"{self.scope}_{function.name}", outputs=outputs, inputs=inputs
-        )
+        return function.prefixed(self.scope, kinds=("record",)) if self.scope else function
 
 
 def fuser_for(

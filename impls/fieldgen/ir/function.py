@@ -1,6 +1,6 @@
 """Defines a function of generated code: its typed parameters, its contract and its body."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -77,6 +77,23 @@ class Function:
     def word_program(self) -> WordProgram | None:
         body = self.body.words if isinstance(self.body, FusedProgram) else self.body
         return body if isinstance(body, WordProgram) else None
+
+    def prefixed(self, prefix: str, kinds: Collection[str] = ("number", "record")) -> "Function":
+        """Returns the function with `prefix_` before its name and its types of these kinds."""
+
+        def typed(parameters: Mapping[str, Type]) -> dict[str, Type]:
+            return {
+                name: replace(t, name=f"{prefix}_{t.name}") if t.kind in kinds else t
+                for name, t in parameters.items()
+            }
+
+        outputs, inputs = typed(self.outputs), typed(self.inputs)
+        return replace(self, name=f"{prefix}_{self.name}", outputs=outputs, inputs=inputs)
+
+    def within(self, inner: str) -> "Function":
+        """Returns the function as it stands over a second field, whose names start `inner_`."""
+        calls = tuple(f"{inner}_{name}" for name in self.calls)
+        return replace(self.prefixed(inner), calls=calls, inner=inner)
 
 
 Part = Function | Template

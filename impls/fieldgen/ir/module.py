@@ -137,21 +137,8 @@ def nested(module: Module, inner: str) -> list[Part]:
     def template(given: Template) -> Template:
         return moved.setdefault(given, replace(given, inner=inner))
 
-    def typed(parameters: Mapping[str, Type]) -> dict[str, Type]:
-        return {
-            name: replace(t, name=f"{inner}_{t.name}") if t.kind in ("number", "record") else t
-            for name, t in parameters.items()
-        }
-
     def function(given: Function) -> Function:
-        return replace(
-            given,
-            name=f"{inner}_{given.name}",
-            outputs=typed(given.outputs),
-            inputs=typed(given.inputs),
-            calls=tuple(f"{inner}_{name}" for name in given.calls),
-            body=template(given.body) if isinstance(given.body, Template) else given.body,
-            inner=inner,
-        )
+        body = template(given.body) if isinstance(given.body, Template) else given.body
+        return replace(given.within(inner), body=body)
 
     return [function(p) if isinstance(p, Function) else template(p) for p in module.parts]

@@ -1,17 +1,14 @@
 """Makes a τ-adic window with a point and a scalar in each lane."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from fieldgen.algebra.ring import BinaryRing
 from fieldgen.fields.binary.vector.side_by_side import SideBySide
-from fieldgen.fields.field import OPERATIONS
 from fieldgen.fields.lanes import SCOPE
 from fieldgen.fields.lanes.layout import Layout
 from fieldgen.groups.builder import GroupBuilder
 from fieldgen.groups.variant import GroupVariant, parse
-from fieldgen.ir.function import Function, Part, Template, VectorBody
-from fieldgen.ir.types import Type
+from fieldgen.ir.function import Part
 from fieldgen.variants import ELLIPTIC
 
 
@@ -30,30 +27,15 @@ def parts(builder: GroupBuilder, layout: Layout) -> list[Part]:
     assert isinstance(builder.ring, BinaryRing)
     field = SideBySide(builder.ring.polynomial, layout.lanes)
     unreduced = [
-        _in_lanes(OPERATIONS[name], VectorBody(field.program(name), layout.unit.features))
+        field.function(name, layout.unit.features).prefixed(SCOPE)
         for name in step.calls
         if name not in layout.programs
     ]
     own = [*unreduced, step, builder.formula("point_frobenius")]
-    values = {
-        "W": method.word_bits,
-        "method": method,
-        "secret": True,
-        "lanes": layout.lanes,
-        "wide_vectors": -(-(2 * layout.limit.bit_length() - 1) // 128),
-        "operations": [function.name for function in own],
-    }
-    return [Template("lanes/tau_window", values, SCOPE), *own]
-
-
-def _in_lanes(operation: Function, body: VectorBody) -> Function:
-    def typed(parameters: Mapping[str, Type]) -> dict[str, Type]:
-        return {name: replace(t, name=f"{SCOPE}_{t.name}") for name, t in parameters.items()}
-
-    return Function(
-        f"{SCOPE}_{operation.name}",
-        f"In each lane, {operation.summary}",
-        typed(operation.outputs),
-        typed(operation.inputs),
-        body=body,
+    template = builder.bare_template(
+        "lanes/tau_window",
+        lanes=layout.lanes,
+        wide_vectors=-(-(2 * layout.limit.bit_length() - 1) // 128),
+        operations=[function.name for function in own],
     )
+    return [template, *own]

@@ -4,11 +4,13 @@ The lanes are independent work, so each program is chosen by its throughput alon
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fieldgen.fields.binary.vector.choose import Chooser, Unreduced, plans
 from fieldgen.fields.binary.vector.sums import Sum
+from fieldgen.fields.field import OPERATIONS
+from fieldgen.ir.function import Function, VectorBody
 from fieldgen.ir.vector.program import Instruction, Vector, VectorProgram
 from fieldgen.targets.vector.cost import estimate
 
@@ -21,6 +23,11 @@ def _busy(instructions: list[Instruction]) -> float:
 class SideBySide:
     modulus: int
     lanes: int
+
+    def function(self, operation: str, features: frozenset[str]) -> Function:
+        """Returns the operation under the scalar code's names, which the caller must prefix."""
+        declared, body = OPERATIONS[operation], VectorBody(self.program(operation), features)
+        return replace(declared, summary=f"In each lane, {declared.summary}", body=body, calls=())
 
     def program(self, operation: str) -> list[Instruction]:
         def wide(vector: Vector) -> Vector:
