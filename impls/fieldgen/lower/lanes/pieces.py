@@ -15,7 +15,7 @@ from fieldgen.ir.formula.program import Formula, FormulaProgram, Place
 from fieldgen.ir.formula.value import WIDE, Expr
 from fieldgen.ir.function import Function
 from fieldgen.ir.types import ELEMENT, FLAG
-from fieldgen.lower.lanes.whole import PRODUCTS, Compiled, fuse
+from fieldgen.lower.lanes.whole import PRODUCTS, Compiled, factors_of, fuse
 from fieldgen.lower.trace import TraceOptions, trace
 
 _MOST_SPARE_BITS = 3  # No formula's factors are more than 16p.
@@ -78,8 +78,7 @@ class Pieces:
 def _ends(program: FormulaProgram) -> list[Expr]:
     """Returns the steps whose values go to memory."""
     uses = Counter(arg for step in program.steps for arg in {*step.args})
-    factors = {arg for step in program.steps if step.op in PRODUCTS for arg in step.args}
-    kept = {*factors, *program.results.values()}
+    kept = {*factors_of(program), *program.results.values()}
     return [
         step
         for step in program.steps

@@ -23,6 +23,11 @@ class Compiled(NamedTuple):
     high: int
 
 
+def factors_of(program: FormulaProgram) -> set[Expr]:
+    """Returns the values that are operands of a product."""
+    return {arg for step in program.steps if step.op in PRODUCTS for arg in step.args}
+
+
 def fuse(program: FormulaProgram, field: Limbs, given: Mapping[Expr, int], most: int) -> Compiled:
     """Returns the shortest program found whose results are at most `most`.
 
@@ -31,7 +36,7 @@ def fuse(program: FormulaProgram, field: Limbs, given: Mapping[Expr, int], most:
     product's columns fuller, and may overflow a lane.
     """
     found, field = [], replace(field, rounds_up=True)
-    multiplies = any(step.op in PRODUCTS for step in program.steps)
+    multiplies = bool(factors_of(program))
     for spare_bits in (0, 1) if multiplies and field.unit != IFMA else (0,):
         for largest in (field.radix - 1, field.radix // 2, field.ceiling - 1):
             arithmetic = LooseArithmetic(LaneProgram(field.unit.lanes), field, largest, spare_bits)
@@ -83,7 +88,7 @@ def _written(
         "wide_sub": lambda a, b: (a[0] + b[1], a[1] + b[0]),
         "reduce": lambda a: arithmetic.products(*a),
     }
-    factors = {arg for step in program.steps if step.op in PRODUCTS for arg in step.args}
+    factors = factors_of(program)
     outputs = {value: place for place, value in program.results.items()}
     for step in program.steps:
         known[step] = result = operations[step.op](*map(read, step.args))
