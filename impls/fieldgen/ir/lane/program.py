@@ -9,6 +9,8 @@ data: every program is constant-time.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fieldgen.ir.dead_code import live
+
 WORD = (1 << 64) - 1
 HALF = (1 << 32) - 1
 IFMA_BITS = 52
@@ -53,13 +55,7 @@ class LaneProgram:
 
     def instructions(self) -> list[Instruction]:
         """Returns the instructions that a store depends on."""
-        needed: set[Value] = set()
-        kept = []
-        for instruction in reversed(self._instructions):
-            if instruction.op == "store" or instruction.result in needed:
-                kept.append(instruction)
-                needed.update(instruction.inputs)
-        return kept[::-1]
+        return live(self._instructions)
 
     def length(self) -> int:
         """Returns the number of instructions that cost something."""

@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fieldgen.algebra import gf2x
+from fieldgen.ir.dead_code import live
 
 WORD = (1 << 64) - 1
 LANE = (1 << 128) - 1
@@ -171,13 +172,7 @@ class VectorProgram:
 
     def instructions(self) -> list[Instruction]:
         """Returns the instructions that a store depends on."""
-        needed: set[Vector] = set()
-        kept = []
-        for instruction in reversed(self._instructions):
-            if instruction.op == "store" or instruction.result in needed:
-                kept.append(instruction)
-                needed.update(instruction.inputs)
-        return kept[::-1]
+        return live(self._instructions)
 
 
 def shift_word(word: int, count: int) -> int:
