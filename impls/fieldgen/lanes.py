@@ -42,7 +42,7 @@ def build(request: spec.Request, variant: str) -> LaneModule:
     if _WEAK in filled and (not layout or layout.canonical):
         raise spec.UnsupportedError("only a prime that is held in vectors of limbs has a weak form")
 
-    parts = lanes.parts(layout, scalar.representation, emulated, bool(request.curve))
+    parts = lanes.parts(layout, scalar.representation, emulated)
     if request.curve:
         from fieldgen.groups.elliptic import lanes as curve_lanes
 

@@ -148,9 +148,7 @@ def _scaled_product(layout: Layout, ratio: int) -> dict[str, LaneProgram]:
     return {"mul_scaled": field.program("ab", partial(field.shifted_mul, shift=shift))}
 
 
-def parts(
-    layout: Layout | None, scalar: Representation, emulated: bool, for_curve: bool
-) -> list[Part]:
+def parts(layout: Layout | None, scalar: Representation, emulated: bool) -> list[Part]:
     """Returns what follows the scalar code in the header."""
     if not layout:
         loops = [_ARITHMETIC[name] for name in ("add", "sub", "neg", "mul", "sqr")]
@@ -164,7 +162,6 @@ def parts(
     values = {
         "layout": layout,
         "emulated": emulated,
-        "for_curve": for_curve,
         "words": scalar.limbs,
         "entering": ratio,
         "leaving": pow(ratio, -1, p),

@@ -60,7 +60,8 @@ def parts(
         )
         formulas = group.x_only_formulas() if group.x_only else group.formulas()
         field, ring = Field(replace(scalar, parts=())), group.model.a.ring
-        builder = GroupBuilder(field, ring, method, formulas, None, {"group": group}, SCOPE)
+        shared = {"group": group, "layout": layout, "emulated": target == "c"}
+        builder = GroupBuilder(field, ring, method, formulas, None, shared, SCOPE)
         values["base_point"] = bool(method.comb) and not group.x_only
         own = list(map(_on_lanes, _multiplications(group, builder, layout)))
         if layout.arithmetic:

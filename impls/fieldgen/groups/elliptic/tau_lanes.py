@@ -34,7 +34,6 @@ def parts(builder: GroupBuilder, layout: Layout) -> list[Part]:
     own = [*unreduced, step, builder.formula("point_frobenius")]
     template = builder.bare_template(
         "lanes/tau_window",
-        lanes=layout.lanes,
         wide_vectors=-(-(2 * layout.limit.bit_length() - 1) // 128),
         operations=[function.name for function in own],
     )
