@@ -77,8 +77,10 @@ def _safegcd(kernels: Kernels, factor: int) -> Inversion:
     runs = -(-steps // run)
     whole, rest = divmod(runs - 1, 3)  # batches of three runs, and then a last one of 1 to 3
     batches = {"S": run, "whole": whole, "last": rest + 1, "last_scale": 1 << run * (2 - rest)}
+    last_steps = min(run, (steps - (runs - 1) * run + 1) // 2 * 2)  # assembly takes them in pairs
+    batches["last_steps"] = last_steps
     parts = _parts(kernels, "safegcd", True, **batches, **_signed_limbs(kernels, factor))
-    return Inversion(f"Bernstein-Yang, {runs * run} division steps", parts)
+    return Inversion(f"Bernstein-Yang, {(runs - 1) * run + last_steps} division steps", parts)
 
 
 def has_quick_stein(kernels: Kernels) -> bool:
