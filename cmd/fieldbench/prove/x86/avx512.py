@@ -175,7 +175,8 @@ def _merging(width: int, model: Model, s: State) -> None:
     """Runs the model, and puts back the elements of the destination that the mask leaves out."""
     old = (0,) * s.width(0) if s.raw.zeroing_masking else s.get(0)
     model(s)
-    size = s.width(1) // 2 if model is _narrow else s.width(0)  # It may fill half a register.
+    # Only vpmovqd can fill less than its destination, whose rest it clears whatever the mask says.
+    size = s.width(1) // 2 if model is _narrow else s.width(0)
     s.set(0, extended(s.masked(s.get(0), old, width)[:size], s.width(0)))
 
 
