@@ -1,9 +1,12 @@
 """Which field a group's variant stands on."""
 
+from dataclasses import replace
+
 import pytest
 
 import fieldgen
 from fieldgen import spec
+from fieldgen_support.prime import X86_64
 from fieldgen_support.requests import request_for
 
 
@@ -43,3 +46,19 @@ def test_portable_c_needs_no_compiler_flag(curve):
     assert "-mavx2" in fieldgen.source(request, "tuned").cflags
     portable = fieldgen.source(request, "tuned+c")
     assert portable.cflags == () and "Compile with" not in portable.text
+
+
+@pytest.mark.parametrize(
+    ("curve", "variant", "inversion"),
+    [
+        ("B-163", "tuned-var", "masked"),
+        ("B-163", "tuned-var+itoh-tsujii-table", "table"),
+        ("B-163", "tuned-var+pclmul", "table"),
+        ("K-163", "tuned-var", "table"),
+    ],
+)
+def test_a_ladder_with_wide_vectors_inverts_by_the_small_tables(curve, variant, inversion):
+    request = request_for(curve=curve)
+    wide = replace(X86_64, features=X86_64.features | {"avx2", "pclmulqdq", "ssse3", "vpclmulqdq"})
+    code = fieldgen.generate(replace(request, machine=wide), variant, "fg")
+    assert f"itoh-tsujii-{inversion}" in " ".join(code.summary)

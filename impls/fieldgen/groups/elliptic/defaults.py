@@ -10,7 +10,7 @@ from fieldgen.groups.scalar.koblitz import is_koblitz
 from fieldgen.groups.scalar.lattice import CubeRoot
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.targets import cores
-from fieldgen.variants import ELLIPTIC, WIDTHS, reading_field_tokens
+from fieldgen.variants import BINARY, ELLIPTIC, WIDTHS, reading_field_tokens
 
 # Below this, splitting the scalar costs more than it saves.
 _LEAST_SPLIT_BITS = 48
@@ -42,7 +42,22 @@ def complete(
         variant,
         width=variant.width or (min(width, cores.GPU_WINDOW) if machine.is_gpu else width),
         table_width=variant.table_width or _table_width(variant, machine),
+        field_tokens=variant.field_tokens + _inversion(variant, curve, machine),
     )
+
+
+def _inversion(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> tuple[str, ...]:
+    """Returns the field's token for an inversion that suits better than its base's, if any.
+
+    A ladder inverts once, and by then the indexed tables have left the cache. The masked ones are
+    a quarter of the size and are read in order, so with wide vectors they are faster there.
+    """
+    is_ladder = curve.form == "binary" and variant.method == "ladder"
+    is_named = any(token in BINARY.slots["inv"] for token in variant.field_tokens)
+    if variant.base != "tuned-var" or not is_ladder or is_named or "affine" in variant.coordinates:
+        return ()
+    with reading_field_tokens(variant.field_tokens, ELLIPTIC):
+        return ("itoh-tsujii-masked",) if has_wide_multiplier(variant.field, machine) else ()
 
 
 def _tuned(
