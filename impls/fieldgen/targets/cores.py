@@ -51,6 +51,8 @@ ZEN_3_FEATURES, VECTOR_ALONGSIDE = {"sse4a", "vpclmulqdq"}, 0.25
 INTERLEAVED = 0.98
 # Nor can it see the order of issue, by which a square's lowest word lets a reduction start early.
 LOW_FIRST = 0.99
+# Nor that folding the top words' product ahead shortens the last row's wait, and spares registers.
+TOP_AHEAD = 0.92
 
 # A vector instruction's latency, its unit, and the slots that it takes there. These are Zen 3's and
 # Zen 4's, where a carry-less product issues every other cycle at any width. Loads include the wait

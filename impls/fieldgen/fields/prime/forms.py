@@ -10,8 +10,9 @@ from functools import cached_property
 from fieldgen.fields.prime.kernels import Kernels
 from fieldgen.fields.prime.products import Product, squares
 from fieldgen.fields.prime.reductions.base import Reduction
+from fieldgen.fields.prime.reductions.fold import SideBySide
 from fieldgen.fields.prime.reductions.montgomery import Montgomery
-from fieldgen.fields.prime.reductions.top_first import TopFirst
+from fieldgen.fields.prime.reductions.top_first import TopAhead, TopFirst
 from fieldgen.ir.word.number import Number
 from fieldgen.ir.word.program import EVERY_READ, WordProgram
 from fieldgen.spec import UnsupportedError
@@ -22,6 +23,8 @@ _STAGINGS = {"load0": 0, "load1": 1, "load2": 2, "loadall": EVERY_READ}
 _MOST_STAGED_WORDS = 5
 # In three words this arrangement was measured to lose, and in five to gain nothing.
 _LOW_FIRST, _LOW_FIRST_WORDS = "low-first", 4
+# In three words and in eight, folding the top product ahead was measured to lose or to gain little.
+_AHEAD_WORDS = range(4, 7)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class Form:
         is_short = self.kernels.modulus.words <= _MOST_STAGED_WORDS
         if is_short and self.kernels.target.wide_core and self.kernels.modulus.words > 3:
             return "load1"
+        if isinstance(self.reduction, TopAhead):
+            return "loadall" if self.kernels.modulus.words == _AHEAD_WORDS[0] else "load1"
         if isinstance(self.reduction, TopFirst):
             return "load0"
         if self.arrangement == _LOW_FIRST:
@@ -74,6 +79,8 @@ class Form:
         overlap = cores.INTERLEAVED if self.reduction.interleaved else 1
         if self.arrangement == _LOW_FIRST and not self.kernels.target.wide_core:
             overlap = cores.LOW_FIRST
+        if isinstance(self.reduction, TopAhead) and not self.kernels.target.wide_core:
+            overlap = cores.TOP_AHEAD
         return self.kernels.target.estimate(self.code) * overlap
 
     def stagings(self) -> list["Form"]:
@@ -92,6 +99,15 @@ def _low_first(kernels: Kernels, product: Product, reductions: Sequence[Reductio
     return [Form(kernels, "sqr", reduction, product, _LOW_FIRST) for reduction in suited]
 
 
+def _suits(kernels: Kernels, function: str, reduction: Reduction) -> bool:
+    """Returns whether the reduction is worth listing. Two of them pay only in x86-64's assembly."""
+    is_x86 = kernels.target.memory_operands
+    if isinstance(reduction, TopAhead):
+        pays = function == "sqr" or reduction.suits_products
+        return is_x86 and pays and kernels.modulus.words in _AHEAD_WORDS
+    return not isinstance(reduction, SideBySide) or (is_x86 and function == "sqr")
+
+
 def of_function(
     kernels: Kernels,
     function: str,
@@ -100,6 +116,7 @@ def of_function(
     rearranged: bool = False,
 ) -> list[Form]:
     """Returns a function's forms. `rearranged` lets a schoolbook square take other orders."""
+    reductions = [reduction for reduction in reductions if _suits(kernels, function, reduction)]
     if function == "mul":
         return [Form(kernels, function, reduction, product) for reduction in reductions]
     general = [reduction for reduction in reductions if not isinstance(reduction, TopFirst)]

@@ -55,7 +55,8 @@ def test_each_arrangement_and_special_reduction(p, variant):
     assert len({(form.function, form.name) for form in forms}) == len(forms)
     random.Random(p).shuffle(forms)
     kinds = {
-        (form.function, *SPECIAL.findall(form.name), "early" in form.name): form for form in forms
+        (form.function, *SPECIAL.findall(form.name), *re.findall("early|ahead", form.name)): form
+        for form in forms
     }
     for form in kinds.values():
         holds(form, p, 13)
@@ -87,6 +88,32 @@ def test_a_montgomery_square_of_four_words_can_start_from_below(p):
     assert forms and all(form.name.startswith("low-first-montgomery") for form in forms)
     for form in forms:
         holds(form, p, 5)
+
+
+@pytest.mark.parametrize(
+    ("p", "in_mul", "in_sqr"),
+    [
+        (2**255 - 19, True, True),
+        (2**382 - 105, True, True),
+        (2**251 - 9, False, True),
+        (2**256 - 189, False, False),
+        (2**191 - 19, False, False),
+    ],
+    ids=lambda given: given.bit_length() if given > 1 else None,
+)
+def test_the_top_product_is_folded_ahead_where_that_pays(p, in_mul, in_sqr):
+    chosen = choose(*prime.open_forms(PrimeField("test", p), X86_64, "tuned"))
+    assert ["ahead" in chosen[name].name for name in ("mul", "sqr")] == [in_mul, in_sqr]
+    holds(chosen["mul"], p, 50)
+    holds(chosen["sqr"], p, 50)
+
+
+@pytest.mark.parametrize("bits", [3, 13, 31, 61])
+def test_a_mersenne_square_in_one_word_makes_both_sums_at_once(bits):
+    p = 2**bits - 1
+    square = choose(*prime.open_forms(PrimeField("test", p), X86_64, "tuned"))["sqr"]
+    assert square.reduction.name == "fold-side-by-side"
+    holds(square, p, 200)
 
 
 def test_one_word_gets_the_shortest_chain():

@@ -34,7 +34,10 @@ def _top_first(modulus: Modulus, by_rows: bool) -> list[Reduction]:
     if not top_first.applies(modulus):
         return []
     orders = _BOTH if by_rows else (False,)
-    return [top_first.TopFirst(modulus, interleaved=order) for order in orders]
+    found: list[Reduction] = [top_first.TopFirst(modulus, interleaved=order) for order in orders]
+    if by_rows and modulus.bits % modulus.word_bits:
+        found.append(top_first.TopAhead(modulus, interleaved=True))
+    return found
 
 
 def _solinas(modulus: Modulus) -> list[Reduction]:
@@ -93,5 +96,6 @@ def candidates(name: str | None, modulus: Modulus, by_rows: bool) -> list[Reduct
             return found
         raise UnsupportedError("the prime is neither 2^k - 1 nor a short sum of powers of 2^32")
     special = _folds(modulus) + _top_first(modulus, by_rows) + _solinas(modulus)
+    special += [fold.SideBySide(modulus)] if fold.SideBySide.applies(modulus) else []
     special += [rotation.Rotation(modulus)] if rotation.applies(modulus) else []
     return special + _montgomery(modulus, by_rows)

@@ -86,3 +86,30 @@ class Fold(Reduction):
                 return self._last_fold(code, x)
             x = self._fold(code, x, k)
         return modulus.canonical(code, x)
+
+
+@dataclass(frozen=True)
+class SideBySide(Reduction):
+    """For p = 2^k - 1 in one word, makes the folded sum and that sum less p in the same cycle.
+
+    With x = l + 2^k h < p 2^k, the sum l + h is below 2p. Setting the bits of x from k up gives
+    l - 2^k in two's complement, so adding h + 1 gives l + h - p, with a carry unless that is
+    negative. It takes two more instructions than `Fold`, so only squares, which come in chains,
+    use it.
+    """
+
+    name = "fold-side-by-side"
+    description = "pseudo-Mersenne"
+
+    @staticmethod
+    def applies(modulus: Modulus) -> bool:
+        return modulus.bits < modulus.word_bits and offset(modulus) == 1
+
+    def reduce(self, code: WordProgram, x: Number) -> Number:
+        p = self.modulus.p
+        high = number.shift_right(code, x, self.modulus.bits).word(0)
+        code.folds.append([high])
+        low, lowered = code.and_(x.word(0), p), code.or_(x.word(0), code.ones - p)
+        less_p, reached = code.add(lowered, high, 1)
+        total = code.add(low, high)[0]
+        return number.bounded(code, code.select(reached, [total], [less_p]), p - 1)

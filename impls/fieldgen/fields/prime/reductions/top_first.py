@@ -6,7 +6,7 @@ from fieldgen.fields.modulus import Modulus
 from fieldgen.fields.prime.products import Product
 from fieldgen.fields.prime.reductions import fold
 from fieldgen.fields.prime.reductions.base import Reduction
-from fieldgen.ir.word import Number, Value, WordProgram, number
+from fieldgen.ir.word import Number, Value, WordProgram, Words, number
 
 
 def _factor(modulus: Modulus) -> int:
@@ -46,11 +46,15 @@ class TopFirst(Reduction):
     def _folded(self, code: WordProgram, x: Number, top: Value) -> Number:
         """Returns the residue of x plus `top` in the highest word of the upper half."""
         modulus, last = self.modulus, self.modulus.words - 1
-        at = modulus.bits - last * code.word_bits
         code.note("fold the top word")
         code.folds.append([top])
         head, tail = number.bounded(code, [x.word(last)]), number.bounded(code, [top])
-        head = number.add_row(code, head, tail, _factor(modulus))
+        return self._one_pass(code, x, number.add_row(code, head, tail, _factor(modulus)))
+
+    def _one_pass(self, code: WordProgram, x: Number, head: Number) -> Number:
+        """Returns the residue of x, with `head` in place of the highest word of its lower half."""
+        modulus, last = self.modulus, self.modulus.words - 1
+        at = modulus.bits - last * code.word_bits
         code.note(f"fold what passes 2^{modulus.bits}, and the other upper words")
         over = number.shift_right(code, head, at)
         upper = number.shift_right(code, x, modulus.words * code.word_bits)
@@ -85,3 +89,49 @@ class TopFirst(Reduction):
         low, high = code.mul(top, top)
         x = number.add_row_between(code, x, lower, code.shl(top, 1), last, over=low)
         return self._folded(code, x, high)
+
+
+@dataclass(frozen=True)
+class TopAhead(TopFirst):
+    """Folds the whole product of the top words while the other products are still being summed.
+
+    With a spare bit in p, those others fit 2n - 1 words. So no word is held aside during the last
+    row, and no carry passes it.
+    """
+
+    @property
+    def name(self) -> str:
+        return "top-first-ahead"
+
+    @property
+    def suits_products(self) -> bool:
+        """Returns whether the folded product takes three words. With two, mul measures slower."""
+        width = self.modulus.word_bits
+        return 2 * (self.modulus.bits % width) + _factor(self.modulus).bit_length() > 2 * width
+
+    def _add_top(self, code: WordProgram, x: Number, top: Words) -> Number:
+        code.note("fold the product of the top words")
+        code.folds.append(top)
+        offset = self.modulus.words - 2
+        return number.add_row(code, x, number.bounded(code, top), _factor(self.modulus), offset)
+
+    def _finish(self, code: WordProgram, x: Number, a: Number, factor: Value) -> Number:
+        last = self.modulus.words - 1
+        code.note(f"row {last}, without the top word")
+        x = number.add_row(code, x, number.bounded(code, a.words[:last]), factor, last)
+        return self._one_pass(code, x, number.bounded(code, [x.word(last)]))
+
+    def multiply(self, code: WordProgram, a: Number, b: Number, product: Product) -> Number:
+        last, x = self.modulus.words - 1, number.ZERO
+        for i in range(last):
+            code.note(f"row {i}")
+            x = number.add_row(code, x, a, b.word(i), i)
+            if i == 0:
+                x = self._add_top(code, x, code.mul(a.word(last), b.word(last)))
+        return self._finish(code, x, a, b.word(last))
+
+    def square(self, code: WordProgram, a: Number, product: Product) -> Number:
+        last = self.modulus.words - 1
+        top = code.mul(a.word(last), a.word(last))
+        x = self._add_top(code, product.square(code, number.bounded(code, a.words[:last])), top)
+        return self._finish(code, x, a, code.shl(a.word(last), 1))
