@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 4001, CALLS = 4 };
+enum { PAIRS = 1001, LEAST_NANOSECONDS = 50000 };
 
 static uint8_t k[ec_SCALAR_BYTES];
 static ec_affine point, product;
@@ -25,10 +25,10 @@ static void base_point(int wiped) {
 }
 #endif
 
-static double nanoseconds(void (*multiply)(int), int wiped) {
+static double nanoseconds(void (*multiply)(int), int wiped, int calls) {
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    for (int i = 0; i < CALLS; i++)
+    for (int i = 0; i < calls; i++)
         multiply(wiped);
     clock_gettime(CLOCK_MONOTONIC, &end);
     return (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
@@ -41,13 +41,17 @@ static int ascending(const void *a, const void *b) {
 
 static void report(const char *name, void (*multiply)(int)) {
     static double ratios[PAIRS];
+    int calls = 2; /* A timing must be long beside the clock's step, which may be 10 ns. */
+    nanoseconds(multiply, 1, 100);
+    while (nanoseconds(multiply, 0, calls) < LEAST_NANOSECONDS)
+        calls *= 2;
     for (int i = 0; i < PAIRS; i++) {
         double times[2];
         volatile char depth[1 + i * 97 % 256 * 16];
         depth[0] = 0;
         (void)depth[0];
-        times[i & 1] = nanoseconds(multiply, i & 1);
-        times[~i & 1] = nanoseconds(multiply, ~i & 1);
+        times[i & 1] = nanoseconds(multiply, i & 1, calls);
+        times[~i & 1] = nanoseconds(multiply, ~i & 1, calls);
         ratios[i] = times[1] / times[0];
     }
     qsort(ratios, PAIRS, sizeof *ratios, ascending);
