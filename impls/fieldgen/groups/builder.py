@@ -7,19 +7,14 @@ from fieldgen.algebra.ring import Ring
 from fieldgen.fields.field import Field
 from fieldgen.groups.operations import OPERATIONS
 from fieldgen.groups.scalar.methods import ScalarMethod
+from fieldgen.groups.stack_use import StackUse
 from fieldgen.groups.variant import GroupVariant
 from fieldgen.ir.formula.program import COUNTED, Formula
 from fieldgen.ir.function import Function, FusedProgram, Part, Template, written_in
-from fieldgen.ir.module import with_contracts
+from fieldgen.ir.module import functions_of, with_contracts
 from fieldgen.lower.fused.fuser import Fuser, fuser
 from fieldgen.lower.trace import TraceOptions, trace
 from fieldgen.spec import Machine, UnsupportedError
-
-# The most field elements on the stack in an addition or an inversion, and while a table is made.
-_ELEMENTS_OF_CALLEES = 32
-_ELEMENTS_PER_ENTRY = 6
-# The same for a comb whose formulas keep elements in registers, and so store only what they spill.
-_ELEMENTS_SPILLED_BY_COMB = 12
 
 
 @dataclass(frozen=True)
@@ -33,6 +28,10 @@ class GroupBuilder:
     fuser: Fuser | None
     values: Mapping[str, object]
     scope: str = ""
+
+    @property
+    def stack_use(self) -> StackUse:
+        return StackUse(self.field, self.method)
 
     def formula(self, name: str) -> Function:
         """Returns a formula as one word program if it can be fused, or as calls of the field."""
@@ -63,8 +62,7 @@ class GroupBuilder:
         secret = self.method.variant.constant_time
         declared = [OPERATIONS[each] if isinstance(each, str) else each for each in operations]
         own = [self._scoped(replace(f, constant_time=f.constant_time and secret)) for f in declared]
-        if secret:
-            own = [replace(f, wiped_elements=self.wiped_elements(f.name)) for f in own]
+        own = list(map(self.stack_use.marked, own))
         return [*written_in(self.bare_template(name), own), *map(self.formula, formulas)]
 
     def bare_template(self, name: str, **more: object) -> Template:
@@ -82,18 +80,13 @@ class GroupBuilder:
             "degree": self.ring.degree,
             "may_branch": not self.field.operations["inv"].constant_time,
         }
-        opening = written_in(Template("group/opening", values), [OPERATIONS["inv0"]])
-        whole = (*self.field.module.parts, *opening, *parts, Template("group/closing", values))
+        inv0 = self.stack_use.marked(OPERATIONS["inv0"])
+        opening = written_in(Template("group/opening", values), [inv0])
+        own = [*opening, *parts, Template("group/closing", values)]
+        if any(function.wiped_elements for function in functions_of(own).values()):
+            own.insert(0, Template("wipe/stack"))
+        whole = (*self.field.module.parts, *own)
         return with_contracts(whole, self.field.representation)
-
-    def wiped_elements(self, name: str) -> int:
-        """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
-        # A tau-adic window makes its table and its sum in its own frame, which is measured.
-        makes_table = self.method.variant.method == "fixed-window"
-        table = _ELEMENTS_PER_ENTRY * self.method.entries if makes_table else 0
-        comb = _ELEMENTS_SPILLED_BY_COMB if self.field.stays_in_registers else _ELEMENTS_OF_CALLEES
-        room = {"affine_mul": _ELEMENTS_OF_CALLEES + table, "base_mul": comb}
-        return room.get(name, 0)
 
     def _scoped(self, function: Function) -> Function:
         return function.prefixed(self.scope, kinds=("record",)) if self.scope else function

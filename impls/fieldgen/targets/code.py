@@ -90,13 +90,11 @@ class Code:
         wiped = [f for f in self.module.functions.values() if self._wipes(f)]
         for part in self.module.parts:
             if isinstance(part, Template):
-                if wiped and part.name == "group/opening":
-                    texts.append(self._filled(Template("wipe/stack", wiping.margins(self.module))))
                 texts.append(self._filled(part))
                 texts += (self._wiping_wrapper(f) for f in wiped if f.body is part)
             elif part.body and part.name not in self._printed:
                 texts.append(self.define(part))
-        return "\n\n".join(texts) + "\n"
+        return "\n\n".join(filter(None, texts)) + "\n"
 
     def qualifiers(self, function: Function) -> str:
         if isinstance(function.body, FusedProgram):
@@ -121,7 +119,8 @@ class Code:
         """Returns what stands before the opening brace of a function's body."""
         self._printed.add(function.name)
         if self._wipes(function):
-            return f"{self.prefix}_IN_FRAME {self.INLINE} {self.signature(function, '_unwiped')}"
+            signature = self.signature(function, "_unwiped")
+            return f"{self.prefix}_IN_FRAME {self.qualifiers(function)} {signature}"
         return f"{self.qualifiers(function)} {self.signature(function)}"
 
     def _result(self, function: Function) -> str:
@@ -235,6 +234,7 @@ class Code:
             "HAS_AVX2": self.HAS_AVX2,
             "element": self._coefficient if template.inner else self.element,
             "initializer": self.initializer,
+            "wipe_margins": lambda: wiping.margins(self.module),
             "head": lambda name: self.head(named(name)),
             "summary": lambda name: named(name).summary,
             "define": lambda name: self.define(named(name)),

@@ -1,12 +1,15 @@
 """Sizes the wiping of the stack after a function that has handled a secret.
 
 Zeroing named variables would miss the copies that a compiler makes. So the function's body gets a
-frame of its own, whose lower end it notes, and a second call then zeroes the same addresses:
+frame of its own, whose lower end it notes, and the same addresses are zeroed once it returns:
 
     the public function's frame
     a gap                          later the frame of the function that wipes
     the body's frame               measured; it holds the scalar and its recoding
     the frames of its callees      estimated: some field elements, and a margin for spills
+
+On x86-64 the public function wipes in place, by assembly, and so needs no gap. A body that is
+flattened has most of its callees in the frame that is measured, and so takes a smaller margin.
 """
 
 from fieldgen.ir.formula.program import FormulaProgram
@@ -15,6 +18,7 @@ from fieldgen.ir.lane.program import LaneProgram
 from fieldgen.ir.module import Module
 
 GAP_BYTES = 320  # more than the frame of the function that wipes, even at -O0
+_FLAT_MARGIN = 64
 
 
 def _compiled_bytes(function: Function) -> int:
@@ -42,8 +46,10 @@ def margins(module: Module) -> dict[str, int]:
         if function.flatten and isinstance(function.body, FormulaProgram)
     )
     largest = max(sizes.values())
+    has_flat = any(f.flatten and f.wiped_elements for f in module.functions.values())
     return {
+        "flat": _FLAT_MARGIN if has_flat else 0,
         "optimised": 512 + largest // 4,
         "unoptimised": 12288 + 4 * largest,
-        "flattened": 12288 + max([4 * largest, *(2 * size for size in flattened)]),
+        "unoptimised_clang": 12288 + max([4 * largest, *(2 * size for size in flattened)]),
     }

@@ -6,7 +6,7 @@
 #include <ucontext.h>
 
 #ifdef UNWIPED
-#define CALL(name, ...) ec_##name##_below_gap(__VA_ARGS__, &mark)
+#define CALL(name, ...) ec_##name##_in_frame(__VA_ARGS__, &mark)
 static uintptr_t mark;
 #elif defined(ec_LANES)
 #define CALL(name, ...) ec_##name##_batch(__VA_ARGS__, ec_LANES)

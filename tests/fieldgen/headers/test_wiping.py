@@ -14,6 +14,7 @@ STACK_BYTES = 1 << 19
 PAINT = 0xA5
 CALLERS_BYTES = 256  # the frames above the wipe, which keep return addresses
 COMMANDS = [f"{compiler} -O{level}" for compiler in ("gcc", "clang") for level in range(4)]
+OTHER_SYSTEM = "-U__ELF__"  # gives x86-64 the wipe in C that every other architecture has
 
 
 def words(k, order, size):
@@ -53,6 +54,8 @@ def leftovers(folder, name, target, command, variant="tuned"):
 
 QUICK = [
     *(("secp128r1", ADX, command) for command in COMMANDS),
+    ("secp128r1", ADX, f"gcc -O2 {OTHER_SYSTEM}"),
+    ("sect113r1", ADX, "gcc -O2"),
     ("Ed25519", ADX, "gcc -O1"),
     ("surf2113", "portable64", "clang -O0"),
     ("K-571", "native", "gcc -O3"),  # Left to itself, gcc gives the sum in lanes a large frame.
@@ -61,13 +64,14 @@ CURVES = "P-256 secp256k1 Curve25519 Ed25519 FourQ K-233 curve2251 surf2113 gaud
 SUBJECTS = [
     *((name, ADX) for name in f"{CURVES} P-521 Ed448 B-571 BLS12-381-G2 surf127eps".split()),
     *((name, "portable64") for name in ("P-256", "Ed25519", "B-163", "surf127eps")),
+    *((name, ADX) for name in ("sect113r1", "sect131r1", "B-163")),  # with a flattened comb
     ("P-256", "portable32"),
     ("P-256", DISPATCH),
     *((name, "native") for name in ("K-163", "K-233", "K-571")),  # with VPCLMULQDQ, in two lanes
 ]
 THOROUGH = [
     sweep(*subject, c) for subject in SUBJECTS for c in COMMANDS if (*subject, c) not in QUICK
-]
+] + [sweep("P-256", ADX, f"{command} {OTHER_SYSTEM}") for command in COMMANDS]
 
 
 @pytest.mark.parametrize(("name", "target", "command"), QUICK + THOROUGH)
@@ -102,12 +106,14 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
     ("name", "variant", "command"),
     [
         ("K-163", "tuned+tau-window6", "gcc -Og"),
+        ("sect113r1", "tuned", "gcc -Og"),
         sweep("B-163", "tuned+karatsuba-integer+sqr-clmul", "clang -Oz"),
         sweep("B-283", "tuned+barrett", "gcc -Og"),
         sweep("B-571", "tuned", "clang -Oz"),
+        *(sweep("sect113r1", "tuned", c) for c in ("clang -O1", "clang -O2", "clang -Oz")),
         *(
             sweep(name, "tuned", command)
-            for name in ("P-256", "Curve25519", "K-233", "K-571")
+            for name in ("P-256", "Curve25519", "sect131r1", "K-233", "K-571")
             for command in ("gcc -Og", "gcc -Os", "clang -Oz")
         ),
     ],
@@ -132,10 +138,13 @@ def test_without_the_wipe_the_scalar_is_found(command, tmp_path):
         assert found > 0 and varying > 0
 
 
-@pytest.mark.parametrize("target", [ADX, DISPATCH])
-def test_the_user_can_widen_the_margin(target, tmp_path):
-    command = "gcc -O0 -Dec_WIPE_MARGIN=100000"
-    for stacks in painted_stacks(tmp_path, "secp128r1", target, command, "tuned")[1]:
+@pytest.mark.parametrize(
+    ("name", "target", "level"),
+    [("secp128r1", ADX, "-O0"), ("secp128r1", DISPATCH, "-O0"), ("sect113r1", ADX, "-O1")],
+)
+def test_the_user_can_widen_the_margin(name, target, level, tmp_path):
+    command = f"gcc {level} -Dec_WIPE_MARGIN=100000"
+    for stacks in painted_stacks(tmp_path, name, target, command, "tuned")[1]:
         assert stacks[-1].count(0) > 100_000
 
 
@@ -145,9 +154,10 @@ def test_a_debug_build_by_gcc_fits_a_small_thread(tmp_path):
         assert len(stacks[-1].lstrip(bytes([PAINT]))) < 1 << 16
 
 
-def test_a_stack_that_is_too_small_faults_before_its_neighbour_is_zeroed(tmp_path):
+@pytest.mark.parametrize("command", ["gcc -O2", sweep(f"gcc -O2 {OTHER_SYSTEM}")])
+def test_a_stack_that_is_too_small_faults_before_its_neighbour_is_zeroed(command, tmp_path):
     program = (Path(__file__).parent / "small_stack.c").read_text()
-    built = build(tmp_path, header(ADX, curve="secp128r1"), program)
+    built = build(tmp_path, header(ADX, curve="secp128r1"), program, command)
     assert subprocess.check_output([built], text=True) == "fault, neighbour intact\n"
 
 

@@ -72,7 +72,8 @@ def parts(
 
 
 def _wiping(batch: Function, builder: GroupBuilder) -> Function:
-    return replace(batch, wiped_elements=builder.wiped_elements(batch.name.removesuffix("_batch")))
+    elements = builder.stack_use.elements(batch.name.removesuffix("_batch"))
+    return replace(batch, wiped_elements=elements)
 
 
 def _multiplications(group: EllipticGroup, builder: GroupBuilder, layout: Layout) -> list[Part]:

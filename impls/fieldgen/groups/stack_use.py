@@ -1,0 +1,68 @@
+"""Estimates the stack that a scalar multiplication's callees use, for targets/wiping.py to wipe."""
+
+from dataclasses import dataclass, replace
+
+from fieldgen.fields.field import Field
+from fieldgen.groups.scalar.methods import ScalarMethod
+from fieldgen.ir.function import Function
+
+# The most field elements on the stack in an addition or an inversion, and while a table is made.
+_ELEMENTS_OF_CALLEES = 32
+_ELEMENTS_PER_ENTRY = 6
+# The same where formulas keep elements in registers, and so store only what they spill.
+_ELEMENTS_SPILLED = 12
+# A flattened comb on elements of one register has all of its inversion inlined too.
+_ELEMENTS_OF_INLINED_COMB = 2
+_REGISTER_BITS = 128
+
+_BITS_OF_QUICK_FIELD = 192
+# clang flattens only direct calls, so each function on the way down must ask for it.
+_COMB_AND_BELOW = ("base_mul", "point_add_affine", "point_to_affine", "inv0")
+
+
+@dataclass(frozen=True)
+class StackUse:
+    field: Field
+    method: ScalarMethod
+
+    def marked(self, function: Function) -> Function:
+        """Returns the function with what it is to wipe, and flattened if that spares wiping."""
+        if not self.method.variant.constant_time:
+            return function
+        flatten = self._flattens_comb and function.name in _COMB_AND_BELOW
+        return replace(function, wiped_elements=self.elements(function.name), flatten=flatten)
+
+    def elements(self, name: str) -> int:
+        """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
+        match name, self.method.variant.method:
+            case "base_mul", _ if self._flattens_comb and self._element_bits <= _REGISTER_BITS:
+                return _ELEMENTS_OF_INLINED_COMB
+            case "base_mul", _ if self.field.stays_in_registers:
+                return _ELEMENTS_SPILLED
+            case "affine_mul", "tau-window" if self._is_quick:
+                return _ELEMENTS_SPILLED  # Its table and its sum are in the frame that is measured.
+            case "affine_mul", "fixed-window":
+                return _ELEMENTS_OF_CALLEES + _ELEMENTS_PER_ENTRY * self.method.entries
+            case "affine_mul" | "base_mul", _:
+                return _ELEMENTS_OF_CALLEES
+        return 0
+
+    @property
+    def _element_bits(self) -> int:
+        return self.field.representation.element_limit.bit_length()
+
+    @property
+    def _is_quick(self) -> bool:
+        """Returns whether the field is so quick that the usual estimate would add over 1%.
+
+        A field token may choose a product that keeps a table on the stack, and so rules that out.
+        """
+        return (
+            self.field.stays_in_registers
+            and not self.method.variant.field_tokens
+            and self._element_bits <= _BITS_OF_QUICK_FIELD
+        )
+
+    @property
+    def _flattens_comb(self) -> bool:
+        return self._is_quick and self.method.comb is not None
