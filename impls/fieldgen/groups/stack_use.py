@@ -11,12 +11,12 @@ _ELEMENTS_OF_CALLEES = 32
 _ELEMENTS_PER_ENTRY = 6
 # The same where formulas keep elements in registers, and so store only what they spill.
 _ELEMENTS_SPILLED = 12
-# A flattened comb on elements of one register has all of its inversion inlined too.
+# On one register binary/itoh_tsujii.h.j2 lets all of an inversion be inlined in a flattened comb.
 _ELEMENTS_OF_INLINED_COMB = 2
 _REGISTER_BITS = 128
 
 _BITS_OF_QUICK_FIELD = 192
-# clang flattens only direct calls, so each function on the way down must ask for it.
+# clang flattens only direct calls, so each function that calls a large one must ask for it.
 _COMB_AND_BELOW = ("base_mul", "point_add_affine", "point_to_affine", "inv0")
 
 
@@ -29,7 +29,7 @@ class StackUse:
         """Returns the function with what it is to wipe, and flattened if that spares wiping."""
         if not self.method.variant.constant_time:
             return function
-        flatten = self._flattens_comb and function.name in _COMB_AND_BELOW
+        flatten = function.flatten or (self._flattens_comb and function.name in _COMB_AND_BELOW)
         return replace(function, wiped_elements=self.elements(function.name), flatten=flatten)
 
     def elements(self, name: str) -> int:

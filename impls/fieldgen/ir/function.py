@@ -65,7 +65,7 @@ class Function:
     calls: tuple[str, ...] = ()
     body: Body | None = None
     target: str = "c"  # the name of the target that a word or lane program was written for
-    flatten: bool = False  # whether the compiler should inline all that it calls
+    flatten: bool = False  # whether to inline all that it calls, which narrows a wipe's margin
     inner: str = ""  # as in a Template; the name starts with it
     wiped_elements: int = 0  # if it wipes the stack: how many elements its callees may hold there
 

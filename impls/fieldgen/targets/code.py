@@ -73,6 +73,7 @@ class Code:
             includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *build.includes)),
             flags=dict.fromkeys(build.cflags + build.link),
             text=self.text,
+            wipes=f"#define {self.prefix}_WIPES_STACK " in self.text,
         )
 
     def source(self) -> Source:

@@ -4,12 +4,14 @@ Zeroing named variables would miss the copies that a compiler makes. So the func
 frame of its own, whose lower end it notes, and the same addresses are zeroed once it returns:
 
     the public function's frame
-    a gap                          later the frame of the function that wipes
     the body's frame               measured; it holds the scalar and its recoding
     the frames of its callees      estimated: some field elements, and a margin for spills
 
-On x86-64 the public function wipes in place, by assembly, and so needs no gap. A body that is
-flattened has most of its callees in the frame that is measured, and so takes a smaller margin.
+On x86-64 with ELF the public function wipes in place, by assembly. Elsewhere it calls a function in
+C, which cannot zero its own frame, so the body runs below a gap that has room for that frame.
+
+A body that is flattened has most of its callees in the frame that is measured, and so takes a
+smaller margin.
 """
 
 from fieldgen.ir.formula.program import FormulaProgram

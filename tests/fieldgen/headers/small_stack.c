@@ -6,16 +6,13 @@ enum { PART = 1 << 16 }; /* the size of each of the three */
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-static unsigned char *neighbour;
-
 static void on_fault(int signal) {
-    (void)signal;
-    dprintf(STDOUT_FILENO, "fault, neighbour %s\n",
-            memchr(neighbour, 0, PART) ? "zeroed" : "intact");
-    _exit(0);
+    _exit(signal);
 }
 
 static void multiply(void) {
@@ -25,22 +22,36 @@ static void multiply(void) {
     ec_affine_mul(&point, &point, k);
 }
 
-int main(void) {
+/* Only the wipe in C needs a stack for signals, since it lowers the stack pointer at once. */
+static void multiply_on(unsigned char *stack) {
     static char for_signals[PART];
     static ucontext_t outside, inside;
+    const int flags = ec_WIPES_IN_PLACE ? 0 : SA_ONSTACK;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigaltstack(&(stack_t){.ss_sp = for_signals, .ss_size = sizeof for_signals}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_ONSTACK}, NULL);
-
-    neighbour =
-        mmap(NULL, (size_t)3 * PART, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    unsigned char *guard = neighbour + PART;
-    memset(neighbour, 1, PART);
-    mprotect(guard, PART, PROT_NONE);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = flags}, NULL);
 
     getcontext(&inside);
-    inside.uc_stack = (stack_t){.ss_sp = guard + PART, .ss_size = PART};
+    inside.uc_stack = (stack_t){.ss_sp = stack, .ss_size = PART};
     inside.uc_link = &outside;
     makecontext(&inside, multiply, 0);
     swapcontext(&outside, &inside);
-    return 1;
+}
+
+int main(void) {
+    unsigned char *neighbour =
+        mmap(NULL, (size_t)3 * PART, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    unsigned char *guard = neighbour + PART;
+    memset(neighbour, 1, PART);
+    mprotect(guard, PART, PROT_NONE);
+    if (!fork()) {
+        multiply_on(guard + PART);
+        return 0;
+    }
+    int status;
+    wait(&status);
+    const int signal = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    printf("%s, neighbour %s\n", signal == SIGSEGV ? "fault" : "no fault",
+           memchr(neighbour, 0, PART) ? "zeroed" : "intact");
+    return 0;
 }

@@ -34,6 +34,7 @@ def painted_stacks(folder, name, target, command, variant):
     scalars = [rng.getrandbits(curve.scalar_bits) for _ in range(4)]
     given = b"".join(k.to_bytes(size) for k in scalars)
     output = subprocess.check_output([build(folder, text, DRIVER, command)], input=given)
+    assert len(output) == len(scalars) * functions * STACK_BYTES, "a multiplication crashed"
     stacks = [output[at : at + STACK_BYTES] for at in range(0, len(output), STACK_BYTES)]
     return scalars, [stacks[first::functions] for first in range(functions)]
 
@@ -46,8 +47,7 @@ def leftovers(folder, name, target, command, variant="tuned"):
     for own in of_functions:
         pairs = zip(scalars, own, strict=True)
         found = sum(word in stack for k, stack in pairs for word in words(k, curve.order, size))
-        # The first call differs from the others in that it binds symbols and asks the CPU.
-        differences = (int.from_bytes(own[1]) ^ int.from_bytes(other) for other in own[2:])
+        differences = (int.from_bytes(own[0]) ^ int.from_bytes(other) for other in own[1:])
         results.append((found, sum(each.bit_count() for each in differences)))
     return results
 
@@ -55,7 +55,8 @@ def leftovers(folder, name, target, command, variant="tuned"):
 QUICK = [
     *(("secp128r1", ADX, command) for command in COMMANDS),
     ("secp128r1", ADX, f"gcc -O2 {OTHER_SYSTEM}"),
-    ("sect113r1", ADX, "gcc -O2"),
+    ("sect113r1", ADX, "gcc -O2 -DWITH_REGISTERS"),
+    ("sect113r1", ADX, "gcc -O2 -fno-builtin"),  # The first memset would be bound lazily.
     ("Ed25519", ADX, "gcc -O1"),
     ("surf2113", "portable64", "clang -O0"),
     ("K-571", "native", "gcc -O3"),  # Left to itself, gcc gives the sum in lanes a large frame.
@@ -107,13 +108,14 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
     [
         ("K-163", "tuned+tau-window6", "gcc -Og"),
         ("sect113r1", "tuned", "gcc -Og"),
+        ("sect131r1", "tuned", "gcc -Og"),
         sweep("B-163", "tuned+karatsuba-integer+sqr-clmul", "clang -Oz"),
         sweep("B-283", "tuned+barrett", "gcc -Og"),
         sweep("B-571", "tuned", "clang -Oz"),
         *(sweep("sect113r1", "tuned", c) for c in ("clang -O1", "clang -O2", "clang -Oz")),
         *(
             sweep(name, "tuned", command)
-            for name in ("P-256", "Curve25519", "sect131r1", "K-233", "K-571")
+            for name in ("P-256", "Curve25519", "B-163", "K-233", "K-571")
             for command in ("gcc -Og", "gcc -Os", "clang -Oz")
         ),
     ],
