@@ -31,6 +31,30 @@ static int gf_is_right(void) {
 }
 """
 
+# Starting afresh in a late batch gives what only the slowest operands do: a g that is not yet 0.
+_FIRST_RUN = "        b.t = identity,"
+_RESTART = "if (batch == restart) gf_to_limbs(f, gf_modulus), gf_to_limbs(g, a->w), b.zeta = -1;\n"
+_RESULT = "    gf_apply_row(f, (u ^ negative)"
+_RECORD = "digest = ((digest * 31 + b.t.u) * 31 + b.t.v) * 31 + negative;\n"
+_DIGEST = """
+static unsigned long long gf_digest(void) {
+    gf_fe a, r, one;
+    gf_set_one(&one);
+    a = one, digest = 0;
+    for (int i = 0; i < 500; i++) {
+        gf_sqr(&a, &a);
+        gf_add(&a, &a, &one);
+        restart = i % 12;
+        gf_inv(&r, &a);
+    }
+    return digest;
+}
+"""
+
+
+def largest_prime(bits):
+    return next(n for n in range(2**bits - 1, 0, -2) if is_prime(n))
+
 
 # The last batch has one, two or three runs. In 130 bits it is whole, and in 129 two steps short.
 @pytest.mark.parametrize(
@@ -44,12 +68,30 @@ static int gf_is_right(void) {
 def test_the_steps_meet_the_proved_bound(variant, sizes, tmp_path):
     text = "static long long zeta;\n"
     for bits in sizes:
-        p = next(n for n in range(2**bits - 1, 0, -2) if is_prime(n))
-        header = generate(p, variant, f"f{bits}").header()
+        header = generate(largest_prime(bits), variant, f"f{bits}").header()
         least = -(-(9437 * bits + 1) // 4096)
         assert least <= int(re.search(r"(\d+) division steps", header)[1]) <= least + 1
         text += header.replace(_LAST_BATCH, "    zeta = b.zeta;\n" + _LAST_BATCH)
         text += _CHECK.replace("gf_", f"f{bits}_").replace("LEAST", str(least))
     wrong = " | ".join(f"!f{bits}_is_right() << {i}" for i, bits in enumerate(sizes))
     text += f"int main(void) {{ return {wrong}; }}\n"
+    assert subprocess.run([compile_c(tmp_path, text)], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("variant", "bits"), [("safegcd", 129), ("safegcd", 130), ("safegcd+c+w32", 70)]
+)
+def test_the_limbs_that_are_dropped_change_no_later_step(variant, bits, tmp_path):
+    text = "static int restart;\nstatic unsigned long long digest;\n"
+    for prefix in ("dropping", "whole"):
+        header = generate(largest_prime(bits), variant, prefix).header()
+        for place, added in ((_FIRST_RUN, _RESTART), (_RESULT, _RECORD)):
+            place, added = place.replace("gf_", f"{prefix}_"), added.replace("gf_", f"{prefix}_")
+            assert header.count(place) == 1
+            header = header.replace(place, added + place)
+        if prefix == "whole":
+            header, count = re.subn(r"needed = \d+", "needed = 1000", header)
+            assert count == 1
+        text += header + _DIGEST.replace("gf_", f"{prefix}_")
+    text += "int main(void) { return dropping_digest() != whole_digest(); }\n"
     assert subprocess.run([compile_c(tmp_path, text)], check=False).returncode == 0
