@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 1001, LEAST_NANOSECONDS = 50000 };
+enum { PAIRS = 2001, LEAST_NANOSECONDS = 50000 };
 
 static uint8_t k[ec_SCALAR_BYTES];
 static ec_affine point, product;
@@ -34,14 +34,32 @@ static double nanoseconds(void (*multiply)(int), int wiped, int calls) {
     return (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
 }
 
-static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
+typedef struct {
+    double unwiped, wiped;
+} pair;
+
+static int compare(double x, double y) {
     return (x > y) - (x < y);
 }
 
+static int by_total(const void *a, const void *b) {
+    const pair *x = a, *y = b;
+    return compare(x->unwiped + x->wiped, y->unwiped + y->wiped);
+}
+
+static int by_ratio(const void *a, const void *b) {
+    const pair *x = a, *y = b;
+    return compare(x->wiped / x->unwiped, y->wiped / y->unwiped);
+}
+
+static double median_percent(pair *pairs, size_t count) {
+    qsort(pairs, count, sizeof *pairs, by_ratio);
+    return 100 * (pairs[count / 2].wiped / pairs[count / 2].unwiped - 1);
+}
+
 static void report(const char *name, void (*multiply)(int)) {
-    static double ratios[PAIRS];
-    int calls = 2; /* A timing must be long beside the clock's step, which may be 10 ns. */
+    static pair pairs[PAIRS];
+    int calls = 1; /* A timing must be long beside the clock's step, which may be 10 ns. */
     nanoseconds(multiply, 1, 100);
     while (nanoseconds(multiply, 0, calls) < LEAST_NANOSECONDS)
         calls *= 2;
@@ -52,10 +70,12 @@ static void report(const char *name, void (*multiply)(int)) {
         (void)depth[0];
         times[i & 1] = nanoseconds(multiply, i & 1, calls);
         times[~i & 1] = nanoseconds(multiply, ~i & 1, calls);
-        ratios[i] = times[1] / times[0];
+        pairs[i] = (pair){times[0], times[1]};
     }
-    qsort(ratios, PAIRS, sizeof *ratios, ascending);
-    printf("%s %+.2f%%\n", name, 100 * (ratios[PAIRS / 2] - 1));
+    /* Stores cost more while the core's other thread is busy, so the quiet pairs are shown apart. */
+    qsort(pairs, PAIRS, sizeof *pairs, by_total);
+    const double quiet = median_percent(pairs, PAIRS / 4);
+    printf("%s %+.2f%% quiet, %+.2f%% in all\n", name, quiet, median_percent(pairs, PAIRS));
 }
 
 int main(void) {
