@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 2001, LEAST_NANOSECONDS = 50000 };
+enum { PAIRS = 8001, QUIET_PAIRS = PAIRS / 20, LEAST_NANOSECONDS = 50000 };
 
 static uint8_t k[ec_SCALAR_BYTES];
 static ec_affine point, product;
@@ -74,7 +74,7 @@ static void report(const char *name, void (*multiply)(int)) {
     }
     /* Stores cost more while the core's other thread is busy, so the quiet pairs are shown apart. */
     qsort(pairs, PAIRS, sizeof *pairs, by_total);
-    const double quiet = median_percent(pairs, PAIRS / 4);
+    const double quiet = median_percent(pairs, QUIET_PAIRS);
     printf("%s %+.2f%% quiet, %+.2f%% in all\n", name, quiet, median_percent(pairs, PAIRS));
 }
 

@@ -31,7 +31,7 @@ class GroupBuilder:
 
     @property
     def stack_use(self) -> StackUse:
-        return StackUse(self.field, self.method)
+        return StackUse(self.field, self.method, fused=self.fuser is not None)
 
     def formula(self, name: str) -> Function:
         """Returns a formula as one word program if it can be fused, or as calls of the field."""

@@ -13,7 +13,9 @@ _ELEMENTS_PER_ENTRY = 6
 _ELEMENTS_SPILLED = 12
 # On one register binary/itoh_tsujii.h.j2 lets all of an inversion be inlined in a flattened comb.
 _ELEMENTS_OF_INLINED_COMB = 2
-_REGISTER_BITS = 128
+# Fused formulas on two words keep most elements in registers, so the inversion goes deepest.
+_ELEMENTS_OF_FUSED_COMB = 16
+_SMALL_ELEMENT_BITS = 128
 
 _BITS_OF_QUICK_FIELD = 192
 # clang flattens only direct calls, so each function that calls a large one must ask for it.
@@ -24,6 +26,7 @@ _COMB_AND_BELOW = ("base_mul", "point_add_affine", "point_to_affine", "inv0")
 class StackUse:
     field: Field
     method: ScalarMethod
+    fused: bool
 
     def marked(self, function: Function) -> Function:
         """Returns the function with what it is to wipe, and flattened if that spares wiping."""
@@ -35,8 +38,10 @@ class StackUse:
     def elements(self, name: str) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
         match name, self.method.variant.method:
-            case "base_mul", _ if self._flattens_comb and self._element_bits <= _REGISTER_BITS:
+            case "base_mul", _ if self._flattens_comb and self._is_small:
                 return _ELEMENTS_OF_INLINED_COMB
+            case "base_mul", _ if self.fused and self.method.comb and self._is_small:
+                return _ELEMENTS_OF_FUSED_COMB
             case "base_mul", _ if self.field.stays_in_registers:
                 return _ELEMENTS_SPILLED
             case "affine_mul", "tau-window" if self._is_quick:
@@ -50,6 +55,10 @@ class StackUse:
     @property
     def _element_bits(self) -> int:
         return self.field.representation.element_limit.bit_length()
+
+    @property
+    def _is_small(self) -> bool:
+        return self._element_bits <= _SMALL_ELEMENT_BITS
 
     @property
     def _is_quick(self) -> bool:

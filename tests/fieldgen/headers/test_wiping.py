@@ -109,13 +109,14 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
         ("K-163", "tuned+tau-window6", "gcc -Og"),
         ("sect113r1", "tuned", "gcc -Og"),
         ("sect131r1", "tuned", "gcc -Og"),
+        ("secp128r2", "tuned", "clang -O2"),
         sweep("B-163", "tuned+karatsuba-integer+sqr-clmul", "clang -Oz"),
         sweep("B-283", "tuned+barrett", "gcc -Og"),
         sweep("B-571", "tuned", "clang -Oz"),
         *(sweep("sect113r1", "tuned", c) for c in ("clang -O1", "clang -O2", "clang -Oz")),
         *(
             sweep(name, "tuned", command)
-            for name in ("P-256", "Curve25519", "B-163", "K-233", "K-571")
+            for name in ("P-256", "Curve25519", "secp128r2", "B-163", "K-233", "K-571")
             for command in ("gcc -Og", "gcc -Os", "clang -Oz")
         ),
     ],
