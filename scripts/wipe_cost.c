@@ -1,12 +1,12 @@
 /* Prints what wiping adds to each scalar multiplication of ec.h, as docs/shipping.md describes.
  * Both sides run the same body, by turns, so the median of their ratios resists a busy machine.
- * Each pair runs at another depth of the stack, since a body's speed depends on its addresses. */
+ * The pairs run at many depths of the stack, since a body's speed depends on its addresses. */
 #include "ec.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 8001, QUIET_PAIRS = PAIRS / 20, LEAST_NANOSECONDS = 50000 };
+enum { DEPTHS = 256, ROUNDS = 32, QUIET_ROUNDS = 2, LEAST_NANOSECONDS = 50000 };
 
 static uint8_t k[ec_SCALAR_BYTES];
 static ec_affine point, product;
@@ -52,30 +52,51 @@ static int by_ratio(const void *a, const void *b) {
     return compare(x->wiped / x->unwiped, y->wiped / y->unwiped);
 }
 
-static double median_percent(pair *pairs, size_t count) {
+static pair median(pair *pairs, size_t count) {
     qsort(pairs, count, sizeof *pairs, by_ratio);
-    return 100 * (pairs[count / 2].wiped / pairs[count / 2].unwiped - 1);
+    return pairs[count / 2];
 }
 
-static void report(const char *name, void (*multiply)(int)) {
-    static pair pairs[PAIRS];
-    int calls = 1; /* A timing must be long beside the clock's step, which may be 10 ns. */
-    nanoseconds(multiply, 1, 100);
-    while (nanoseconds(multiply, 0, calls) < LEAST_NANOSECONDS)
-        calls *= 2;
-    for (int i = 0; i < PAIRS; i++) {
-        double times[2];
-        volatile char depth[1 + i * 97 % 256 * 16];
-        depth[0] = 0;
-        (void)depth[0];
-        times[i & 1] = nanoseconds(multiply, i & 1, calls);
-        times[~i & 1] = nanoseconds(multiply, ~i & 1, calls);
-        pairs[i] = (pair){times[0], times[1]};
+static double percent(pair times) {
+    return 100 * (times.wiped / times.unwiped - 1);
+}
+
+/* Returns enough calls for a timing to be long beside the clock's step, which may be 10 ns. */
+static int calls_to_time(void (*multiply)(int)) {
+    double least = nanoseconds(multiply, 0, 1);
+    for (int i = 0; i < 100; i++) {
+        const double next = nanoseconds(multiply, 0, 1);
+        least = next < least ? next : least;
     }
-    /* Stores cost more while the core's other thread is busy, so the quiet pairs are shown apart. */
-    qsort(pairs, PAIRS, sizeof *pairs, by_total);
-    const double quiet = median_percent(pairs, QUIET_PAIRS);
-    printf("%s %+.2f%% quiet, %+.2f%% in all\n", name, quiet, median_percent(pairs, PAIRS));
+    return 1 + (int)(LEAST_NANOSECONDS / least);
+}
+
+static pair timed_at(size_t depth, void (*multiply)(int), int first, int calls) {
+    double times[2];
+    volatile char gap[1 + 16 * depth];
+    gap[0] = 0;
+    (void)gap[0];
+    times[first] = nanoseconds(multiply, first, calls) / calls;
+    times[!first] = nanoseconds(multiply, !first, calls) / calls;
+    return (pair){times[0], times[1]};
+}
+
+/* Stores cost more while the core's other thread is busy, so each depth's fastest pairs are shown
+ * apart. Their time is printed, since a whole run may be busy. */
+static void report(const char *name, void (*multiply)(int)) {
+    static pair all[DEPTHS * ROUNDS], quiet[DEPTHS * QUIET_ROUNDS];
+    const int calls = calls_to_time(multiply);
+    for (int round = 0; round < ROUNDS; round++)
+        for (size_t depth = 0; depth < DEPTHS; depth++)
+            all[depth * ROUNDS + round] = timed_at(depth, multiply, round & 1, calls);
+    for (size_t depth = 0; depth < DEPTHS; depth++) {
+        qsort(&all[depth * ROUNDS], ROUNDS, sizeof *all, by_total);
+        memcpy(&quiet[depth * QUIET_ROUNDS], &all[depth * ROUNDS], QUIET_ROUNDS * sizeof *all);
+    }
+    const pair of_quiet = median(quiet, sizeof quiet / sizeof *quiet);
+    const pair of_all = median(all, sizeof all / sizeof *all);
+    printf("%s %+.2f%% of %.0f ns in the fastest pairs, %+.2f%% in all\n", name, percent(of_quiet),
+           of_quiet.unwiped, percent(of_all));
 }
 
 int main(void) {

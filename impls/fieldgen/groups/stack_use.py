@@ -13,8 +13,9 @@ _ELEMENTS_PER_ENTRY = 6
 _ELEMENTS_SPILLED = 12
 # On one register binary/itoh_tsujii.h.j2 lets all of an inversion be inlined in a flattened comb.
 _ELEMENTS_OF_INLINED_COMB = 2
-# Fused formulas on two words keep most elements in registers, so the inversion goes deepest.
+# With the margin this is 790 bytes, and fused formulas on two words were seen to use up to 552.
 _ELEMENTS_OF_FUSED_COMB = 16
+# So many bits fill one vector register, or two words.
 _SMALL_ELEMENT_BITS = 128
 
 _BITS_OF_QUICK_FIELD = 192
@@ -40,7 +41,7 @@ class StackUse:
         match name, self.method.variant.method:
             case "base_mul", _ if self._flattens_comb and self._is_small:
                 return _ELEMENTS_OF_INLINED_COMB
-            case "base_mul", _ if self.fused and self.method.comb and self._is_small:
+            case "base_mul", _ if self.fused and self._is_small:
                 return _ELEMENTS_OF_FUSED_COMB
             case "base_mul", _ if self.field.stays_in_registers:
                 return _ELEMENTS_SPILLED

@@ -109,7 +109,7 @@ def test_nor_after_a_ladder_in_four_lanes(command, tmp_path):
         ("K-163", "tuned+tau-window6", "gcc -Og"),
         ("sect113r1", "tuned", "gcc -Og"),
         ("sect131r1", "tuned", "gcc -Og"),
-        ("secp128r2", "tuned", "clang -O2"),
+        ("secp128r2", "tuned+chudnovsky", "gcc -Og"),
         sweep("B-163", "tuned+karatsuba-integer+sqr-clmul", "clang -Oz"),
         sweep("B-283", "tuned+barrett", "gcc -Og"),
         sweep("B-571", "tuned", "clang -Oz"),
