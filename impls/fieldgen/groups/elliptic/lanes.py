@@ -41,6 +41,7 @@ _OF_LAW = (
 )  # fmt: skip
 _LADDER_LOOP = (f"{SCOPE}_ladder_step", f"{SCOPE}_ladder_swap")
 _WINDOW_LOOP = (f"{SCOPE}_point_double", f"{SCOPE}_point_add_affine_distinct")
+_ADDITIONS_IN_LOOPS = (f"{SCOPE}_step", f"{SCOPE}_point_add_affine_distinct")
 
 
 def parts(
@@ -67,8 +68,17 @@ def parts(
         if layout.arithmetic:
             loop = _LADDER_LOOP if method.variant.method == "ladder" else _WINDOW_LOOP
             own = compiled(own, loop, ring, layout.arithmetic, target)
+        elif "base_mul" in scalar.functions and scalar.functions["base_mul"].flatten:
+            own = list(map(_flattened_in_loop, own))
         arrays = [_wiping(function, builder) for function in arrays]
     return [*own, *written_in(Template("lanes/point_arrays", values), arrays)]
+
+
+def _flattened_in_loop(part: Part) -> Part:
+    """Keeps a loop's products inline, though a flattened comb uses up what gcc would inline."""
+    if isinstance(part, Function) and part.name in _ADDITIONS_IN_LOOPS:
+        return replace(part, flatten=True)
+    return part
 
 
 def _wiping(batch: Function, builder: GroupBuilder) -> Function:
