@@ -41,7 +41,7 @@ _OF_LAW = (
 )  # fmt: skip
 _LADDER_LOOP = (f"{SCOPE}_ladder_step", f"{SCOPE}_ladder_swap")
 _WINDOW_LOOP = (f"{SCOPE}_point_double", f"{SCOPE}_point_add_affine_distinct")
-_ADDITIONS_IN_LOOPS = (f"{SCOPE}_step", f"{SCOPE}_point_add_affine_distinct")
+_SUMS_IN_LOOPS = (f"{SCOPE}_step", f"{SCOPE}_ladder_step", f"{SCOPE}_point_add_affine_distinct")
 
 
 def parts(
@@ -76,7 +76,7 @@ def parts(
 
 def _flattened_in_loop(part: Part) -> Part:
     """Keeps a loop's products inline, though a flattened comb uses up what gcc would inline."""
-    if isinstance(part, Function) and part.name in _ADDITIONS_IN_LOOPS:
+    if isinstance(part, Function) and part.name in _SUMS_IN_LOOPS:
         return replace(part, flatten=True)
     return part
 
