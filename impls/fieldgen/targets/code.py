@@ -100,7 +100,10 @@ class Code:
     def qualifiers(self, function: Function) -> str:
         if isinstance(function.body, FusedProgram):
             return "__attribute__((noinline))\nstatic"
-        return "__attribute__((flatten))\n" * function.flatten + self.INLINE
+        flatten = "__attribute__((flatten))\n"
+        if function.gcc_flattens:
+            return f"#if defined(__GNUC__) && !defined(__clang__)\n{flatten}#endif\n{self.INLINE}"
+        return flatten * function.flatten + self.INLINE
 
     def parameters(self, function: Function) -> str:
         declared = []

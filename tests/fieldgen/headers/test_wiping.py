@@ -87,9 +87,15 @@ def test_nor_does_anything_after_a_batch_in_lanes(name, command, tmp_path):
     assert set(leftovers(tmp_path, name, ADX, command, "tuned-lanes+lanes-avx2")) == {(0, 0)}
 
 
-@pytest.mark.sweep
-@pytest.mark.parametrize("command", [*COMMANDS, "gcc -Og", "gcc -Os", "clang -Oz"])
-@pytest.mark.parametrize("name", ["K-163", "K-283", "K-571", "B-163"])
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        # Were the step in lanes flattened for clang, its frame would outgrow the margin.
+        (name, command) if (name, command) == ("K-163", "clang -O0") else sweep(name, command)
+        for name in ("K-163", "K-283", "K-571", "B-163", "sect131r1", "c2tnb191v1")
+        for command in (*COMMANDS, "gcc -Og", "gcc -Os", "clang -Oz")
+    ],
+)
 def test_nor_after_a_batch_on_a_binary_curve(name, command, tmp_path):
     """A point's multiples do not vary with the scalar, so no byte at all may be left."""
     for stacks in painted_stacks(tmp_path, name, "native", command, "tuned-lanes")[1]:

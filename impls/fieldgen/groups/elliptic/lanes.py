@@ -77,7 +77,7 @@ def parts(
 def _flattened_in_loop(part: Part) -> Part:
     """Keeps a loop's products inline, though a flattened comb uses up what gcc would inline."""
     if isinstance(part, Function) and part.name in _SUMS_IN_LOOPS:
-        return replace(part, flatten=True)
+        return replace(part, gcc_flattens=True)
     return part
 
 
