@@ -56,8 +56,13 @@ def _inversion(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) 
     is_named = any(token in BINARY.slots["inv"] for token in variant.field_tokens)
     if variant.base != "tuned-var" or not is_ladder or is_named or "affine" in variant.coordinates:
         return ()
+    return ("itoh-tsujii-masked",) if _field_is_wide(variant, machine) else ()
+
+
+def _field_is_wide(variant: GroupVariant, machine: spec.Machine) -> bool:
+    """Returns whether a binary curve's field has a wide multiplier."""
     with reading_field_tokens(variant.field_tokens, ELLIPTIC):
-        return ("itoh-tsujii-masked",) if has_wide_multiplier(variant.field, machine) else ()
+        return has_wide_multiplier(variant.field, machine)
 
 
 def _tuned(
@@ -98,8 +103,7 @@ def _lanes(variant: GroupVariant, curve: spec.Curve, machine: spec.Machine) -> i
     """Returns the number of lanes among which a τ-adic window would share its digits."""
     if "generic-a" in variant.options:
         return 1  # The step would multiply by a, and in these lanes it can have no constant.
-    with reading_field_tokens(variant.field_tokens, ELLIPTIC):
-        return 2 if is_koblitz(curve) and has_wide_multiplier(variant.field, machine) else 1
+    return 2 if is_koblitz(curve) and _field_is_wide(variant, machine) else 1
 
 
 def _fastest_method(curve: spec.Curve, variant: GroupVariant) -> str:
