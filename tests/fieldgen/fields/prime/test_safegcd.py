@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from fieldbench.oracle.primes import is_prime
+from fieldbench.oracle.primes import odd_prime_below
 from fieldgen_support.prime import compile_c, generate
 
 # With g = 0 every step adds 1 to delta, so the last zeta counts the steps.
@@ -52,10 +52,6 @@ static unsigned long long gf_digest(void) {
 """
 
 
-def largest_prime(bits):
-    return next(n for n in range(2**bits - 1, 0, -2) if is_prime(n))
-
-
 # The last batch has one, two or three runs. In 130 bits it is whole, and in 129 two steps short.
 @pytest.mark.parametrize(
     ("variant", "sizes"),
@@ -68,7 +64,7 @@ def largest_prime(bits):
 def test_the_steps_meet_the_proved_bound(variant, sizes, tmp_path):
     text = "static long long zeta;\n"
     for bits in sizes:
-        header = generate(largest_prime(bits), variant, f"f{bits}").header()
+        header = generate(odd_prime_below(2**bits), variant, f"f{bits}").header()
         least = -(-(9437 * bits + 1) // 4096)
         assert least <= int(re.search(r"(\d+) division steps", header)[1]) <= least + 1
         text += header.replace(_LAST_BATCH, "    zeta = b.zeta;\n" + _LAST_BATCH)
@@ -84,7 +80,7 @@ def test_the_steps_meet_the_proved_bound(variant, sizes, tmp_path):
 def test_the_limbs_that_are_dropped_change_no_later_step(variant, bits, tmp_path):
     text = "static int restart;\nstatic unsigned long long digest;\n"
     for prefix in ("dropping", "whole"):
-        header = generate(largest_prime(bits), variant, prefix).header()
+        header = generate(odd_prime_below(2**bits), variant, prefix).header()
         for place, added in ((_FIRST_RUN, _RESTART), (_RESULT, _RECORD)):
             place, added = place.replace("gf_", f"{prefix}_"), added.replace("gf_", f"{prefix}_")
             assert header.count(place) == 1
