@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from fieldgen.ir.word.program import Op, Value, Word, WordProgram, bound
+from fieldgen.ir.word.program import EVERY_READ, Op, Value, Word, WordProgram, bound
 from fieldgen.targets.order import Streamed
 from fieldgen.targets.x86_64.flags import CARRY, Flags, paired_additions
 from fieldgen.targets.x86_64.registers import Home, Registers, low_half
@@ -161,11 +161,25 @@ class Selector:
             self.emit("lea", f"(%%{source},%%{source},{bound(b) - 1})", self.beside(op, a))
         elif self.flags.in_use():
             self.mulx(op)
+        elif isinstance(a, int) and self.belongs_in_rdx(op.results[0]):
+            self.flags.give_up()
+            self.registers.into_rdx(a)
+            self.emit("imul", self.registers.operand(b), self.name("rdx"))
+            self.registers.bind(op.results[0], "rdx")
         else:
             self.flags.give_up()
             if self.staged_reads and b in self.registers.home and a in self.registers.home:
                 self.registers.register(b)
             self.emit("imul", *self.two_address(op, a, b))
+
+    def belongs_in_rdx(self, value: Value) -> bool:
+        """Returns whether to compute the next row's factor, such as a quotient, where mulx reads it.
+
+        That spares a move. On a Zen 3 it pays where every read is staged, and costs a fused
+        formula about 1%.
+        """
+        is_next = bool(self.products) and self.products[-1].args[1] is value
+        return is_next and self.staged_reads == EVERY_READ
 
     def beside(self, op: Op, source: Value) -> str:
         """Returns the result's register, for an instruction that does not read it."""
