@@ -85,7 +85,7 @@ def generate(request: spec.Request, variant: str, prefix: str) -> Code:
     modules = [tier.code.module for tier in tiers]
     first = tiers[0].code
     public = [
-        replace(function, wiped_elements=0, flatten=False)
+        replace(function, wiped_elements=0, flatten=False, clang_calls=False)
         for function in first.module.functions.values()
         if _is_public(function, tiers)
     ]

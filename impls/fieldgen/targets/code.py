@@ -103,6 +103,8 @@ class Code:
         flatten = "__attribute__((flatten))\n"
         if function.gcc_flattens:
             return f"#if defined(__GNUC__) && !defined(__clang__)\n{flatten}#endif\n{self.INLINE}"
+        if function.clang_calls:
+            return f"#ifdef __clang__\n__attribute__((noinline))\n#endif\n{self.INLINE}"
         return flatten * function.flatten + self.INLINE
 
     def parameters(self, function: Function) -> str:

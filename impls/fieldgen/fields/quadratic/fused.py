@@ -63,7 +63,7 @@ class WordForm:
         outputs = dict.fromkeys(declared.outputs, WORDS_IN_A_ROW)
         inputs = dict.fromkeys(declared.inputs, WORDS_IN_A_ROW)
         declared = replace(declared, outputs=outputs, inputs=inputs, calls=())
-        return [replace(declared, body=self.code, target=self.target.name)]
+        return [replace(declared, body=self.code, target=self.target.name, clang_calls=True)]
 
 
 Form = WordForm | VectorForm
