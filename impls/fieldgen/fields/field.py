@@ -65,10 +65,14 @@ class WideMultiplier:
 
 @dataclass(frozen=True)
 class Field:
-    """With `stays_in_registers`, elements do so from call to call once the calls are inlined."""
+    """With `stays_in_registers`, elements do so from call to call once the calls are inlined.
+
+    With `inlines_inversion`, a flattened caller has all of `inv` in its own frame.
+    """
 
     module: Module
     stays_in_registers: bool = False
+    inlines_inversion: bool = False
     wide_multiplier: WideMultiplier | None = None
 
     @property

@@ -11,12 +11,11 @@ _ELEMENTS_OF_CALLEES = 32
 _ELEMENTS_PER_ENTRY = 6
 # The same where formulas keep elements in registers, and so store only what they spill.
 _ELEMENTS_SPILLED = 12
-# On one register binary/itoh_tsujii.h.j2 lets all of an inversion be inlined in a flattened comb.
+# The same for a flattened comb that has even the inversion in its own frame.
 _ELEMENTS_OF_INLINED_COMB = 2
 # With the margin this is 790 bytes, and fused formulas on two words were seen to use up to 552.
 _ELEMENTS_OF_FUSED_COMB = 16
-# So many bits fill one vector register, or two words.
-_SMALL_ELEMENT_BITS = 128
+_BITS_OF_TWO_WORDS = 128
 
 _BITS_OF_QUICK_FIELD = 192
 # clang flattens only direct calls, so each function that calls a large one must ask for it.
@@ -39,9 +38,9 @@ class StackUse:
     def elements(self, name: str) -> int:
         """Returns what the callees of a scalar multiplication may hold, and 0 for any other."""
         match name, self.method.variant.method:
-            case "base_mul", _ if self._flattens_comb and self._is_small:
+            case "base_mul", _ if self._flattens_comb and self.field.inlines_inversion:
                 return _ELEMENTS_OF_INLINED_COMB
-            case "base_mul", _ if self.fused and self._is_small:
+            case "base_mul", _ if self.fused and self._element_bits <= _BITS_OF_TWO_WORDS:
                 return _ELEMENTS_OF_FUSED_COMB
             case "base_mul", _ if self.field.stays_in_registers:
                 return _ELEMENTS_SPILLED
@@ -56,10 +55,6 @@ class StackUse:
     @property
     def _element_bits(self) -> int:
         return self.field.representation.element_limit.bit_length()
-
-    @property
-    def _is_small(self) -> bool:
-        return self._element_bits <= _SMALL_ELEMENT_BITS
 
     @property
     def _is_quick(self) -> bool:

@@ -75,8 +75,12 @@ def assemble(modulus: int, machine: Machine, variant: BinaryVariant) -> Field:
     build = BuildNeeds(vectors.includes(features), vectors.cflags(features))
     module = field_module((), representation, parts, build)
     summary = _summary(field, variant, module.labels.variable_time)
-    in_registers = "pclmulqdq" in features
-    return Field(replace(module, summary=summary), in_registers, builder.wide_multiplier())
+    return Field(
+        replace(module, summary=summary),
+        stays_in_registers=field.stays_in_registers,
+        inlines_inversion=field.inlines_inversion and variant.inv in _TABLES,
+        wide_multiplier=builder.wide_multiplier(),
+    )
 
 
 def _summary(field: Context, variant: BinaryVariant, leaking: frozenset[str]) -> tuple[str, ...]:

@@ -42,6 +42,15 @@ class Context:
     def limbs(self) -> int:
         return -(-self.m // self.limb_bits)
 
+    @property
+    def stays_in_registers(self) -> bool:
+        return "pclmulqdq" in self.features
+
+    @property
+    def inlines_inversion(self) -> bool:
+        """Returns whether Itoh and Tsujii's inversion is short enough for that: on one register."""
+        return self.stays_in_registers and self.limbs == 1
+
     def words_for(self, bits: int) -> int:
         return -(-bits // self.word_bits)
 
