@@ -13,6 +13,7 @@ from fieldgen.fields.lanes.layout import AVX2, AVX512, IFMA
 from fieldgen.fields.lanes.limbs import Limbs
 from fieldgen.fields.lanes.long_primes import in_limbs
 from fieldgen.ir.lane import interpret
+from fieldgen_support.prime import boundary_primes
 
 SPECIAL = {
     "p192": 2**192 - 2**64 - 1,
@@ -24,14 +25,6 @@ SPECIAL = {
     "secp256k1": 2**256 - 2**32 - 977,
     "p448": 2**448 - 2**224 - 1,
 }
-
-
-def primes_of(bits, rng):
-    """Returns the greatest, the least and a random prime of that length."""
-    top = (1 << bits) - 1
-    greatest = next(n for n in range(top, 0, -2) if is_prime(n))
-    starts = (top // 2 + 1, rng.randrange(top // 2, greatest))
-    return [greatest, *(next(filter(is_prime, range(n | 1, top + 1, 2))) for n in starts)]
 
 
 def operands(layout, rng):
@@ -92,7 +85,7 @@ def check(layout, rng, rounds):
 def test_ifma_at_the_limb_boundaries(k):
     rng = Random(k)
     for bits in range(52 * k - 2, 52 * k + 2):
-        for p in primes_of(bits, rng):
+        for p in boundary_primes(bits):
             for weak in (False, True):
                 check(in_limbs(p, IFMA, weak), rng, rounds=2)
 
@@ -111,7 +104,7 @@ def test_special_primes(name, unit):
 @pytest.mark.parametrize("bits", [65, 88, 89, 90, 91, 120, 209, 210, 211, 232, 233])
 def test_short_limbs_at_their_boundaries(bits):
     rng = Random(bits)
-    for p in primes_of(bits, rng):
+    for p in boundary_primes(bits):
         check(in_limbs(p, AVX2, weak=bits % 2 == 1), rng, rounds=3)
 
 
@@ -127,7 +120,7 @@ def test_folding_with_a_short_and_a_long_top_limb(bits):
 @pytest.mark.parametrize(("bits", "width"), [(155, 31), (390, 30), (510, 30)])
 def test_a_full_column_passes_its_excess_on(bits, width):
     rng = Random(bits)
-    for p in primes_of(bits, rng):
+    for p in boundary_primes(bits):
         check(Limbs(p, AVX2, width, p).layout(), rng, rounds=1)
 
 
@@ -135,7 +128,7 @@ def test_a_full_column_passes_its_excess_on(bits, width):
 def test_primes_of_one_word(unit):
     rng = Random(1)
     for bits in (3, 5, 13, 16, 17, 30, 31, 32, 33, 61, 63, 64):
-        for p in primes_of(bits, rng):
+        for p in boundary_primes(bits):
             check((packed.in_words if bits > 31 else packed.in_halves)(p, unit), rng, rounds=5)
     check(packed.in_words(packed.GOLDILOCKS, unit), rng, rounds=100)
 
@@ -143,7 +136,7 @@ def test_primes_of_one_word(unit):
 @pytest.mark.parametrize("name", SPECIAL)
 def test_a_special_form_saves_products(name):
     p = SPECIAL[name]
-    general = primes_of(p.bit_length(), Random(2))[2]
+    _, general, _ = boundary_primes(p.bit_length())
     special, usual = (
         interpret.count(in_limbs(n, IFMA, False).programs["mul"]) for n in (p, general)
     )

@@ -22,6 +22,7 @@ from fieldgen.ir.types import FLAG
 from fieldgen.lower.lanes.pieces import Pieces
 from fieldgen.lower.lanes.whole import fuse
 from fieldgen.lower.trace import TraceOptions, trace
+from fieldgen_support.prime import boundary_primes
 
 sweep = pytest.mark.sweep
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
@@ -131,14 +132,6 @@ def check(p, unit, weak=True, rounds=2):
                         assert got * inverse % p == element, (p, formula.summary)
 
 
-def primes_of(bits):
-    """Returns the greatest, the least and a random prime of that length."""
-    top = (1 << bits) - 1
-    greatest = next(filter(is_prime, range(top, 0, -2)))
-    starts = (top // 2 + 1, Random(bits).randrange(top // 2, greatest))
-    return [greatest, *(next(filter(is_prime, range(n | 1, top + 1, 2))) for n in starts)]
-
-
 @units
 @pytest.mark.parametrize(
     "name", [name if name == "p25519" else pytest.param(name, marks=sweep) for name in SPECIAL]
@@ -152,7 +145,7 @@ def test_special_primes(name, unit):
     [102, 105, *(pytest.param(n, marks=sweep) for n in (5, 50, 51, 52, 53, *range(150, 160)))],
 )
 def test_ifma_at_the_limb_boundaries(bits):
-    for p in primes_of(bits):
+    for p in boundary_primes(bits):
         for weak in (False, True):
             check(p, IFMA, weak)
 
@@ -161,7 +154,7 @@ def test_ifma_at_the_limb_boundaries(bits):
     "bits", [89, *(pytest.param(n, marks=sweep) for n in (65, *range(112, 125), 209, 381))]
 )
 def test_short_limbs_at_their_boundaries(bits):
-    for p in primes_of(bits):
+    for p in boundary_primes(bits):
         check(p, AVX2)
 
 
