@@ -4,6 +4,7 @@ import random
 
 from fieldgen.ir.vector.program import LANE, ZERO, LaneWord, VectorProgram
 from fieldgen.ir.word.accumulator import BITS, Accumulator
+from fieldgen.ir.word.program import EVERY_READ
 
 WORDS = 6  # in each array
 
@@ -11,7 +12,7 @@ WORDS = 6  # in each array
 def random_word_program(target, seed):
     """Returns a tangle: carries cross and linger, and the words outnumber the registers."""
     rng, code = random.Random(seed), target.program()
-    code.staged_reads = seed % 4
+    code.staged_reads = (0, 1, 2, EVERY_READ)[seed % 4]
     words = code.load("a", WORDS) + code.load("b", WORDS)
     bits = [code.and_(words[0], 1)]
     constants = [0, 1, 3, 19, 2**31, 2**32 - 1, code.ones, code.ones - 18, code.ones // 3]
@@ -47,6 +48,7 @@ def random_word_program(target, seed):
             lambda: code.mul(word(), word()),
             lambda: code.mul_add(word(), word(), word(), word()),
             lambda: [code.mul_low(word(), word())],
+            lambda: code.mul(word(), code.mul_low(word(), rng.choice(constants))),
             *[lambda: code.clmul(word(), word())] * (not target.carry_flags),
         ]
     for _ in range(rng.choice([6, 30, 90])):

@@ -173,7 +173,7 @@ class Selector:
             self.emit("imul", *self.two_address(op, a, b))
 
     def belongs_in_rdx(self, value: Value) -> bool:
-        """Returns whether to compute the next row's factor, such as a quotient, where mulx reads it.
+        """Returns whether to compute a row's factor, such as a quotient, where mulx reads it.
 
         That spares a move. On a Zen 3 it pays where every read is staged, and costs a fused
         formula about 1%.
