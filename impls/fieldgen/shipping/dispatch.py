@@ -15,10 +15,6 @@ from fieldgen.targets.code import Code
 _RECORDS = ("fe", "wide", "affine", "point", "base_table")
 _PLAIN = ("byte", "flag", "count", "uint32")
 _ON_ARRAYS = ("dot", "inv_batch", "points_to_affine")
-_CONSTANTS = (
-    "BYTES", "DEGREE", "SCALAR_BITS", "SCALAR_BYTES", "POINT_BYTES", "GENUS", "DIVISOR_BYTES",
-    "WIPES_STACK",
-)  # fmt: skip
 # Where CPUID reports each feature: the register, with its leaf, and the bit.
 _CPUID = {
     "pclmulqdq": ("ecx1", 1), "ssse3": ("ecx1", 9), "sse4_1": ("ecx1", 19), "avx": ("ecx1", 28),
@@ -93,9 +89,7 @@ def generate(request: spec.Request, variant: str, prefix: str) -> Code:
         "tiers": tiers,
         "functions": public,
         "records": [name for name in _RECORDS if any(name in _types(f) for f in public)],
-        "constants": [
-            name for name in _CONSTANTS if f"#define {first.prefix}_{name} " in first.text
-        ],
+        "constants": first.constants,
     }
     summary = [
         "This header tests the CPU at run time, and uses the first of these that it supports."

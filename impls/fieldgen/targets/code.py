@@ -31,7 +31,8 @@ class Code:
     Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
     types fe and wide, the first four constants below, and the methods `element` and `initializer`.
     It starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
-    function that is a program with `define(name)`.
+    function that is a program with `define(name)`. `constant(name)` starts the definition of a
+    public macro whose value is the same on every CPU.
     """
 
     INLINE = "static inline"  # qualifies a function
@@ -44,6 +45,7 @@ class Code:
         self.module = module
         self.prefix = prefix
         self._printed: set[str] = set()
+        self._constants: dict[str, None] = {}
 
     @property
     def summary(self) -> list[str]:
@@ -73,7 +75,7 @@ class Code:
             includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *build.includes)),
             flags=dict.fromkeys(build.cflags + build.link),
             text=self.text,
-            wipes=f"#define {self.prefix}_WIPES_STACK " in self.text,
+            wipes="WIPES_STACK" in self.constants,
         )
 
     def source(self) -> Source:
@@ -86,7 +88,7 @@ class Code:
     @cached_property
     def text(self) -> str:
         """Returns the inside of the header: each part in order, unless a template placed it."""
-        self._printed.clear()
+        self._printed, self._constants = set(), {}
         texts = []
         wiped = [f for f in self.module.functions.values() if self._wipes(f)]
         for part in self.module.parts:
@@ -96,6 +98,12 @@ class Code:
             elif part.body and part.name not in self._printed:
                 texts.append(self.define(part))
         return "\n\n".join(filter(None, texts)) + "\n"
+
+    @property
+    def constants(self) -> list[str]:
+        """Returns the public macros that the templates define, without the prefix."""
+        _ = self.text  # Printing notes them.
+        return list(self._constants)
 
     def qualifiers(self, function: Function) -> str:
         if isinstance(function.body, FusedProgram):
@@ -228,6 +236,11 @@ class Code:
         def named(name: str) -> Function:
             return functions.get(f"{template.inner or template.scope}_{name}") or functions[name]
 
+        def constant(name: str) -> str:
+            if not template.inner:
+                self._constants[name] = None
+            return f"#define {prefix}_{name}"
+
         common: Mapping[str, object] = {
             "P": prefix,
             "G": f"{prefix}_{template.scope}" if template.scope else prefix,
@@ -243,6 +256,7 @@ class Code:
             "wipe_margins": lambda: wiping.margins(self.module),
             "head": lambda name: self.head(named(name)),
             "summary": lambda name: named(name).summary,
+            "constant": constant,
             "define": lambda name: self.define(named(name)),
         }
         name = f"{template.name}.h.j2" if isinstance(template.name, str) else template.name

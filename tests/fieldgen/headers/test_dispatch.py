@@ -1,5 +1,6 @@
 """--target x86-64-dispatch, on emulated CPUs of each generation."""
 
+import re
 import signal
 import subprocess
 
@@ -116,3 +117,16 @@ def test_the_manuals_key_exchange(tmp_path):
     }"""
     text = example.replace("p256", "ec") + main
     subprocess.run([build(tmp_path, header(DISPATCH, curve="P-256"), text)], check=True)
+
+
+@pytest.mark.parametrize(
+    ("subject", "names"),
+    [
+        ({"field": "GF(2^31-1)[z]/(z^2+1)"}, "BYTES DEGREE"),
+        ({"curve": "secp112r1"}, "BYTES SCALAR_BITS SCALAR_BYTES WIPES_STACK"),
+    ],
+    ids=str,
+)
+def test_the_public_constants_are_those_of_the_first_tier(subject, names):
+    defined = re.findall(r"#define ec_(\w+) ec_adx_\1\n", header(DISPATCH, **subject))
+    assert sorted(defined) == names.split()
