@@ -67,7 +67,7 @@ class Function:
     target: str = "c"  # the name of the target that a word or lane program was written for
     flatten: bool = False  # whether to inline all that it calls, which narrows a wipe's margin
     gcc_flattens: bool = False  # the same for gcc alone, since clang would do it even at -O0
-    clang_calls: bool = False  # whether to keep clang from inlining it, as it does any assembly
+    clang_calls: bool = False  # whether to stop clang, which would inline assembly of any length
     inner: str = ""  # as in a Template; the name starts with it
     wiped_elements: int = 0  # if it wipes the stack: how many elements its callees may hold there
 

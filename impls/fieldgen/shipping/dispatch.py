@@ -89,7 +89,7 @@ def generate(request: spec.Request, variant: str, prefix: str) -> Code:
         "tiers": tiers,
         "functions": public,
         "records": [name for name in _RECORDS if any(name in _types(f) for f in public)],
-        "constants": first.constants,
+        "constants": first.public_macros,
     }
     summary = [
         "This header tests the CPU at run time, and uses the first of these that it supports."

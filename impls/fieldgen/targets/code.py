@@ -31,8 +31,8 @@ class Code:
     Besides its own values a template sees the prefix P, that of its scope G, the word size W, the
     types fe and wide, the first four constants below, and the methods `element` and `initializer`.
     It starts each of its own functions with `head(name)`, quotes a `summary(name)`, and places a
-    function that is a program with `define(name)`. `constant(name)` starts the definition of a
-    public macro whose value is the same on every CPU.
+    function that is a program with `define(name)`. `public_macro(P, name)` starts a `#define`
+    that a dispatching header is to pass on.
     """
 
     INLINE = "static inline"  # qualifies a function
@@ -45,7 +45,7 @@ class Code:
         self.module = module
         self.prefix = prefix
         self._printed: set[str] = set()
-        self._constants: dict[str, None] = {}
+        self._macros: dict[str, None] = {}
 
     @property
     def summary(self) -> list[str]:
@@ -75,7 +75,7 @@ class Code:
             includes=dict.fromkeys(("stddef.h", "stdint.h", "string.h", *build.includes)),
             flags=dict.fromkeys(build.cflags + build.link),
             text=self.text,
-            wipes="WIPES_STACK" in self.constants,
+            wipes="WIPES_STACK" in self.public_macros,
         )
 
     def source(self) -> Source:
@@ -88,7 +88,7 @@ class Code:
     @cached_property
     def text(self) -> str:
         """Returns the inside of the header: each part in order, unless a template placed it."""
-        self._printed, self._constants = set(), {}
+        self._printed, self._macros = set(), {}
         texts = []
         wiped = [f for f in self.module.functions.values() if self._wipes(f)]
         for part in self.module.parts:
@@ -100,10 +100,15 @@ class Code:
         return "\n\n".join(filter(None, texts)) + "\n"
 
     @property
-    def constants(self) -> list[str]:
-        """Returns the public macros that the templates define, without the prefix."""
+    def public_macros(self) -> list[str]:
+        """Returns the names that templates define under the module's prefix by `public_macro`."""
         _ = self.text  # Printing notes them.
-        return list(self._constants)
+        return list(self._macros)
+
+    def _public_macro(self, prefix: str, name: str) -> str:
+        if prefix == self.prefix:
+            self._macros[name] = None
+        return f"#define {prefix}_{name}"
 
     def qualifiers(self, function: Function) -> str:
         if isinstance(function.body, FusedProgram):
@@ -111,9 +116,8 @@ class Code:
         flatten = "__attribute__((flatten))\n"
         if function.gcc_flattens:
             return f"#if defined(__GNUC__) && !defined(__clang__)\n{flatten}#endif\n{self.INLINE}"
-        if function.clang_calls:
-            return f"#ifdef __clang__\n__attribute__((noinline))\n#endif\n{self.INLINE}"
-        return flatten * function.flatten + self.INLINE
+        called = "#ifdef __clang__\n__attribute__((noinline))\n#endif\n"
+        return flatten * function.flatten + called * function.clang_calls + self.INLINE
 
     def parameters(self, function: Function) -> str:
         declared = []
@@ -236,11 +240,6 @@ class Code:
         def named(name: str) -> Function:
             return functions.get(f"{template.inner or template.scope}_{name}") or functions[name]
 
-        def constant(name: str) -> str:
-            if not template.inner:
-                self._constants[name] = None
-            return f"#define {prefix}_{name}"
-
         common: Mapping[str, object] = {
             "P": prefix,
             "G": f"{prefix}_{template.scope}" if template.scope else prefix,
@@ -256,7 +255,7 @@ class Code:
             "wipe_margins": lambda: wiping.margins(self.module),
             "head": lambda name: self.head(named(name)),
             "summary": lambda name: named(name).summary,
-            "constant": constant,
+            "public_macro": self._public_macro,
             "define": lambda name: self.define(named(name)),
         }
         name = f"{template.name}.h.j2" if isinstance(template.name, str) else template.name

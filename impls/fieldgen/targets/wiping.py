@@ -40,7 +40,7 @@ def margins(module: Module) -> dict[str, int]:
 
     Unoptimised, every value has a slot, and some have several. The fixed part then also covers
     the registers that the dynamic linker saves when it binds memcpy. A formula's steps are sized
-    as the scalar field's functions, so a formula in lanes must not set `flatten`.
+    as functions of one element, so a formula in lanes must not set `flatten`.
     """
     sizes = {name: _compiled_bytes(function) for name, function in module.functions.items()}
     flattened = (

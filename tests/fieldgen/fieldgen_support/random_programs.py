@@ -28,6 +28,11 @@ def random_word_program(target, seed):
         bits.append(carry)
         return [low]
 
+    def row_by_quotient(x):
+        """The quotient's operand is at times the factor of the product before it."""
+        before = code.mul(word(), x) if rng.random() < 0.5 else []
+        return [*before, *code.mul(word(), code.mul_low(x, code.ones // 3))]
+
     def distance():
         return rng.randrange(code.word_bits)
 
@@ -48,7 +53,7 @@ def random_word_program(target, seed):
             lambda: code.mul(word(), word()),
             lambda: code.mul_add(word(), word(), word(), word()),
             lambda: [code.mul_low(word(), word())],
-            lambda: code.mul(word(), code.mul_low(word(), rng.choice(constants))),
+            lambda: row_by_quotient(word()),
             *[lambda: code.clmul(word(), word())] * (not target.carry_flags),
         ]
     for _ in range(rng.choice([6, 30, 90])):

@@ -124,6 +124,11 @@ def test_the_manuals_key_exchange(tmp_path):
     [
         ({"field": "GF(2^31-1)[z]/(z^2+1)"}, "BYTES DEGREE"),
         ({"curve": "secp112r1"}, "BYTES SCALAR_BITS SCALAR_BYTES WIPES_STACK"),
+        ({"curve": "surf2113"}, "BYTES POINT_BYTES SCALAR_BITS SCALAR_BYTES WIPES_STACK"),
+        (
+            {"curve": "g2-128", "variant": "tuned-var"},
+            "BYTES DIVISOR_BYTES GENUS SCALAR_BITS SCALAR_BYTES",
+        ),
     ],
     ids=str,
 )

@@ -48,7 +48,7 @@ class Context:
 
     @property
     def inlines_inversion(self) -> bool:
-        """Returns whether Itoh and Tsujii's inversion is short enough for that: on one register."""
+        """Returns whether Itoh and Tsujii's inversion is inlined. On one register it is short."""
         return self.stays_in_registers and self.limbs == 1
 
     def words_for(self, bits: int) -> int:

@@ -67,7 +67,7 @@ class VectorForm:
         """Returns the function and its own helpers. It also needs `finish`."""
         sizes = {"N": self.modulus.words, "folded_words": self._fold.output_words}
         template = Template("quadratic/by_vectors", {"name": self.function, **sizes})
-        function = replace(OPERATIONS[self.function], calls=(), clang_calls=True)
+        function = replace(OPERATIONS[self.function], calls=(), flatten=True, clang_calls=True)
         return [*self._sums, *written_in(template, [function])]
 
     @cached_property

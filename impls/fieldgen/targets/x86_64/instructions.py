@@ -175,8 +175,8 @@ class Selector:
     def belongs_in_rdx(self, value: Value) -> bool:
         """Returns whether to compute a row's factor, such as a quotient, where mulx reads it.
 
-        That spares a move. On a Zen 3 it pays where every read is staged, and costs a fused
-        formula about 1%.
+        That spares a move. On a Zen 3 it pays where every read is staged, and would cost a
+        curve's fused formulas about 1%.
         """
         is_next = bool(self.products) and self.products[-1].args[1] is value
         return is_next and self.staged_reads == EVERY_READ
